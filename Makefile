@@ -1,0 +1,55 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+TREE := .build/ansible_collections/podspec/core
+READY := .venv/installed $(TREE)
+
+export PATH := $(BIN):$(PATH)
+export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/.build
+export ANSIBLE_HOME := $(CURDIR)/.build/ansible-home
+export HYPOTHESIS_STORAGE_DIRECTORY := $(CURDIR)/.build/hypothesis
+
+.PHONY: test lint pytest demo matrix bench sanity schema binaries clean
+
+test: lint pytest
+
+lint: $(READY)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/ansible-lint
+	$(BIN)/python -m tools.collection lint-docs
+
+# The molecule scenarios run from here too. Narrow it with ARGS="tests/unit -k merge".
+pytest: binaries
+	$(BIN)/pytest -n 2 $(ARGS)
+
+demo: binaries
+	$(BIN)/python -m tools.demo
+
+matrix: binaries
+	$(BIN)/python -m tools.matrix $(ARGS)
+
+bench: binaries
+	$(BIN)/python -m tools.bench $(ARGS)
+
+sanity: $(READY)
+	$(BIN)/python -m tools.collection sanity
+
+schema: binaries
+	$(BIN)/python -m tools.generate_schema
+
+binaries: $(READY)
+	$(BIN)/python -m tools.binaries
+
+clean:
+	rm -rf .build .venv
+
+.venv/installed: requirements/dev.txt requirements/test.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --no-compile --requirement requirements/dev.txt
+	touch $@
+
+# Ansible finds a collection only under ansible_collections/<namespace>/<name>.
+$(TREE):
+	mkdir -p $@
+	for part in galaxy.yml meta playbooks plugins roles; do ln -s ../../../../$$part $@/$$part; done

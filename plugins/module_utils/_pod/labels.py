@@ -1,0 +1,76 @@
+"""Label syntax and label selectors."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from .._errors import PodspecError
+
+_NAME = re.compile(r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?")
+_PREFIX = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
+_NAME_RULE = "up to 63 letters, digits, '-', '_' or '.', starting and ending with a letter or digit"
+_SNAKE_CASE = (
+    "operator-sdk renames every key of a custom resource to snake_case: set snakeCaseParameters: false in "
+    "watches.yaml, read the raw _<group>_<kind>_spec variable, or give the value as text"
+)
+_REQUIREMENT = re.compile(
+    r"(?P<negated>!\s*)?(?P<key>[^\s,=!()]+)"
+    r"(\s*(?P<sign>==|=|!=)\s*(?P<value>[^\s,=!()]*)|\s+(?P<word>in|notin)\s*\((?P<values>[^()]*)\))?\s*(,\s*|\Z)"
+)
+
+
+def check_label_key(key: str) -> None:
+    prefix, slash, name = key.rpartition("/")
+    if "_" in prefix or name.startswith("_"):
+        guess = f" Did you mean {prefix.replace('_', '-')}/{name}?" if "_" in prefix else ""
+        raise PodspecError(
+            f"{key[:320]!r} is not a valid key: '_' cannot start its name or be in its prefix.{guess} {_SNAKE_CASE}"
+        )
+    if slash and (len(prefix) > 253 or not _PREFIX.fullmatch(prefix)):
+        raise PodspecError(f"{key[:320]!r} is not a valid key; the part before '/' must be a lower-case DNS name")
+    if not _NAME.fullmatch(name):
+        raise PodspecError(f"{key[:320]!r} is not a valid key; after an optional prefix and '/', use {_NAME_RULE}")
+
+
+def check_label_value(value: str) -> None:
+    if value and not _NAME.fullmatch(value):
+        raise PodspecError(f"{value[:80]!r} is not a valid label value; use {_NAME_RULE}")
+
+
+def parse_selector(text: str) -> dict[str, Any]:
+    """A LabelSelector from kubectl's syntax: `a=b,c!=d,e in (f,g),h,!i`."""
+    text, position, expressions = text.strip(), 0, []
+    while position < len(text):
+        match = _REQUIREMENT.match(text, position)
+        if not match or (match["negated"] and (match["sign"] or match["word"])):
+            raise PodspecError(f"{text[:200]!r} is not a label selector; write it like app=web,tier in (a,b),!canary")
+        expressions.append(_expression(match))
+        position = match.end()
+    return {"matchExpressions": expressions}
+
+
+def _expression(match: re.Match[str]) -> dict[str, Any]:
+    check_label_key(match["key"])
+    if not (match["sign"] or match["word"]):
+        return {"key": match["key"], "operator": "DoesNotExist" if match["negated"] else "Exists"}
+    values = [match["value"]] if match["sign"] else [value.strip() for value in match["values"].split(",")]
+    for value in values:
+        check_label_value(value)
+    excludes = match["sign"] == "!=" or match["word"] == "notin"
+    return {"key": match["key"], "operator": "NotIn" if excludes else "In", "values": values}
+
+
+def selector_matches(selector: Mapping[str, Any], labels: Mapping[str, str]) -> bool:
+    """Whether a LabelSelector selects these labels. An empty one selects everything."""
+    return all(labels.get(key) == value for key, value in (selector.get("matchLabels") or {}).items()) and all(
+        _holds(expression, labels) for expression in selector.get("matchExpressions") or ()
+    )
+
+
+def _holds(expression: Mapping[str, Any], labels: Mapping[str, str]) -> bool:
+    key, operator = expression["key"], expression["operator"]
+    if operator in ("Exists", "DoesNotExist"):
+        return (key in labels) == (operator == "Exists")
+    return (labels.get(key) in (expression.get("values") or ())) == (operator == "In")

@@ -1,0 +1,159 @@
+"""YAML and JSON text, read within limits and without losing what was typed."""
+
+from __future__ import annotations
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from ._errors import PodspecError
+
+# kubernetes.core needs PyYAML too. Hosts without it can still import this file and read JSON.
+try:
+    import yaml
+except ImportError:
+    HAS_YAML = False
+else:
+    HAS_YAML = True
+
+MAX_SIZE = 2**20
+MAX_DEPTH = 64
+TOO_BIG = "is over the limit of 1 MiB, with aliases expanded; keep large data in a ConfigMap"
+TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep; look for a value that contains itself"
+
+_NULLS = frozenset(("", "~", "null", "Null", "NULL"))
+
+
+class Bare(str):
+    """An unquoted scalar as it was typed. The field that it lands in decides its type."""
+
+    __slots__ = ()
+
+
+def parse_documents(text: str, max_size: float = MAX_SIZE) -> list[Any]:
+    """The text's documents, without the empty ones. Numbers, booleans and other unquoted words stay `Bare`."""
+    if len(text.encode(errors="replace")) > max_size:
+        raise PodspecError(f"the text {TOO_BIG}")
+    text = text.removeprefix("\ufeff")
+    # JSON first: YAML refuses some of it, such as escaped emoji.
+    with suppress(ValueError, RecursionError):
+        document = json.loads(text, parse_int=Bare, parse_float=Bare, parse_constant=Bare, object_pairs_hook=_unique)
+        return [] if document is None else [document]
+    if not HAS_YAML:
+        raise PodspecError("the text is not valid JSON, and reading YAML needs PyYAML on this host")
+    try:
+        return _Composer(text, max(MAX_SIZE, min(max_size, 16 * len(text)))).documents()
+    except (yaml.YAMLError, UnicodeError) as error:
+        raise PodspecError(_syntax_message(error, text)) from None
+
+
+def load_documents(text: str) -> list[Any]:
+    """The documents of a manifest file, typed by YAML's own rules."""
+    return [resolved(document) for document in parse_documents(text, max_size=float("inf"))]
+
+
+def resolved(value: Any, depth: int = 0) -> Any:
+    """A copy in which every `Bare` has the type that YAML gives it. Dates stay text, as Kubernetes reads them."""
+    if depth > MAX_DEPTH:
+        raise PodspecError(f"the value {TOO_DEEP}")
+    if isinstance(value, dict):
+        return {key: resolved(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [resolved(item, depth + 1) for item in value]
+    return _typed(str(value)) if isinstance(value, Bare) else value
+
+
+def as_boolean(word: str) -> bool | None:
+    return {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}.get(word.lower())
+
+
+def _typed(word: str) -> Any:
+    if re.fullmatch(r"[-+]?0[0-7]{1,30}", word):
+        return int(word, 8)  # File modes, as in defaultMode: 0644.
+    if re.fullmatch(r"[-+]?(0|[1-9][0-9]{0,30}|0x[0-9a-fA-F]{1,30}|0o[0-7]{1,30})", word):
+        return int(word, 0)
+    if re.fullmatch(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?", word):
+        return float(word)
+    boolean = as_boolean(word)
+    return word if boolean is None else boolean
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in mapping and mapping[key] != value:
+            raise PodspecError(f"the key {key!r} is given twice with different values; keep one")
+        mapping[key] = value
+    return mapping
+
+
+def _syntax_message(error: Exception, text: str) -> str:
+    """PyYAML's own message quotes the line, which may hold a secret."""
+    mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
+    if mark is None or problem is None:
+        return "the text holds a control character or is not UTF-8; save it as UTF-8"
+    line = "".join(text.splitlines()[mark.line : mark.line + 1])
+    mend = "indent with spaces, not tabs" if "\t" in line else "check the indentation, and quote text that holds : or {"
+    return f"the text is not valid YAML or JSON at line {mark.line + 1}, column {mark.column + 1} ({problem}); {mend}"
+
+
+class _Composer:
+    """Builds plain data from parser events, so that limits apply before anything large is built."""
+
+    def __init__(self, text: str, max_size: float) -> None:
+        self._events = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        self._max_size = max_size
+        self._size = 0
+        self._anchors: dict[str, tuple[Any, int]] = {}
+
+    def documents(self) -> list[Any]:
+        found = [self._node(event, 0) for event in self._events if isinstance(event, yaml.NodeEvent)]
+        return [document for document in found if document is not None]
+
+    def _node(self, event: Any, depth: int) -> Any:
+        if depth > MAX_DEPTH:
+            raise PodspecError(f"the text {TOO_DEEP}")
+        line = event.start_mark.line + 1
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise PodspecError(f"line {line} has an alias with no anchor; quote text that starts with *")
+            value, size = self._anchors[event.anchor]
+            self._grow(size)
+            return value
+        if event.tag and event.tag != "!unsafe" and not event.tag.startswith("tag:yaml.org,2002:"):
+            raise PodspecError(f"line {line} has a YAML tag, which text cannot carry; quote text that starts with !")
+        start = self._size
+        self._grow(len(getattr(event, "value", "")) or 1)
+        value = self._scalar(event) if isinstance(event, yaml.ScalarEvent) else self._collection(event, depth)
+        if event.anchor:
+            self._anchors[event.anchor] = (value, self._size - start)
+        return value
+
+    def _scalar(self, event: Any) -> Any:
+        if event.style or event.tag in ("!unsafe", "tag:yaml.org,2002:str"):
+            return event.value
+        return None if event.value in _NULLS else Bare(event.value)
+
+    def _collection(self, start: Any, depth: int) -> Any:
+        items = []
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            items.append(self._node(event, depth + 1))
+        if isinstance(start, yaml.SequenceStartEvent):
+            return items
+        pairs, inherited = [], {}
+        for key, value in zip(items[::2], items[1::2]):
+            parents = value if isinstance(value, list) else [value]
+            if key == "<<" and all(isinstance(parent, dict) for parent in parents):
+                inherited.update({name: item for parent in reversed(parents) for name, item in parent.items()})
+            elif isinstance(key, str):
+                pairs.append((str(key), value))
+            else:
+                line = start.start_mark.line + 1
+                raise PodspecError(f"line {line} has a key that is not text; quote text that starts with {{{{")
+        return {**inherited, **_unique(pairs)}
+
+    def _grow(self, size: int) -> None:
+        self._size += size
+        if self._size > self._max_size:
+            raise PodspecError(f"the text {TOO_BIG}")

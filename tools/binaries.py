@@ -1,0 +1,66 @@
+"""Installs the real Kubernetes programs from conda-forge into the checkout."""
+
+from __future__ import annotations
+
+import asyncio
+import platform
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / ".build"
+
+TOOLSETS = {
+    "kubernetes": ["kubernetes-server ==1.34.3", "kubernetes-client ==1.34.3", "etcd ==3.4.16"],
+    "kubernetes-1.22": ["kubernetes-server ==1.22.4"],
+    "kubernetes-1.23": ["kubernetes-server ==1.23.6"],
+    "helm-3": ["kubernetes-helm ==3.19.0"],
+    "helm-4": ["kubernetes-helm ==4.2.0"],
+}
+
+AVAILABLE = (platform.system(), platform.machine()) == ("Linux", "x86_64")
+UNAVAILABLE = (
+    f"the pinned Kubernetes programs exist for Linux x86_64 only, not {platform.system()} {platform.machine()}"
+)
+
+
+def program(name: str, toolset: str = "kubernetes") -> Path:
+    path = BUILD / "programs" / toolset / "bin" / name
+    if not path.exists():
+        raise FileNotFoundError(f"{path} is missing: run `make binaries`")
+    return path
+
+
+def install(toolset: str, specs: list[str]) -> None:
+    prefix = BUILD / "programs" / toolset
+    stamp = prefix / "installed"
+    if stamp.exists() and stamp.read_text().splitlines() == specs:
+        return
+    print(f"Installing {', '.join(specs)} from conda-forge", flush=True)
+    asyncio.run(_install(prefix, specs))
+    stamp.write_text("\n".join(specs))
+
+
+async def _install(prefix: Path, specs: list[str]) -> None:
+    import rattler  # Only the checkout's own environment has it, and every environment imports this file.
+
+    cache = BUILD / "conda-cache"
+    records = await rattler.solve(
+        ["conda-forge"],
+        specs,
+        gateway=rattler.Gateway(cache_dir=cache / "index"),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    await rattler.install(records, prefix, cache_dir=cache / "packages", show_progress=sys.stdout.isatty())
+
+
+def main() -> None:
+    if not AVAILABLE:
+        print(f"Skipping everything that needs a control plane: {UNAVAILABLE}.")
+        return
+    for toolset, specs in TOOLSETS.items():
+        install(toolset, specs)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+"""Manifests that the tests, the demo and the benchmarks share."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+from tools.kube import Kube, KubeError
+
+POOL_KEY, POOL_VALUE = "system/dedicated", "my-node-group"
+SHARED_NODES = ["shared-1", "shared-2"]
+POOL_NODES = ["dedicated-1", "dedicated-2"]
+
+
+def namespace(name: str) -> dict[str, Any]:
+    return {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}
+
+
+def node(name: str, labels: dict[str, str], taints: list[dict[str, str]] | None = None) -> dict[str, Any]:
+    room = {"cpu": "64", "memory": "256Gi", "ephemeral-storage": "500Gi", "pods": "500"}
+    return {
+        "apiVersion": "v1",
+        "kind": "Node",
+        "metadata": {"name": name, "labels": {"kubernetes.io/hostname": name, "kubernetes.io/os": "linux", **labels}},
+        "spec": {"taints": taints or []},
+        "status": {"capacity": room, "allocatable": room, "conditions": [{"type": "Ready", "status": "True"}]},
+    }
+
+
+def create_pools(kube: Kube) -> None:
+    """A shared pool, and a tainted one whose first node has `disktype=ssd`."""
+    for name in SHARED_NODES:
+        kube.create(node(name, {"pool": "shared"}))
+    taint = {"key": POOL_KEY, "value": POOL_VALUE, "effect": "NoSchedule"}
+    for name, disk in zip(POOL_NODES, ("ssd", "hdd")):
+        kube.create(node(name, {"pool": "dedicated", POOL_KEY: POOL_VALUE, "disktype": disk}, [taint]))
+
+
+def workload(
+    kind: str, name: str, namespace: str, labels: dict[str, str] | None = None, replicas: int = 1, **pod_spec: Any
+) -> dict[str, Any]:
+    """A Deployment, StatefulSet, DaemonSet, ReplicaSet, Job or CronJob; `pod_spec` takes PodSpec fields."""
+    labels = {"app": name, **(labels or {})}
+    pod = {"containers": [{"name": "app", "image": "app:1"}], "terminationGracePeriodSeconds": 0, **pod_spec}
+    spec: dict[str, Any] = {"template": {"metadata": {"labels": dict(labels)}, "spec": pod}}
+    if kind in ("Job", "CronJob"):
+        pod["restartPolicy"] = "Never"
+    else:
+        spec["selector"] = {"matchLabels": {"app": name}}
+    if kind == "CronJob":
+        spec = {"schedule": "0 3 * * *", "suspend": True, "jobTemplate": {"spec": spec}}
+    if kind in ("Deployment", "StatefulSet", "ReplicaSet"):
+        spec["replicas"] = replicas
+    return {
+        "apiVersion": "batch/v1" if kind in ("Job", "CronJob") else "apps/v1",
+        "kind": kind,
+        "metadata": {"name": name, "namespace": namespace, "labels": labels},
+        "spec": spec,
+    }
+
+
+def mark_bound_pods_ready(kube: Kube, namespace: str) -> None:
+    """Reports what a kubelet would, so that rollouts go on."""
+    ready = {"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}
+    for pod in kube.items("v1", "Pod", namespace):
+        if pod["spec"].get("nodeName") and pod["status"]["phase"] == "Pending":
+            with suppress(KubeError):  # Its controller may just have deleted it.
+                kube.patch(pod, ready, "status")
