@@ -1,9 +1,6 @@
 ---
 # Shared by every scenario. tests/cluster/test_molecule.py supplies the cluster and SCENARIO_NAMESPACE.
+# With no inventory, plays run on the implicit localhost, whose Python is Ansible's own and has the kubernetes package.
 prerun: false
-ansible:
-  executor:
-    args:
-      ansible_playbook: ["--inventory=localhost,", --connection=local]
 scenario:
   test_sequence: [prepare, converge, idempotence, verify]
