@@ -9,6 +9,7 @@ from tests.support.playbooks import Ansible
 from tools import binaries, objects
 from tools.control_plane import control_plane
 
+os.environ["ANSIBLE_COLLECTIONS_PATH"] = str(binaries.BUILD)
 init_plugin_loader([str(binaries.BUILD)])
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
