@@ -1,0 +1,102 @@
+"""What the API server and its built-in admission plugins do to a new pod."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from .._errors import nearest
+from .._pod.kinds import dig
+from .._pod.quantity import format_quantity
+from .amounts import containers_total
+from .cluster import Cluster
+from .limit_ranges import apply_limit_ranges
+from .model import Doubt, RefusedError
+
+BUILT_IN_PRIORITIES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
+_DEFAULT_TOLERATIONS = [
+    {"key": f"node.kubernetes.io/{name}", "operator": "Exists", "effect": "NoExecute"}
+    for name in ("not-ready", "unreachable")
+]
+
+
+def admit(spec: dict[str, Any], labels: Mapping[str, str], namespace: str, cluster: Cluster) -> list[Doubt]:
+    """Changes `spec` in place. Raises RefusedError if the pod would not be created."""
+    _default_requests(spec)
+    _add_default_tolerations(spec)
+    _merge_label_keys(spec, labels)
+    return [
+        *apply_limit_ranges(spec, namespace, cluster),
+        *_check_priority_class(spec, cluster),
+        *_apply_runtime_class(spec, cluster),
+    ]
+
+
+def create_or_correct(kind: str, name: str, existing: Mapping[str, Any]) -> str:
+    guess = nearest(name, existing)
+    return f"there is no {kind} {name}; " + (f"did you mean {guess}?" if guess else "create it first")
+
+
+def _default_requests(spec: dict[str, Any]) -> None:
+    for container in (*spec["containers"], *spec.get("initContainers", ())):
+        resources = container.get("resources", {})
+        limits = resources.get("limits", {})
+        container["resources"] = {"limits": limits, "requests": {**limits, **resources.get("requests", {})}}
+    if limits := dig(spec, "resources", "limits"):
+        totals = containers_total(spec, "requests")
+        summed = {name: format_quantity(totals[name]) for name in ("cpu", "memory") if name in totals}
+        spec["resources"]["requests"] = {**limits, **summed, **spec["resources"].get("requests", {})}
+
+
+def _add_default_tolerations(spec: dict[str, Any]) -> None:
+    tolerations = spec.get("tolerations", [])
+    covered = {each.get("key") for each in tolerations if each.get("effect") in (None, "NoExecute")}
+    spec["tolerations"] = tolerations + [each for each in _DEFAULT_TOLERATIONS if not covered & {None, each["key"]}]
+
+
+def _merge_label_keys(spec: dict[str, Any], labels: Mapping[str, str]) -> None:
+    rules = [*spec.get("topologySpreadConstraints", ())]
+    for kind in ("podAffinity", "podAntiAffinity"):
+        rules += [term for terms in (dig(spec, "affinity", kind) or {}).values() for term in terms]
+    for rule in rules:
+        for field, operator in (("matchLabelKeys", "In"), ("mismatchLabelKeys", "NotIn")):
+            for key in rule.get(field, ()):
+                if key in labels and "labelSelector" in rule:
+                    expression = {"key": key, "operator": operator, "values": [labels[key]]}
+                    rule["labelSelector"].setdefault("matchExpressions", []).append(expression)
+
+
+def _check_priority_class(spec: dict[str, Any], cluster: Cluster) -> list[Doubt]:
+    name = spec.get("priorityClassName")
+    if not name or name in BUILT_IN_PRIORITIES:
+        return []
+    classes = cluster.objects("PriorityClass")
+    if classes is None:
+        return [cluster.unread_doubt("PriorityClass")]
+    if name not in classes:
+        reason = f"no PriorityClass with name {name} was found"
+        raise RefusedError(reason, create_or_correct("PriorityClass", name, classes))
+    return []
+
+
+def _apply_runtime_class(spec: dict[str, Any], cluster: Cluster) -> list[Doubt]:
+    name = spec.get("runtimeClassName")
+    if not name:
+        return []
+    classes = cluster.objects("RuntimeClass")
+    if classes is None:
+        return [cluster.unread_doubt("RuntimeClass", may_help=True)]
+    if name not in classes:
+        reason = f'pod rejected: RuntimeClass "{name}" not found'
+        raise RefusedError(reason, create_or_correct("RuntimeClass", name, classes))
+    selector = spec.setdefault("nodeSelector", {})
+    for key, value in (dig(classes[name], "scheduling", "nodeSelector") or {}).items():
+        if selector.setdefault(key, value) != value:
+            raise RefusedError(
+                f"conflict: runtimeClass.scheduling.nodeSelector[{key}] = {value}; "
+                f"pod.spec.nodeSelector[{key}] = {selector[key]}",
+                f"remove {key} from the node selector, or choose another RuntimeClass",
+            )
+    spec["tolerations"] += dig(classes[name], "scheduling", "tolerations") or []
+    spec["overhead"] = dig(classes[name], "overhead", "podFixed") or {}
+    return []

@@ -1,0 +1,159 @@
+"""A cluster's state: read when first needed, indexed, and open to trying pods on it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from operator import attrgetter
+from typing import Any
+
+from .._pod.kinds import dig
+from .model import Doubt, Node, Resident
+from .sources import Source
+
+_Label = tuple[str, str]
+
+
+class Cluster:
+    def __init__(self, source: Source, planned: Iterable[dict[str, Any]] = ()) -> None:
+        """`planned` objects, such as a claim beside its Deployment, stand in where the cluster lacks them."""
+        self._source = source
+        self._planned = list(planned)
+        self._objects: dict[tuple[str, str | None], dict[str, Any] | None] = {}
+        self._by_namespace: dict[str, set[Resident]] = defaultdict(set)
+        self._by_label: dict[str, dict[str, set[Resident]]] = {}
+        self._by_shunned_label: dict[_Label | None, set[Resident]] = defaultdict(set)
+        self.unread: list[str] = []
+        # Answers that depend on nodes alone, or on the pods as they were read.
+        self.memo: dict[Any, Any] = {}
+
+    @cached_property
+    def nodes(self) -> dict[str, Node]:
+        found = self._read("Node", None, Node) or ()
+        return {node.name: node for node in sorted(found, key=attrgetter("name"))}
+
+    def read_pods(self) -> bool:
+        """Puts the cluster's pods on their nodes, once. False if they cannot be read."""
+        if "pods" not in self.memo:
+            found = self.memo["pods"] = self._read("Pod", None, Resident)
+            # Snapshots that were joined may hold a pod twice.
+            for resident in {(each.namespace, each.name): each for each in found or ()}.values():
+                if resident.node_name in self.nodes:
+                    self.add(resident)
+        return self.memo["pods"] is not None
+
+    def objects(self, kind: str, namespace: str | None = None) -> dict[str, Any] | None:
+        """A kind's objects by name, or None if they cannot be read."""
+        if (kind, namespace) not in self._objects:
+            found = self._read(kind, namespace, lambda item: (item["metadata"]["name"], item))
+            planned = {
+                dig(item, "metadata", "name"): item
+                for item in self._planned
+                if item.get("kind") == kind and namespace in (None, dig(item, "metadata", "namespace"))
+            }
+            self._objects[kind, namespace] = None if found is None else {**planned, **dict(found)}
+        return self._objects[kind, namespace]
+
+    def unread_doubt(self, kind: str, may_help: bool = False) -> Doubt:
+        return Doubt(f"{_plural(kind)}, which {self._source.why_unread}", may_help, is_unread=True)
+
+    def unread_warning(self) -> str:
+        kinds = " and ".join(map(_plural, self.unread))
+        return f"Placement was checked only in part: {kinds} {self._source.why_unread}."
+
+    def _read(self, kind: str, namespace: str | None, keep: Any) -> list[Any] | None:
+        found = self._source.read(kind, namespace, keep)
+        if found is None and kind not in self.unread:
+            self.unread.append(kind)
+        return found
+
+    def add(self, resident: Resident) -> None:
+        node = self.nodes[resident.node_name]
+        node.residents.add(resident)
+        free = node.free
+        for name, amount in resident.requests.items():
+            free[name] = free.get(name, 0) - amount
+        self._by_namespace[resident.namespace].add(resident)
+        if self._by_label or resident.anti_affinity:
+            for group in self._label_groups(resident):
+                group.add(resident)
+
+    def remove(self, resident: Resident) -> None:
+        node = self.nodes[resident.node_name]
+        node.residents.remove(resident)
+        for name, amount in resident.requests.items():
+            node.free[name] += amount
+        self._by_namespace[resident.namespace].remove(resident)
+        for group in self._label_groups(resident):
+            group.discard(resident)
+
+    @contextmanager
+    def without(self, residents: Collection[Resident]) -> Iterator[None]:
+        for resident in residents:
+            self.remove(resident)
+        yield
+        for resident in residents:
+            self.add(resident)
+
+    @property
+    def namespaces(self) -> Iterable[str]:
+        """Those that have had pods."""
+        return self._by_namespace.keys()
+
+    def select(self, selector: Mapping[str, Any], namespaces: Iterable[str] | None) -> set[Resident]:
+        """The pods that a LabelSelector selects in these namespaces, or in all."""
+        wanted = [] if namespaces is None else [_union(self._by_namespace, namespaces)]
+        unwanted: list[set[Resident]] = []
+        for key, value in (selector.get("matchLabels") or {}).items():
+            wanted.append(_union(self._label_index(key), [value]))
+        for expression in selector.get("matchExpressions") or ():
+            index, operator = self._label_index(expression["key"]), expression["operator"]
+            values = (expression.get("values") or ()) if operator in ("In", "NotIn") else index
+            (wanted if operator in ("In", "Exists") else unwanted).append(_union(index, values))
+        smallest, *others = sorted(wanted or [_union(self._by_namespace, self._by_namespace)], key=len)
+        selected = smallest.intersection(*others)
+        for group in unwanted:
+            selected = selected - group
+        return selected
+
+    def may_shun(self, labels: Mapping[str, str]) -> set[Resident]:
+        """The pods whose anti-affinity could select these labels, and maybe a few more."""
+        return _union(self._by_shunned_label, [None, *labels.items()])
+
+    def _label_index(self, key: str) -> dict[str, set[Resident]]:
+        if key not in self._by_label:
+            index = self._by_label[key] = defaultdict(set)
+            for residents in self._by_namespace.values():
+                for resident in residents:
+                    if key in resident.labels:
+                        index[resident.labels[key]].add(resident)
+        return self._by_label[key]
+
+    def _label_groups(self, resident: Resident) -> Iterator[set[Resident]]:
+        for key in self._by_label.keys() & resident.labels.keys():
+            yield self._by_label[key][resident.labels[key]]
+        for term in resident.anti_affinity:
+            for label in _telling_labels(term.get("labelSelector") or {}):
+                yield self._by_shunned_label[label]
+
+
+def _telling_labels(selector: Mapping[str, Any]) -> list[_Label | None]:
+    """Labels of which every selected pod has one, or [None] if the selector needs no particular label."""
+    if selector.get("matchLabels"):
+        return [next(iter(selector["matchLabels"].items()))]
+    for expression in selector.get("matchExpressions") or ():
+        if expression["operator"] == "In":
+            return [(expression["key"], value) for value in expression.get("values") or ()]
+    return [None]
+
+
+def _union(index: Mapping[Any, set[Resident]], keys: Iterable[Any]) -> set[Resident]:
+    """May be one of the index's own sets: do not change it."""
+    groups = [index[key] for key in keys if key in index]
+    return groups[0] if len(groups) == 1 else set().union(*groups)
+
+
+def _plural(kind: str) -> str:
+    return kind.lower() + ("es" if kind.endswith("s") else "s")

@@ -1,0 +1,144 @@
+"""Required pod affinity and anti-affinity: the pod's own, and that of the pods already there."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from ..._pod.kinds import dig
+from ..._pod.labels import selector_matches
+from ..model import Node, Resident, required_terms
+from .node_affinity import spelled
+from .rule import Reasons, Rule
+
+Term = Mapping[str, Any]
+# Pods by topology key, then by that key's value.
+_Counts = dict[str, Counter[str]]
+_NAME_LABEL = "kubernetes.io/metadata.name"
+_AFFINITY = "node(s) didn't match pod affinity rules"
+_ANTI_AFFINITY = "node(s) didn't match pod anti-affinity rules"
+_EXISTING = "node(s) didn't satisfy existing pods anti-affinity rules"
+
+
+class InterPodAffinity(Rule):
+    def prepare(self) -> bool:
+        pod, cluster = self.pod, self.cluster
+        if pod.bypasses_scheduler:
+            return False
+        self._affinity = required_terms(pod.spec, "podAffinity") if cluster.read_pods() else ()
+        self._wanted: _Counts = {term["topologyKey"]: Counter() for term in self._affinity}
+        self._shunned: _Counts = defaultdict(Counter)
+        self._shunning: _Counts = defaultdict(Counter)
+        if self._affinity:
+            companions = set.intersection(*map(self._selected, self._affinity))
+            for key in self._wanted:
+                self._tally(self._wanted, key, companions, 1)
+        for term in pod.anti_affinity:
+            self._tally(self._shunned, term["topologyKey"], self._selected(term), 1)
+        for resident in cluster.may_shun(pod.labels):
+            self._count_shunning(resident, 1)
+        self._wants_itself = all(self._selects(term, pod, pod) for term in self._affinity)
+        return bool(self._affinity or pod.anti_affinity or self._shunning)
+
+    def count(self, resident: Resident, change: int) -> None:
+        if all(self._selects(term, self.pod, resident) for term in self._affinity):
+            for key in self._wanted:
+                self._tally(self._wanted, key, [resident], change)
+        for term in self.pod.anti_affinity:
+            if self._selects(term, self.pod, resident):
+                self._tally(self._shunned, term["topologyKey"], [resident], change)
+        self._count_shunning(resident, change)
+
+    def reasons(self, node: Node) -> Reasons:
+        labels = node.labels
+        for key, counts in self._wanted.items():
+            # The first of a group that wants to be together may go anywhere.
+            if key not in labels or (
+                labels[key] not in counts and (not self._wants_itself or any(self._wanted.values()))
+            ):
+                return (_AFFINITY,)
+        for key, counts in self._shunned.items():
+            if labels.get(key) in counts:
+                return (_ANTI_AFFINITY,)
+        for key, counts in self._shunning.items():
+            if labels.get(key) in counts:
+                return (_EXISTING,)
+        return ()
+
+    def mend(self, nodes: list[Node]) -> str:
+        node = nodes[0]
+        reasons = self.reasons(node)
+        if _AFFINITY in reasons:
+            wishes = " and ".join(map(_spelled_term, self._affinity))
+            return f"the pod must run beside {wishes}; start such a pod first, or make the affinity preferred"
+        if _ANTI_AFFINITY in reasons:
+            aversions = " or ".join(map(_spelled_term, self.pod.anti_affinity))
+            return f"the pod must not run beside {aversions}; add nodes, or make the anti-affinity preferred"
+        culprit = min(
+            f"{resident.namespace}/{resident.name}"
+            for resident in self.cluster.may_shun(self.pod.labels)
+            for key in self._shunning_keys(resident)
+            if key in node.labels and node.labels[key] == self.cluster.nodes[resident.node_name].labels.get(key)
+        )
+        return f"the anti-affinity of pod {culprit} keeps it off {node.name}; change that rule or this pod's labels"
+
+    def _count_shunning(self, resident: Resident, change: int) -> None:
+        for key in self._shunning_keys(resident):
+            self._tally(self._shunning, key, [resident], change)
+
+    def _shunning_keys(self, resident: Resident) -> list[str]:
+        return [term["topologyKey"] for term in resident.anti_affinity if self._selects(term, resident, self.pod)]
+
+    def _tally(self, counts: _Counts, key: str, residents: Any, change: int) -> None:
+        """Keeps only the domains that hold a pod."""
+        nodes, domains = self.cluster.nodes, counts[key]
+        for resident in residents:
+            if (value := nodes[resident.node_name].labels.get(key)) is not None:
+                domains[value] += change
+                if not domains[value]:
+                    del domains[value]
+
+    def _selected(self, term: Term) -> set[Resident]:
+        if term.get("labelSelector") is None:
+            return set()
+        if term.get("namespaceSelector") is None:
+            return self.cluster.select(term["labelSelector"], term.get("namespaces") or [self.pod.namespace])
+        namespaces = [name for name in self.cluster.namespaces if self._reaches(term, self.pod, name)]
+        return self.cluster.select(
+            term["labelSelector"], namespaces if any(term["namespaceSelector"].values()) else None
+        )
+
+    def _selects(self, term: Term, owner: Resident, other: Resident) -> bool:
+        selector = term.get("labelSelector")
+        return (
+            selector is not None
+            and selector_matches(selector, other.labels)
+            and self._reaches(term, owner, other.namespace)
+        )
+
+    def _reaches(self, term: Term, owner: Resident, namespace: str) -> bool:
+        listed, selector = term.get("namespaces") or (), term.get("namespaceSelector")
+        if selector is None:
+            return namespace in (listed or (owner.namespace,))
+        return namespace in listed or selector_matches(selector, self._namespace_labels(namespace, selector))
+
+    def _namespace_labels(self, name: str, selector: Term) -> dict[str, str]:
+        labels = {_NAME_LABEL: name}
+        if all(each["key"] == _NAME_LABEL for each in _requirements(selector)):
+            return labels
+        namespaces = self.cluster.objects("Namespace")
+        if namespaces is None and (doubt := self.cluster.unread_doubt("Namespace", True)) not in self.pod.doubts:
+            self.pod.doubts.append(doubt)
+        return {**(dig(namespaces, name, "metadata", "labels") or {}), **labels}
+
+
+def _requirements(selector: Term) -> list[dict[str, Any]]:
+    pairs = (selector.get("matchLabels") or {}).items()
+    equalities = [{"key": key, "operator": "In", "values": [value]} for key, value in pairs]
+    return [*equalities, *(selector.get("matchExpressions") or ())]
+
+
+def _spelled_term(term: Term) -> str:
+    labels = ",".join(map(spelled, _requirements(term.get("labelSelector") or {})))
+    return f"a pod with {labels or 'any labels'} (by {term['topologyKey']})"

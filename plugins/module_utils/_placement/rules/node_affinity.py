@@ -1,0 +1,118 @@
+"""The node selector and required node affinity."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from ..._errors import abridged, nearest
+from ..model import Node, required_terms
+from .rule import Reasons, Rule, node_count
+
+Requirement = Mapping[str, Any]
+_INTEGER = re.compile(r"[-+]?[0-9]{1,19}")
+
+
+class NodeAffinity(Rule):
+    def prepare(self) -> bool:
+        self._selector: dict[str, str] = self.pod.spec.get("nodeSelector", {})
+        affinity = required_terms(self.pod.spec, "nodeAffinity")
+        self.terms: list[dict[str, Any]] | None = affinity["nodeSelectorTerms"] if affinity else None
+        return bool(self._selector or affinity)
+
+    def matches(self, node: Node) -> bool:
+        if not self._selector.items() <= node.labels.items():
+            return False
+        return self.terms is None or any(term_matches(term, node.labels, node.name) for term in self.terms)
+
+    def reasons(self, node: Node) -> Reasons:
+        return () if self.matches(node) else ("node(s) didn't match Pod's node affinity/selector",)
+
+    def mend(self, nodes: list[Node]) -> str:
+        selector = [{"key": key, "operator": "In", "values": [value]} for key, value in self._selector.items()]
+        mends = [self._mend_term(selector, term) for term in self.terms or [{}]]
+        return abridged(dict.fromkeys(mends), 3)
+
+    def _mend_term(self, selector: list[dict[str, Any]], term: dict[str, Any]) -> str:
+        if self.terms is not None and not any(term.values()):
+            return "an empty node affinity term matches no node"
+        nodes = self.cluster.nodes.values()
+        checks = [(each, [node.labels for node in nodes]) for each in (*selector, *term.get("matchExpressions", ()))]
+        checks += [(each, [{"metadata.name": node.name} for node in nodes]) for each in term.get("matchFields", ())]
+        counts = [sum(_holds(requirement, each) for each in labels) for requirement, labels in checks]
+        if 0 in counts:
+            return _unmet(*checks[counts.index(0)])
+        parts = (f"{spelled(requirement)} ({node_count(count)})" for (requirement, _all), count in zip(checks, counts))
+        return f"no node has all of {', '.join(parts)}"
+
+
+class NamedNodes(NodeAffinity):
+    """If every term names its nodes, the scheduler sets the others aside before any filter runs."""
+
+    def prepare(self) -> bool:
+        super().prepare()
+        self._names: set[str] = set()
+        for term in self.terms or ():
+            lists = [set(each["values"]) for each in term.get("matchFields", ()) if each["operator"] == "In"]
+            if not lists:
+                return False
+            self._names |= set.intersection(*lists)
+        return bool(self.terms)
+
+    def reasons(self, node: Node) -> Reasons:
+        if not self._names:
+            return ("pod affinity terms conflict",)
+        return () if node.name in self._names else ("node(s) didn't satisfy plugin(s) [NodeAffinity]",)
+
+
+def term_matches(term: Mapping[str, Any], labels: Mapping[str, str], name: str | None) -> bool:
+    """Without a node's name, `matchFields` are passed over, as the scheduler does for volumes."""
+    expressions, fields = term.get("matchExpressions") or (), term.get("matchFields") or ()
+    for expression in expressions:
+        if not _holds(expression, labels):
+            return False
+    if fields and name is not None:
+        return all(_holds(field, {"metadata.name": name}) for field in fields)
+    return bool(expressions or fields)
+
+
+def spelled(requirement: Requirement) -> str:
+    key, operator, values = requirement["key"], requirement["operator"], requirement.get("values") or []
+    if operator in ("Exists", "DoesNotExist"):
+        return key if operator == "Exists" else f"!{key}"
+    if len(values) == 1:
+        return key + {"In": "=", "NotIn": "!=", "Gt": ">", "Lt": "<"}[operator] + values[0]
+    return f"{key} {operator.lower()} ({abridged(values, 5)})"
+
+
+def missing_label(key: str, labels: list[Any]) -> str:
+    """For a label key that no node has."""
+    keys = Counter(name for each in labels for name in each)
+    guess = nearest(key, keys) or next((name for name in keys if name.endswith(f"/{key}")), None)
+    return f"did you mean the label {guess} ({node_count(keys[guess])})?" if guess else f"none has a label {key}"
+
+
+def _holds(requirement: Requirement, labels: Mapping[str, str]) -> bool:
+    operator, value = requirement["operator"], labels.get(requirement["key"])
+    values = requirement.get("values") or []
+    if operator in ("In", "NotIn"):
+        return (value in values) == (operator == "In")
+    if operator in ("Exists", "DoesNotExist"):
+        return (value is not None) == (operator == "Exists")
+    if value is None or len(values) != 1 or not (_INTEGER.fullmatch(value) and _INTEGER.fullmatch(values[0])):
+        return False
+    return int(value) > int(values[0]) if operator == "Gt" else int(value) < int(values[0])
+
+
+def _unmet(requirement: Requirement, labels: list[Any]) -> str:
+    key = requirement["key"]
+    fault = f"no node has {spelled(requirement)}"
+    present = Counter(each[key] for each in labels if key in each)
+    if not present:
+        return f"{fault}; {missing_label(key, labels)}"
+    for value in requirement.get("values", ())[:5] if requirement["operator"] == "In" else ():
+        if (guess := nearest(value, present)) is not None:
+            return f"{fault}; did you mean {guess} ({node_count(present[guess])})?"
+    return f"{fault}; nodes have {abridged((f'{key}={value}' for value, _count in present.most_common()), 5)}"

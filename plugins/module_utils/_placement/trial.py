@@ -1,0 +1,138 @@
+"""Tries one pod against the cluster, through the rules in kube-scheduler's order."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from .cluster import Cluster
+from .model import Node, Pod, Resident, required_terms
+from .rules.inter_pod_affinity import InterPodAffinity
+from .rules.node_affinity import NamedNodes, NodeAffinity
+from .rules.node_name import NodeName
+from .rules.node_ports import NodePorts
+from .rules.node_resources_fit import NodeResourcesFit
+from .rules.node_unschedulable import NodeUnschedulable
+from .rules.pod_topology_spread import PodTopologySpread
+from .rules.rule import Rule
+from .rules.taint_toleration import TaintToleration
+from .rules.volume_binding import VolumeBinding
+from .rules.volume_restrictions import VolumeRestrictions
+from .rules.volume_zone import VolumeZone
+
+# These look at the node alone, so no pod needs to be read to apply them.
+_NODE_RULES = (NamedNodes, NodeUnschedulable, NodeName, TaintToleration, NodeAffinity)
+_LATER_RULES = (
+    NodePorts,
+    NodeResourcesFit,
+    VolumeRestrictions,
+    VolumeBinding,
+    VolumeZone,
+    PodTopologySpread,
+    InterPodAffinity,
+)
+
+
+class Survey(NamedTuple):
+    passed: list[Node]
+    refused: dict[Rule, list[Node]]
+    reasons: Counter[str]
+
+
+def screen(pod: Pod, cluster: Cluster) -> Survey:
+    """Applies the rules about nodes alone. Workloads with the same settings share the answer."""
+    settings = [pod.spec.get(key) for key in ("nodeName", "nodeSelector", "tolerations")]
+    key = repr((settings, required_terms(pod.spec, "nodeAffinity"), pod.bypasses_scheduler))
+    if key not in cluster.memo:
+        cluster.memo[key] = _survey(_prepared(_NODE_RULES, pod, cluster), cluster.nodes.values())
+    return cluster.memo[key]
+
+
+class Trial:
+    """Stays true while pods come and go only through it."""
+
+    def __init__(self, pod: Pod, cluster: Cluster) -> None:
+        self.pod = pod
+        self.cluster = cluster
+        self._screened = screen(pod, cluster)
+        self.candidates = self._screened.passed
+        self._rules = []
+        if self.candidates:
+            cluster.read_pods()
+            self._rules = _prepared(_LATER_RULES, pod, cluster)
+
+    def passes(self, node: Node) -> bool:
+        """For one of the candidates."""
+        return not any(rule.reasons(node) for rule in self._rules)
+
+    def survey(self, candidates: Iterable[Node]) -> Survey:
+        later = _survey(self._rules, candidates)
+        return Survey(later.passed, {**self._screened.refused, **later.refused}, self._screened.reasons + later.reasons)
+
+    def add(self, resident: Resident) -> None:
+        self.cluster.add(resident)
+        for rule in self._rules:
+            rule.count(resident, 1)
+
+    def remove(self, resident: Resident) -> None:
+        self.cluster.remove(resident)
+        for rule in self._rules:
+            rule.count(resident, -1)
+
+    def place(self, count: int) -> list[Resident]:
+        """Adds up to `count` replicas to the cluster, going round the nodes from the emptiest."""
+        nodes = sorted(self.candidates, key=_free_share, reverse=True)
+        placed: list[Resident] = []
+        while True:
+            before = len(placed)
+            for node in nodes:
+                if self.passes(node):
+                    placed.append(self.pod.on(node))
+                    self.add(placed[-1])
+                    if len(placed) == count:
+                        return placed
+            if len(placed) == before:
+                return placed
+            if self.pod.is_daemon:
+                nodes = without_hosts(nodes, placed)
+
+    def mends(self, survey: Survey) -> list[str]:
+        """What would help on the nodes that the pod asks for, starting with those that came closest."""
+        affinity, named = NodeAffinity(self.pod, self.cluster), self.pod.node_name
+        if named and named not in self.cluster.nodes:
+            return [NodeName(self.pod, self.cluster).mend([])]
+        asked_for = {node for node in self.cluster.nodes.values() if affinity.matches(node)}
+        if not asked_for:
+            return [affinity.mend([])]
+        if named and self.cluster.nodes[named] in asked_for:
+            asked_for = {self.cluster.nodes[named]}
+        refusals = [(rule, [node for node in nodes if node in asked_for]) for rule, nodes in survey.refused.items()]
+        return [rule.mend(nodes) for rule, nodes in reversed(refusals) if nodes]
+
+
+def without_hosts(nodes: list[Node], residents: Iterable[Resident]) -> list[Node]:
+    hosts = {resident.node_name for resident in residents}
+    return [node for node in nodes if node.name not in hosts]
+
+
+def _prepared(kinds: Iterable[type[Rule]], pod: Pod, cluster: Cluster) -> list[Rule]:
+    return [rule for kind in kinds if (rule := kind(pod, cluster)).applies]
+
+
+def _survey(rules: list[Rule], nodes: Iterable[Node]) -> Survey:
+    """A node reports only the first rule that it fails."""
+    remaining, refused = list(nodes), {}
+    counts: Counter[str] = Counter()
+    for rule in rules:
+        answers = list(map(rule.reasons, remaining))
+        if any(answers):
+            counts.update(reason for reasons in answers for reason in reasons)
+            refused[rule] = [node for node, reasons in zip(remaining, answers) if reasons]
+            remaining = [node for node, reasons in zip(remaining, answers) if not reasons]
+    return Survey(remaining, refused, counts)
+
+
+def _free_share(node: Node) -> float:
+    free, size = node.free, node.allocatable
+    return free.get("cpu", 0) / (size.get("cpu") or 1) + free.get("memory", 0) / (size.get("memory") or 1)
