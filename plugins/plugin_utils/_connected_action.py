@@ -19,21 +19,22 @@ class ConnectedAction(ActionBase):
 
     def run(self, tmp: Any = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         result = super().run(tmp, task_vars)
+        omit = (task_vars or {}).get("omit", object())
         options = connection_argument_spec()
         names = {alias: name for name, option in options.items() for alias in (name, *option.get("aliases", ()))}
         arguments = {
-            **{names[key]: value for key, value in self._kubernetes_defaults(task_vars or {}).items() if key in names},
-            **{names.get(key, key): value for key, value in self._task.args.items()},
+            **{names[key]: value for key, value in self._kubernetes_defaults(omit).items() if key in names},
+            **{names.get(key, key): value for key, value in to_plain(self._task.args, omit).items()},
         }
         if arguments.get("kubeconfig") and isinstance(arguments["kubeconfig"], str):
             arguments["kubeconfig"] = self._locate(arguments["kubeconfig"])
         return {**result, **self._execute_module(module_args=arguments, task_vars=task_vars)}
 
-    def _kubernetes_defaults(self, task_vars: dict[str, Any]) -> dict[str, Any]:
+    def _kubernetes_defaults(self, omit: Any) -> dict[str, Any]:
         scopes = {key: value for scope in self._task.module_defaults or () for key, value in scope.items()}
         defaults: dict[str, Any] = {}
         for key in _DEFAULTS_KEYS:
-            defaults.update(to_plain(self._templar.template(scopes.get(key) or {}), task_vars.get("omit", object())))
+            defaults.update(to_plain(self._templar.template(scopes.get(key) or {}), omit))
         return defaults
 
     def _locate(self, kubeconfig: str) -> str:

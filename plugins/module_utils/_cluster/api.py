@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -11,6 +12,8 @@ from .._errors import PodspecError
 
 PAGE_SIZE = 500
 _LIST_ATTEMPTS = 3
+# Some refusals quote a whole object, env values and all.
+_QUOTED_OBJECT = re.compile(r'Invalid value: "?[\w.\[\]*&(]*\{.*\}[\])"]*: ', re.DOTALL)
 
 # send(method, path, query, body, content_type) gives the decoded answer or raises ApiError.
 Send = Callable[[str, str, "dict[str, Any]", Any, str], Any]
@@ -26,7 +29,7 @@ class ApiError(PodspecError):
     @classmethod
     def from_body(cls, status: int, body: str | bytes | None) -> ApiError:
         try:
-            return cls(status, json.loads(body or "")["message"])
+            return cls(status, _QUOTED_OBJECT.sub("Invalid value: ", json.loads(body or "")["message"]))
         except (ValueError, KeyError, TypeError):
             return cls(status, f"the API server answered with HTTP status {status}")
 

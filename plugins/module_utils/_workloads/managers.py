@@ -1,0 +1,63 @@
+"""Who else writes the fields that we patch, and what their next deploy will do."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from .._apply.edits import Edit, Manifest
+from .._errors import Warn, abridged
+from .._pod.changes import Path, path_text
+from .._pod.kinds import KINDS, display_name
+
+_REVERTS = "puts its own values back and leaves our other settings, which can strand pods"
+_CONFLICTS = "fails with a field conflict unless it is forced"
+_USE_HELM_ROLE = "Use the podspec.core.helm role, which applies the settings before Helm writes"
+_USE_DEFINITION = "Put the settings into the manifest with the merge filter or a `definition`"
+_MANAGERS = {
+    ("helm", "Update"): ("Helm", f"upgrade {_REVERTS}. {_USE_HELM_ROLE}"),
+    ("helm", "Apply"): ("Helm", f"upgrade {_CONFLICTS}. {_USE_HELM_ROLE}"),
+    ("kubectl-client-side-apply", "Update"): ("kubectl apply", f"run {_REVERTS}. {_USE_DEFINITION}"),
+}
+
+
+def warn_of_managers(edits: Iterable[tuple[Manifest, Edit]], warn: Warn) -> None:
+    """One warning for each kind of manager, however many workloads it has."""
+    found: dict[tuple[str, str], tuple[dict[str, None], dict[str, None]]] = {}
+    for live, edit in edits:
+        for manager, path in _contested(live, [each.path for each in edit.changes if not each.is_bookkeeping]):
+            workloads, fields = found.setdefault(manager, ({}, {}))
+            workloads[display_name(live)] = fields[path_text(path)] = None
+    for (name, outcome), (workloads, fields) in found.items():
+        warn(f"{name} owns {abridged(fields, 4)} of {abridged(workloads, 5)}. Its next {outcome}.")
+
+
+def _contested(live: Manifest, paths: list[Path]) -> Iterator[tuple[tuple[str, str], Path]]:
+    for owner in live["metadata"].get("ownerReferences") or ():
+        outcome = "reconcile may put its own values back. Set them in that resource, or use the admission role"
+        yield from (((f"The controller of {owner['kind']} {owner['name']}", outcome), path[:2]) for path in paths)
+    for entry in live["metadata"].get("managedFields") or ():
+        name, operation = entry.get("manager", ""), entry.get("operation")
+        applier = (f"Server-side apply by {name}", f"apply {_CONFLICTS}. {_USE_DEFINITION}")
+        if manager := _MANAGERS.get((name, operation), applier if operation == "Apply" else None):
+            for path in paths:
+                if length := _owned_length(entry.get("fieldsV1") or {}, KINDS[live["kind"]].template_path, path):
+                    yield manager, path[:length]
+
+
+def _owned_length(fields: dict[str, Any], prefix: Path, path: Path) -> int:
+    """How many steps of the path lead to something that the manager owns; 0 for nothing."""
+    for depth, step in enumerate((*prefix, *path)):
+        below = fields.get(f"f:{step}") if isinstance(step, str) else _entry(fields, step)
+        if below is None:
+            # Kubernetes tracks nodeSelector and the lists without keys only as a whole.
+            is_whole = not fields and depth > len(prefix) and (isinstance(step, dict) or "nodeSelector" in path)
+            return depth - len(prefix) if is_whole else 0
+        fields = below
+    return len(path)
+
+
+def _entry(fields: dict[str, Any], step: dict[str, Any]) -> dict[str, Any] | None:
+    keyed = ((json.loads(key[2:]), below) for key, below in fields.items() if key.startswith("k:"))
+    return next((below for keys, below in keyed if all(keys.get(name) == step[name] for name in step)), None)

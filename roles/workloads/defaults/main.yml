@@ -1,0 +1,12 @@
+---
+workloads_namespace: ""
+workloads_defaults: {}
+workloads_components: []
+workloads_ignore: []
+workloads_state: present
+workloads_owner: default
+workloads_prune: false
+workloads_preflight: fail
+workloads_retries: 5
+workloads_wait: false
+workloads_wait_timeout: 300

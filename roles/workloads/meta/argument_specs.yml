@@ -1,0 +1,60 @@
+---
+argument_specs:
+  main:
+    short_description: Apply pod settings to workloads, checked first and reversibly
+    description:
+      - Merges layers into live workloads or into manifests, checks the result against the cluster, and writes all
+        that changed in one M(kubernetes.core.k8s) task.
+      - Sets C(workloads_result), with C(changed), C(workloads) (a row for each object) and C(table).
+    author: The podspec.core contributors
+    options:
+      workloads_namespace:
+        description: The namespace for components and manifests that name none.
+        type: str
+        default: ""
+      workloads_defaults:
+        description: A layer for every selected workload. It selects nothing by itself.
+        type: raw
+        default: {}
+      workloads_components:
+        description:
+          - A list. Each entry has C(settings) (a layer), optional C(kind) and C(namespace), and one of C(name),
+            C(label_selector) or C(definition).
+          - Without C(kind), Deployments, StatefulSets, DaemonSets and CronJobs are searched.
+        type: raw
+        default: []
+      workloads_ignore:
+        description: Layer keys to skip, such as C(replicas) in an operator's component block.
+        type: list
+        elements: str
+        default: []
+      workloads_state:
+        description: C(absent) restores what this owner changed on the selected workloads. It never deletes one.
+        type: str
+        choices: [present, absent]
+        default: present
+      workloads_owner:
+        description: The name under which changes are recorded. Owners can share a workload.
+        type: str
+        default: default
+      workloads_prune:
+        description: Also restore this owner's workloads that no component selects, in the namespaces that are searched.
+        type: bool
+        default: false
+      workloads_preflight:
+        description: What to do when a workload's pods would fit no node. Pools that scale from zero want C(warn).
+        type: str
+        choices: [fail, warn, skip]
+        default: fail
+      workloads_retries:
+        description: How often to read and write a workload again after another writer got in first.
+        type: int
+        default: 5
+      workloads_wait:
+        description: Wait for the rollouts. A time-out reports the scheduler's reason for pending pods.
+        type: bool
+        default: false
+      workloads_wait_timeout:
+        description: Seconds to wait for all rollouts.
+        type: int
+        default: 300

@@ -1,0 +1,115 @@
+import json
+
+import pytest
+import yaml
+
+from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
+from tools.objects import workload
+
+RECORD = "podspec.core/undo"
+
+
+def spec_of(stored):
+    return stored["spec"]["template"]["spec"]
+
+
+@pytest.fixture
+def define(apply):
+    return lambda definition, settings=None, **more: apply(
+        components=[{"definition": definition, "settings": settings}], **more
+    )
+
+
+@pytest.fixture
+def web(namespace):
+    app = {"name": "app", "image": "app:1", "resources": {"requests": {"cpu": 0.5}}, "ports": [{"containerPort": 80}]}
+    return workload("Deployment", "web", namespace, replicas=0, containers=[app], nodeSelector={"own": "x"})
+
+
+def test_one_write_creates_it_and_a_second_run_writes_nothing(kube, web, define):
+    settings = {"node_selector": "pool=a", "resources": {"limits": {"cpu": 1}}}
+    assert define(web, settings).actions == {"web": "created"}
+    assert (kube.get(web)["metadata"]["generation"], spec_of(kube.get(web))["nodeSelector"]["pool"]) == (1, "a")
+    assert define(web, settings).plan["writes"] == []
+
+
+def test_dropped_settings_and_dropped_manifest_fields_go_and_others_entries_stay(kube, web, define):
+    spec_of(web)["containers"][0]["env"] = [{"name": "GOES", "value": "1"}]
+    web["metadata"]["labels"]["goes"] = "1"
+    define(web, {"tolerations": "ours:NoSchedule", "node_selector": "own=ours"})
+    kube.patch(web, [{"op": "add", "path": "/spec/template/spec/containers/0/env/-", "value": {"name": "THEIRS"}}])
+    del spec_of(web)["containers"][0]["env"], web["metadata"]["labels"]["goes"]
+    spec_of(web)["containers"][0]["image"] = "app:2"
+    assert len(define(web).plan["writes"]) == 1
+    stored = kube.get(web)
+    assert (stored["metadata"]["labels"], spec_of(stored)["nodeSelector"]) == ({"app": "web"}, {"own": "x"})
+    assert "tolerations" not in spec_of(stored)
+    assert [spec_of(stored)["containers"][0][key] for key in ("image", "env")] == ["app:2", [{"name": "THEIRS"}]]
+    assert define(web).plan["writes"] == []
+
+
+def test_one_of_fields_and_the_strategy_can_change(kube, web, define):
+    spec_of(web)["volumes"] = [{"name": "conf", "configMap": {"name": "c"}}]
+    kube.create(web)
+    spec_of(web)["volumes"] = [{"name": "conf", "emptyDir": {}}]
+    web["spec"]["strategy"] = {"type": "Recreate"}
+    define(web)
+    assert spec_of(kube.get(web))["volumes"] == [{"name": "conf", "emptyDir": {}}]
+    assert kube.get(web)["spec"]["strategy"] == {"type": "Recreate"}
+
+
+def test_it_takes_over_from_apply(kube, web, define):
+    applied = {"kubectl.kubernetes.io/last-applied-configuration": json.dumps(web)}
+    kube.create({**web, "metadata": {**web["metadata"], "annotations": applied}})
+    del spec_of(web)["nodeSelector"]
+    define(web)
+    assert "nodeSelector" not in spec_of(kube.get(web))
+
+
+def test_other_kinds_are_applied_and_secrets_stay_out_of_the_record_and_the_diff(kube, namespace, web, define):
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "stringData": {"password": "hunter2"}}
+    service = {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "svc"}, "spec": {"ports": [{"port": 80}]}}
+    assert set(define(yaml.safe_dump_all([secret, service, web]), {"node_selector": "a=b"}).actions.values()) == {
+        "created"
+    }
+    assert define([secret, service, web], {"node_selector": "a=b"}).plan["writes"] == []
+    secret["stringData"]["password"] = "hunter3"
+    diffs = define([secret, service, web], {"node_selector": "a=b"}).plan["diffs"]
+    assert [diff["after"] for diff in diffs] == ["data.password: (hidden) (changed)\n"]
+    assert "hunter" not in kube.items("v1", "Secret", namespace)[0]["metadata"]["annotations"][RECORD]
+
+
+def test_absent_restores_the_manifest_and_deletes_nothing(kube, namespace, web, define):
+    define(web, {"node_selector": "pool=a"})
+    never_applied = workload("Deployment", "never", namespace)
+    assert define([web, never_applied], state="absent").actions == {"web": "restored"}
+    assert spec_of(kube.get(web))["nodeSelector"] == {"own": "x"}
+    assert RECORD not in kube.get(web)["metadata"].get("annotations", {})
+
+
+def test_another_owners_settings_outlast_a_reconcile(kube, web, define, apply):
+    define(web, owner="operator")
+    apply({"node_selector": "own=platform"}, owner="platform")
+    assert define(web, owner="operator").plan["writes"] == []
+    spec_of(web)["nodeSelector"]["own"] = "newer"
+    define(web, owner="operator")
+    assert spec_of(kube.get(web))["nodeSelector"] == {"own": "platform"}
+    apply(state="absent", owner="platform")
+    assert spec_of(kube.get(web))["nodeSelector"] == {"own": "newer"}
+
+
+def test_a_name_reaches_a_definition_that_is_not_stored_yet(kube, web, apply):
+    planned = apply(components=[{"name": "web", "settings": {"node_selector": "a=b"}}, {"definition": web}])
+    assert len(planned.plan["writes"]) == 1
+    assert spec_of(kube.get(web))["nodeSelector"]["a"] == "b"
+
+
+def test_a_refused_manifest_stops_everything_and_shows_no_env_value(kube, namespace, web, define):
+    job = workload(
+        "Job", "job", namespace, containers=[{"name": "app", "image": "a", "env": [{"name": "A", "value": "hunter2"}]}]
+    )
+    kube.create(job)
+    with pytest.raises(PodspecError, match=r"Job .*/job.*immutable") as refusal:
+        define([web, job], {"node_selector": "a=b"})
+    assert "hunter2" not in str(refusal.value)
+    assert kube.items("apps/v1", "Deployment", namespace) == []

@@ -1,0 +1,81 @@
+"""A relay in front of the real API server, to inject faults and to see what is sent."""
+
+import http.client
+import json
+import ssl
+import threading
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Request:
+    method: str
+    path: str
+    content_type: str
+
+    @property
+    def is_write(self):
+        return self.method != "GET" and "dryRun" not in self.path
+
+    @property
+    def name(self):
+        return self.path.partition("?")[0].rpartition("/")[2]
+
+
+class Relay:
+    """`before(request)` may act on the cluster, or return an HTTP status to answer with."""
+
+    def __init__(self):
+        self.before = lambda request: None
+        self.requests = []
+        self.kubeconfig = None
+
+    @property
+    def writes(self):
+        return [request for request in self.requests if request.is_write]
+
+
+@contextmanager
+def relay_to(cluster):
+    relay = Relay()
+    upstream_tls = ssl.create_default_context(cafile=cluster.ca_file)
+
+    class Handler(BaseHTTPRequestHandler):
+        def forward(self):
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            request = Request(self.command, self.path, self.headers.get("Content-Type"))
+            relay.requests.append(request)
+            status = relay.before(request)
+            if status:
+                fault = {"kind": "Status", "apiVersion": "v1", "message": f"injected {status}", "code": status}
+                answer = json.dumps(fault, separators=(",", ":")).encode()
+            else:
+                upstream = http.client.HTTPSConnection("127.0.0.1", cluster.port, context=upstream_tls)
+                upstream.request(self.command, self.path, body, dict(self.headers))
+                response = upstream.getresponse()
+                status, answer = response.status, response.read()
+                upstream.close()
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(answer)))
+            self.end_headers()
+            self.wfile.write(answer)
+
+        do_GET = do_POST = do_PATCH = do_PUT = do_DELETE = forward
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(cluster.ca_file, cluster.ca_file.with_suffix(".key"))
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
+        port = server.server_address[1]
+        relay.kubeconfig = cluster.write_kubeconfig(f"relay-{port}", cluster.token, f"https://127.0.0.1:{port}")
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield relay
+        finally:
+            server.shutdown()

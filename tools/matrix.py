@@ -1,0 +1,38 @@
+"""Runs the tests marked `matrix` on each supported ansible-core, each in an environment of its own."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+from pathlib import Path
+
+from tools.binaries import BUILD, ROOT, install
+
+PYTHONS = {"core-2.15": "3.9", "core-2.18": "3.12", "core-newest": "3.13"}
+
+
+def environment(name: str) -> Path:
+    """The Python of an environment, which is built when its requirements have changed."""
+    toolset = f"python-{PYTHONS[name]}"
+    install(toolset, [f"python {PYTHONS[name]}.*"])
+    home = BUILD / "envs" / name
+    files = [ROOT / "requirements" / f"{name}.txt", ROOT / "requirements" / "test.txt"]
+    wanted, stamp = "".join(file.read_text() for file in files), home / "installed"
+    if not stamp.exists() or stamp.read_text() != wanted:
+        print(f"Installing {name}", flush=True)
+        subprocess.run([BUILD / "programs" / toolset / "bin" / "python", "-m", "venv", "--clear", home], check=True)
+        subprocess.run([home / "bin" / "pip", "install", "--quiet", "--no-compile", "-r", files[0]], check=True)
+        stamp.write_text(wanted)
+    return home / "bin" / "python"
+
+
+def main(names: list[str]) -> None:
+    # These environments have no pytest-ansible, whose option the project's addopts hold.
+    pytest = ["-m", "pytest", "-n", "2", "-m", "matrix", "-o", "addopts=--import-mode=importlib --tb=short -ra"]
+    failed = [name for name in names or PYTHONS if subprocess.run([environment(name), *pytest], cwd=ROOT).returncode]
+    if failed:
+        sys.exit(f"Failed on {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
