@@ -12,6 +12,7 @@ BUILD = ROOT / ".build"
 
 TOOLSETS = {
     "kubernetes": ["kubernetes-server ==1.34.3", "kubernetes-client ==1.34.3", "etcd ==3.4.16"],
+    "kubernetes-1.17": ["kubernetes-server ==1.17.5"],
     "kubernetes-1.22": ["kubernetes-server ==1.22.4"],
     "kubernetes-1.23": ["kubernetes-server ==1.23.6"],
     "helm-3": ["kubernetes-helm ==3.19.0"],

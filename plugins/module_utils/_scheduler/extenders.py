@@ -1,0 +1,85 @@
+"""Scheduler extenders, which a Policy and a KubeSchedulerConfiguration spell slightly differently."""
+
+from __future__ import annotations
+
+import re
+from decimal import Decimal
+from typing import Any
+
+from .._errors import PodspecError
+from .values import MAX_WEIGHT, boolean, integer_in, label_key, list_of, mapping_of, text
+
+NANOSECONDS = {"h": 3600 * 10**9, "m": 60 * 10**9, "s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
+_DURATION_PART = r"([0-9]{1,19}(?:\.[0-9]{1,9})?)(ns|us|ms|s|m|h)"
+
+
+def _timeout(value: Any, path: str) -> int:
+    if isinstance(value, str) and re.fullmatch(f"({_DURATION_PART})+", value):
+        value = int(sum(Decimal(number) * NANOSECONDS[unit] for number, unit in re.findall(_DURATION_PART, value)))
+    try:
+        return integer_in(0, 2**63 - 1)(value, path)
+    except PodspecError:
+        raise PodspecError(f"{path}: expected a duration such as 30s, or a whole number of nanoseconds") from None
+
+
+def _url(value: Any, path: str) -> str:
+    url = text(value, path)
+    if not re.fullmatch(r"https?://[^\s/]\S*", url):
+        raise PodspecError(f"{path}: expected a URL that starts with http:// or https://")
+    return url
+
+
+def _base64(value: Any, path: str) -> str:
+    encoded = "".join(text(value, path).split())
+    if len(encoded) % 4 or not re.fullmatch(r"[A-Za-z0-9+/]*={0,2}", encoded):
+        raise PodspecError(f"{path}: expected base64; pass the PEM text through b64encode")
+    return encoded
+
+
+def _extended_resource(value: Any, path: str) -> str:
+    name = label_key(value, path)
+    if "/" not in name or "kubernetes.io/" in name or name.startswith("requests."):
+        raise PodspecError(f"{path}: {name} is not an extended resource; use a name like example.com/gpu")
+    return name
+
+
+_TLS = {
+    "insecure": boolean,
+    **dict.fromkeys(("serverName", "certFile", "keyFile", "caFile"), text),
+    **dict.fromkeys(("certData", "keyData", "caData"), _base64),
+}
+_MANAGED_RESOURCE = mapping_of({"name": _extended_resource, "ignoredByScheduler": boolean}, ["name"])
+_EXTENDER = mapping_of(
+    {
+        "urlPrefix": _url,
+        **dict.fromkeys(("apiVersion", "filterVerb", "preemptVerb", "prioritizeVerb", "bindVerb"), text),
+        "weight": integer_in(0, MAX_WEIGHT),
+        "enableHttps": boolean,
+        "tlsConfig": mapping_of(_TLS),
+        "httpTimeout": _timeout,
+        "nodeCacheCapable": boolean,
+        "managedResources": list_of(_MANAGED_RESOURCE, may_be_empty=True),
+        "ignorable": boolean,
+    },
+    ["urlPrefix"],
+)
+
+
+def read_extender(value: Any, path: str) -> dict[str, Any]:
+    extender = _EXTENDER(value, path)
+    extender.pop("apiVersion", None)  # Early examples have it, and later releases refuse it.
+    if "prioritizeVerb" in extender and not extender.get("weight"):
+        raise PodspecError(f"{path}.weight: an extender with a prioritizeVerb needs a weight of 1 or more")
+    tls = extender.get("tlsConfig", {})
+    if tls.get("insecure") and ("caFile" in tls or "caData" in tls):
+        raise PodspecError(f"{path}.tlsConfig: insecure cannot be combined with a CA; remove one of them")
+    return extender
+
+
+def modern_extender(extender: dict[str, Any]) -> dict[str, Any]:
+    modern = {"enableHTTPS" if key == "enableHttps" else key: value for key, value in extender.items()}
+    if "httpTimeout" in modern:
+        timeout = modern["httpTimeout"]
+        unit = next(unit for unit in ("s", "ms", "us", "ns") if timeout % NANOSECONDS[unit] == 0)
+        modern["httpTimeout"] = f"{timeout // NANOSECONDS[unit]}{unit}"
+    return modern
