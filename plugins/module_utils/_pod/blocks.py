@@ -8,6 +8,7 @@ from typing import Any
 
 from .._errors import Warn, nearest
 from .._text import resolved
+from .autopilot import stacked_choice
 from .env_order import in_reference_order
 from .kinds import dig
 from .layers import LAYER, each_mapping, is_empty, layer_key, layer_keys, read_settings
@@ -74,6 +75,8 @@ def _merged(steps: list[tuple[Where, dict[str, Any]]], replaced: set[str]) -> di
     resources = []
     for where, patch in steps:
         patch = {key: replacing(value) if key in replaced else value for key, value in patch.items()}
+        if "autopilot" in patch:
+            settings["autopilot"] = stacked_choice(settings.get("autopilot"), patch.pop("autopilot"))
         settings = merge_value(LAYER, settings, patch, where)
         if env := settings.get("env"):
             settings["env"] = where.key("env").attempt(in_reference_order, env, {each["name"] for each in env})

@@ -8,6 +8,7 @@ from typing import Any
 
 from .._errors import PodspecError, Warn, type_name
 from .._text import MAX_DEPTH, TOO_DEEP
+from .autopilot_rules import AUTOPILOT
 from .merging import replacing
 from .reader import NOTHING, Reader
 from .schema import CONTAINER, PATCH, POD_SPEC, TEMPLATE, Shape, fold, shape_of
@@ -25,6 +26,7 @@ LAYER = Shape(
         **{key: TEMPLATE.fields["metadata"].fields[key] for key in METADATA_KEYS},
         **{key: CONTAINER.fields[key] for key in MAIN_CONTAINER_KEYS},
         **TEMPLATE.fields,
+        "autopilot": AUTOPILOT,
         **dict.fromkeys(("container", "apiVersion", "kind"), shape_of("string")),
     },
 )

@@ -7,6 +7,7 @@ from typing import Any
 
 from .._errors import Warn, nearest, suggestion, type_name
 from .._text import MAX_DEPTH, MAX_SIZE, TOO_BIG, TOO_DEEP, Bare, parse_documents, resolved
+from .autopilot_rules import read_switch
 from .env_mapping import expand_env
 from .labels import check_label_key
 from .resources import doubts, resource_name
@@ -61,6 +62,8 @@ class Reader:
             value = {name: self._container_settings(each, name, where) for name, each in value.items()}
         if value is None or value is NOTHING:
             return value
+        if shape.name == "Autopilot" and not isinstance(value, (dict, list)):
+            return where.attempt(read_switch, value)
         value = where.attempt(expand, shape, value)
         if not isinstance(value, list if shape.kind == "list" else dict):
             if value in ([], {}):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .._errors import PodspecError, Warn
+from .autopilot import AUTOPILOT_STEP, autopilot_options, fit_for_autopilot
 from .containers import check_new_containers, container_patches, containers_of
 from .env_order import in_reference_order
 from .kinds import dig, display_name, pod_selector, pod_template, with_pod_template
@@ -38,11 +39,13 @@ def workload_history(workload: dict[str, Any], layers: Sequence[Layer], warn: Wa
 def apply_layers(template: dict[str, Any], layers: Sequence[Layer], warn: Warn, kind: str = "Pod") -> History:
     history = [(TARGET, template)]
     variables: dict[str, set[str]] = {}
+    autopilot = autopilot_options(layers)
+    steps = layers if autopilot is None else [*layers, AUTOPILOT_STEP]
     for index, layer in enumerate(layers):
         before = template
         for patch in layer.pod_patches:
             template = merge_value(TEMPLATE, template, patch, Where(layer.name))
-        containers = container_patches(template, layers, index)
+        containers = container_patches(template, steps, index)
         for entry in (entry for entries in containers.values() for entry in entries if entry.get("env")):
             variables.setdefault(entry.get("name"), set()).update(each.get("name") for each in entry["env"])
         if containers:
@@ -51,8 +54,12 @@ def apply_layers(template: dict[str, Any], layers: Sequence[Layer], warn: Warn, 
         template = _with_service_account_alias(before, template)
         check_new_containers(before, template, layer)
         history.append((layer.name, template))
-    _check_resources(history)
-    return history
+    if autopilot is None:
+        _check_resources(history, template)
+        return history
+    fitted = fit_for_autopilot(template, layers, autopilot, kind, warn)
+    _check_resources(history, fitted)
+    return [*history, (AUTOPILOT_STEP.name, fitted)]
 
 
 def _with_ordered_env(template: dict[str, Any], variables: dict[str, set[str]], layer: Layer) -> dict[str, Any]:
@@ -76,9 +83,10 @@ def _with_service_account_alias(before: dict[str, Any], after: dict[str, Any]) -
     return merge_value(TEMPLATE, after, {"spec": dict.fromkeys(names, after["spec"].get(changed[0]))}, Where(TARGET))
 
 
-def _check_resources(history: History) -> None:
+def _check_resources(history: History, result: dict[str, Any]) -> None:
+    """Only where `result` differs from the target: a request that Autopilot raised earlier is no mistake."""
     steps = [(name, dict(_each_resources(template))) for name, template in history]
-    for path, final in steps[-1][1].items():
+    for path, final in _each_resources(result):
         if final != steps[0][1].get(path):
             check_requests_fit([(name, resources.get(path)) for name, resources in steps], path)
 
