@@ -66,3 +66,15 @@ def mark_bound_pods_ready(kube: Kube, namespace: str) -> None:
         if pod["spec"].get("nodeName") and pod["status"]["phase"] == "Pending":
             with suppress(KubeError):  # Its controller may just have deleted it.
                 kube.patch(pod, ready, "status")
+
+
+def eda_application(namespace: str) -> list[dict[str, Any]]:
+    """Workloads named and labelled as eda-server-operator's are."""
+
+    def labels(component: str) -> dict[str, str]:
+        return {"app.kubernetes.io/part-of": "eda-demo", "app.kubernetes.io/component": component}
+
+    return [
+        *(workload("Deployment", f"eda-demo-{name}", namespace, labels(name)) for name in ("api", "ui", "worker")),
+        workload("StatefulSet", "eda-demo-postgres", namespace, labels("database")),
+    ]

@@ -93,6 +93,8 @@ def _syntax_message(error: Exception, text: str) -> str:
     mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
     if mark is None or problem is None:
         return "the text holds a control character or is not UTF-8; save it as UTF-8"
+    if "nesting" in problem:  # Newer libyaml has a limit of its own, and reads ahead of ours.
+        return f"the text {TOO_DEEP}"
     line = "".join(text.splitlines()[mark.line : mark.line + 1])
     mend = "indent with spaces, not tabs" if "\t" in line else "check the indentation, and quote text that holds : or {"
     return f"the text is not valid YAML or JSON at line {mark.line + 1}, column {mark.column + 1} ({problem}); {mend}"

@@ -76,7 +76,7 @@ def _duplicates(shape: Shape, entries: list[Any]) -> list[Any]:
 
 def _entry_changes(shape: Shape, before: list[Any], after: list[Any], path: Path) -> Iterator[Change]:
     old, new = ({shape.identity(entry): entry for entry in entries} for entries in (before, after))
-    if [identity for identity in new if identity in old] != list(old):
+    if list(new)[: len(old)] != list(old):
         yield Change((*path, ORDER), *([step_to(shape, entry) for entry in entries] for entries in (before, after)))
     for identity, entry in {**old, **new}.items():
         yield from changes_between(shape.item, old.get(identity), new.get(identity), (*path, step_to(shape, entry)))

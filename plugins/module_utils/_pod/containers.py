@@ -110,13 +110,13 @@ def _names_after(template: dict[str, Any], layer: Layer, list_name: str) -> list
 
 def _comes_from_layers(template: dict[str, Any], layers: Sequence[Layer], name: str) -> bool:
     """True for a sidecar that the layers add, even if an earlier run has added it already."""
-    given: dict[str, Any] = {}
-    for layer in layers:
-        for entry in layer.container_entries("containers"):
-            if entry.get("name") in (name, EVERY_CONTAINER):
-                given.update(entry)
     existing = next((each for each in containers_of(template, "containers") if each["name"] == name), None)
-    return existing is None or (set(existing) <= set(given) and existing.get("image") == given.get("image", ""))
+    entries = [entry for layer in layers for entry in layer.container_entries("containers")]
+    given = [entry for entry in entries if entry.get("name") in (name, EVERY_CONTAINER)]
+    return existing is None or (
+        any(entry.get("image", "") == existing.get("image") for entry in given)
+        and set(existing) <= {key for entry in given for key in entry}
+    )
 
 
 def _no_such_container(name: str, known: list[str]) -> str:

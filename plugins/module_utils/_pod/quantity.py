@@ -20,9 +20,7 @@ _LARGEST = 2**63 - 1
 def parse_quantity(quantity: str | int | float) -> Fraction:
     """The amount in cores, bytes or pieces."""
     number, unit = _split(str(quantity))
-    if unit in _BINARY:
-        return number * _BINARY[unit]
-    return number * Fraction(10) ** (_DECIMAL[unit] if unit in _DECIMAL else int(unit[1:]))
+    return Fraction(number) * (_BINARY.get(unit) or Fraction(10) ** _power_of_ten(unit))
 
 
 def canonical_quantity(quantity: str | int | float) -> str:
@@ -30,8 +28,11 @@ def canonical_quantity(quantity: str | int | float) -> str:
     amount = parse_quantity(quantity)
     if not 0 <= amount <= _LARGEST:
         raise PodspecError(f"{quantity} is out of range; give an amount from 0 to below 8Ei")
-    # A float's own exponent (1e-05) is Python's spelling, not the user's.
-    unit = _split(quantity)[1] if isinstance(quantity, str) else ""
+    number, unit = _split(str(quantity))
+    if unit and not isinstance(quantity, str):  # A float's own exponent (1e-05) is Python's spelling.
+        return format_quantity(amount)
+    if _is_stored_verbatim(number, unit):
+        return number + unit
     if unit in _BINARY or unit in _DECIMAL:
         return format_quantity(amount, binary=unit in _BINARY)
     digits, exponent = _thousands(amount)
@@ -56,11 +57,24 @@ def _thousands(amount: Fraction) -> tuple[int, int]:
     return (digits, exponent) if digits else (0, 0)
 
 
-def _split(text: str) -> tuple[Fraction, str]:
+def _is_stored_verbatim(number: str, unit: str) -> bool:
+    """The API server takes some spellings for canonical that are not, such as 1.125, and keeps them."""
+    whole, _, decimals = number.lstrip("+-0").partition(".")
+    if unit in _BINARY or not whole:
+        return False
+    digits, power = whole + decimals, _power_of_ten(unit) - len(decimals)
+    return power >= -3 and power % 3 == 0 and len(digits) <= 18 and not digits.endswith("000")
+
+
+def _power_of_ten(unit: str) -> int:
+    return _DECIMAL[unit] if unit in _DECIMAL else int(unit[1:])
+
+
+def _split(text: str) -> tuple[str, str]:
     match = _QUANTITY.fullmatch(text.strip())
     if not match:
         raise PodspecError(f"{text[:50]!r} is not a quantity; {_mend(text.strip())}")
-    return Fraction(match[1]), match[2]
+    return match[1], match[2]
 
 
 def _mend(text: str) -> str:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from .._errors import PodspecError
-from .._pod.changes import Change, Path, changes_between
+from .._pod.changes import ORDER, Change, Path, changes_between
 from .._pod.schema import Shape
 from .record import Entry
 from .replay import in_live_order, is_terms, redo, undo, value_at
@@ -45,9 +45,12 @@ class OwnerStack:
         """What to record, given what the API server makes of the value: its defaults and admission's rewrites."""
         for entry in reversed(self.above):
             stored = undo(self._shape, stored, entry.changes)[0]
-        touched = [_area(change.path) for change in changes_between(self._shape, self._base, self._edited)]
-        made = [each for each in changes_between(self._shape, self._base, stored) if _area(each.path) in touched]
-        return made + self._met(self._claims, stored)
+        meant = list(changes_between(self._shape, self._base, self._edited))
+        areas = [_area(change.path) for change in meant]
+        made = [each for each in changes_between(self._shape, self._base, stored) if _area(each.path) in areas]
+        # The stored order also shows where others have put their entries since. Only the edit's own order is ours.
+        orders = [change for change in meant if change.path[-1] == ORDER]
+        return [*orders, *(change for change in made if change.path[-1] != ORDER), *self._met(self._claims, stored)]
 
     def others_changed(self) -> bool:
         """Whether the rebuild has changed what another owner's undo must restore."""

@@ -11,6 +11,8 @@ from .._pod.kinds import dig
 
 ANNOTATION = "podspec.core/undo"
 VERSION = 1
+# Under this key a view may say how its values are written, so that undo can restore a text to the letter.
+SPELLING = "$spelling"
 _MAX_ANNOTATIONS = 256 * 1024
 _MEND = (
     "Nothing was changed. Put the annotation back from a backup, or remove it to keep today's values for good "
@@ -26,7 +28,11 @@ class Entry(NamedTuple):
     def says_the_same(self, other: Entry) -> bool:
         """Bookkeeping shifts as others edit the object, and is not worth a write."""
         mine, theirs = (
-            {json.dumps(change, sort_keys=True) for change in entry.changes if not change.is_bookkeeping}
+            {
+                json.dumps(change, sort_keys=True)
+                for change in entry.changes
+                if not change.is_bookkeeping and change.path[0] != SPELLING
+            }
             for entry in (self, other)
         )
         return mine == theirs and self.manifest == other.manifest

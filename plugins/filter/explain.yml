@@ -1,0 +1,44 @@
+---
+DOCUMENTATION:
+  name: explain
+  short_description: Say which layer changed which field
+  version_added: 1.0.0
+  author: The podspec.core contributors (!UNKNOWN)
+  description:
+    - Takes the arguments of P(podspec.core.merge#filter), and lists what the merge changes.
+    - Env values are not masked.
+  positional: _layers
+  options:
+    _input:
+      description: A pod spec, a pod template, a Pod or another workload; or a list or multi-document text of manifests.
+      type: raw
+      required: true
+    _layers:
+      description: Layers, each given as an argument. A layer is a mapping, YAML or JSON text of one, or a list of layers.
+      type: list
+      elements: raw
+    ignore:
+      description: Layer keys to skip, such as C(replicas) in an operator's component block.
+      type: list
+      elements: str
+      default: []
+    replace:
+      description: Keys whose later value, unless it is empty, replaces the earlier one in place of merging with it.
+      type: list
+      elements: str
+      default: []
+
+EXAMPLES: |
+  - name: Find the layer that chose the pool
+    ansible.builtin.debug:
+      msg: "{{ pod | podspec.core.explain({'node_selector': 'pool=a'}, {'node_selector': 'pool=b'}) }}"
+    vars:
+      pod: {containers: [{name: app, image: app}], nodeSelector: {pool: shared}}
+    # => [{path: nodeSelector.pool, value: b, former: shared, layer: layer 2}]
+
+RETURN:
+  _value:
+    description: For each changed field its C(path), C(value), C(former) value and C(layer), with C(null) for an absent value.
+      When the target has a kind, C(workload) names it.
+    type: list
+    elements: dict
