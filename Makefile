@@ -7,6 +7,8 @@ export PATH := $(BIN):$(PATH)
 export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/.build
 export ANSIBLE_HOME := $(CURDIR)/.build/ansible-home
 export HYPOTHESIS_STORAGE_DIRECTORY := $(CURDIR)/.build/hypothesis
+# Packages are installed without bytecode, and every Ansible task would compile them again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: test lint pytest demo matrix bench sanity schema binaries clean
 

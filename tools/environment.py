@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tools.binaries import BUILD
 
-_USERS_OWN = ("ANSIBLE_", "HELM_", "K8S_AUTH_", "KUBE", "MOLECULE_", "XDG_")
+_USERS_OWN = ("ANSIBLE_", "HELM_", "K8S_AUTH_", "KUBE", "MOLECULE_", "PYTHONDONTWRITEBYTECODE", "XDG_")
 
 
 def isolated_environment(home: Path, kubeconfig: Path | None = None) -> dict[str, str]:

@@ -6,6 +6,7 @@ import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from ansible_collections.podspec.core.plugins.module_utils._pod.kinds import pod_template
+from tests.support.docs import code_blocks
 from tools.objects import workload
 
 RECORD = "podspec.core/undo"
@@ -220,3 +221,9 @@ def test_undo_is_not_blocked_by_bad_settings_or_a_missing_workload(web, apply):
     undone = apply(state="absent", components=[{"name": "web", "settings": {"oops": 1}}, {"name": "gone"}])
     assert undone.actions == {"web": "restored"}
     assert "'gone'" in undone.warnings[0]
+
+
+def test_the_documented_record_is_what_the_role_writes(kube, namespace, apply):
+    web = Live(kube, workload("Deployment", "web", namespace, replicas=0))
+    apply({"node_selector": "pool=dedicated", "containers": {"app": {"image": "app:2"}}})
+    assert json.loads(web.record) == json.loads(code_blocks("docs/undo-record.md", "json")[0])

@@ -1,0 +1,4 @@
+---
+# The sequence of steps is in ../config.yml.
+scenario:
+  name: operator

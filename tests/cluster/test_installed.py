@@ -1,0 +1,72 @@
+"""The collection as users get it, running the manual's own examples outside the checkout."""
+
+import shlex
+import subprocess
+import sys
+import tarfile
+
+import pytest
+import yaml
+
+from tests.support.docs import code_blocks, named_block
+from tools.collection import copy_sources
+from tools.objects import POOL_KEY, eda_application
+
+
+@pytest.fixture
+def application(ansible, kube, namespace):
+    ansible.environment["ANSIBLE_COLLECTIONS_PATH"] = str(ansible.home / "collections")
+    return [kube.create(manifest) for manifest in eda_application(namespace)]
+
+
+def on_the_pool(kube, application):
+    stored = [kube.get(each) for each in application]
+    return [
+        each["metadata"]["name"]
+        for each in stored
+        if POOL_KEY in each["spec"]["template"]["spec"].get("nodeSelector", {})
+    ]
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    sources = copy_sources(tmp_path_factory.mktemp("sources"))
+    # What a working checkout holds beside its sources.
+    for name in (".venv/lib/x.py", ".build/x", ".ruff_cache/x", "plugins/filter/__pycache__/x.pyc", "old.tar.gz"):
+        (sources / name).parent.mkdir(parents=True, exist_ok=True)
+        (sources / name).touch()
+    return sources
+
+
+def test_the_tarball_is_clean_and_runs_the_readme(ansible, kube, namespace, application, sources):
+    ansible.command("ansible-galaxy", "collection", "build", sources)
+    [tarball] = ansible.home.glob("podspec-core-*.tar.gz")
+    with tarfile.open(tarball) as archive:
+        names = archive.getnames()
+    shipped = {"docs", "examples", "meta", "playbooks", "plugins", "roles", "FILES.json", "MANIFEST.json"}
+    assert {name.split("/")[0] for name in names} == shipped | {"CHANGELOG.md", "LICENSE", "README.md"}
+    assert not [name for name in names if "__pycache__" in name]
+
+    # `make lint` runs ansible-lint, and ansible-test needs the internet.
+    (ansible.home / "importer.cfg").write_text("[galaxy-importer]\nRUN_ANSIBLE_LINT = False\nCHECK_CHANGELOG = True\n")
+    environment = {**ansible.environment, "GALAXY_IMPORTER_CONFIG": str(ansible.home / "importer.cfg")}
+    importer = [sys.executable, "-m", "galaxy_importer.main", tarball]
+    done = subprocess.run(importer, cwd=ansible.home, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert [line for line in done.stdout.splitlines() if line.startswith(("WARNING", "ERROR"))] == []
+
+    ansible.command("ansible-galaxy", "collection", "install", "--offline", tarball)
+    (ansible.home / "play.yml").write_text(code_blocks("README.md")[0])
+    ansible.command("ansible-playbook", "play.yml", "-e", f"workloads_namespace={namespace}")
+    assert on_the_pool(kube, application) == ["eda-demo-api", "eda-demo-postgres"]
+
+
+def test_a_git_url_installs_and_runs_the_guide(ansible, kube, namespace, application, sources):
+    ansible.command("ansible-galaxy", "collection", "install", "--offline", f"git+file://{sources}")
+    settings = yaml.safe_load(named_block("docs/workloads.md", "settings.yml"))
+    (ansible.home / "settings.yml").write_text(yaml.safe_dump({**settings, "workloads_namespace": namespace}))
+    moved = []
+    for line in code_blocks("docs/workloads.md", "sh")[0].splitlines():
+        assert ansible.command(*shlex.split(line)).changed
+        moved.append(on_the_pool(kube, application))
+    assert moved == [[], ["eda-demo-api", "eda-demo-postgres"], []]

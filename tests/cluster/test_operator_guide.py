@@ -1,0 +1,59 @@
+"""eda-server-operator's crash and the guide's three mends, from the guide's own text to stored workloads."""
+
+import pytest
+import yaml
+
+from tests.support.docs import named_block
+from tools.objects import POOL_KEY, POOL_VALUE
+
+GUIDE = "docs/operators.md"
+COMPONENTS = ["api", "ui", "scheduler", "default-worker", "activation-worker", "event-stream", "database"]
+TEMPLATE = """\
+{% for component in components %}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: {{ mend }}-{{ component }}}
+spec:
+  replicas: 0
+  selector: {matchLabels: {app: {{ mend }}-{{ component }}}}
+  template:
+    metadata: {labels: {app: {{ mend }}-{{ component }}}}
+    spec:
+      containers: [{name: app, image: app}]
+PLACEMENT
+{% endfor %}
+"""
+
+
+@pytest.mark.matrix
+def test_the_crash_and_its_mends(ansible, kube, namespace):
+    placement = named_block(GUIDE, "placement.j2", "jinja")
+    templates = {"api": "", "typed": placement, "crash": placement.replace(" | to_nice_yaml", "")}
+    for name, lines in templates.items():
+        (ansible.home / f"{name}.yaml.j2").write_text(TEMPLATE.replace("PLACEMENT", lines))
+
+    def mend(name, *more):
+        return {"block": [*yaml.safe_load(named_block(GUIDE, f"{name}.yml")), *more], "vars": {"mend": name}}
+
+    crash = {
+        "debug": {"msg": "{{ lookup('template', 'crash.yaml.j2') }}"},
+        "vars": {"mend": "none", "combined_api": "{{ _api | combine(api, recursive=True) }}"},
+        "register": "crash",
+        "ignore_errors": True,
+    }
+    store = {"kubernetes.core.k8s": {"namespace": namespace, "definition": "{{ lookup('template', 'typed.yaml.j2') }}"}}
+    variables = {"components": COMPONENTS, "ansible_operator_meta": {"namespace": namespace}}
+    variables.update(yaml.safe_load(named_block(GUIDE, "vars.yml")))
+    run = ansible.play(
+        [crash, mend("combine", store), mend("merge"), mend("role")], variables=variables, keep="crash.msg"
+    )
+
+    assert "unsupported operand type(s) for +=" in run.kept
+    stored = {
+        each["metadata"]["name"]: each["spec"]["template"]["spec"]
+        for each in kube.items("apps/v1", "Deployment", namespace)
+    }
+    assert set(stored) == {f"{name}-{each}" for name in ("combine", "merge", "role") for each in COMPONENTS}
+    for spec in stored.values():
+        assert (spec["nodeSelector"], spec["tolerations"]) == ({POOL_KEY: POOL_VALUE}, variables["api"]["tolerations"])

@@ -1,0 +1,26 @@
+"""The examples in the manual and in ansible-doc."""
+
+import re
+import textwrap
+
+import yaml
+
+from tools.binaries import ROOT
+
+
+def code_blocks(page, language="yaml"):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+
+
+def named_block(page, name, language="yaml"):
+    """The block whose first line is a comment with this file name."""
+    [block] = [block for block in code_blocks(page, language) if name in block.partition("\n")[0]]
+    return block
+
+
+def shown_results(text):
+    """Each task that is followed by a `# =>` comment, with the YAML in that comment."""
+    for chunk in re.split(r"^(?=- name:)", text, flags=re.MULTILINE):
+        if match := re.search(r"^ *# => .*(\n *#    .*)*", chunk, re.MULTILINE):
+            result = "\n".join(line[len("# => ") :] for line in textwrap.dedent(match[0]).splitlines())
+            yield yaml.safe_load(chunk)[0], yaml.safe_load(result)
