@@ -176,7 +176,10 @@ def test_a_second_scheduler_runs_on_its_own_rights_then_rolls_and_is_removed(pla
         step("gone", scheduler_state="absent")[0],
     ]
     keep = "[same, other] | map(attribute='resources.0.metadata.generation') | list"
-    run = ansible.play(tasks, "-e", "@settings.yml", "-e", "scheduler_kubernetes_version=v1.34.3", keep=keep)
+    # Every task must take the cluster from module_defaults, since the environment's token is now refused.
+    ansible.environment["KUBECONFIG"] = str(plane.write_kubeconfig("refused", "wrong-token"))
+    defaults = {"group/kubernetes.core.k8s": {"kubeconfig": str(plane.kubeconfig)}}
+    run = ansible.play(tasks, "-e", "@settings.yml", keep=keep, module_defaults=defaults)
     assert run.kept == [1, 2]
     assert " changed=2 " in run.output
     for api_version, kind in (("apps/v1", "Deployment"), ("rbac.authorization.k8s.io/v1", "ClusterRoleBinding")):

@@ -1,6 +1,6 @@
 ---
 - name: Ask the cluster for its version
-  kubernetes.core.k8s_cluster_info:
+  podspec.core._server_version:
   register: __scheduler_cluster
   when:
     - scheduler_deploy | bool
@@ -17,7 +17,7 @@
         'openshift_priorities': openshift_master_scheduler_priorities | default(none),
         'openshift_version': scheduler_openshift_version,
         'kubernetes_version': scheduler_kubernetes_version,
-        'cluster_version': __scheduler_cluster.version.server.kubernetes.gitVersion | default(none),
+        'cluster_version': __scheduler_cluster.version | default(none),
         'scheduler_name': scheduler_scheduler_name,
         'name': scheduler_name,
         'kubeconfig': scheduler_kubeconfig,
