@@ -1,9 +1,11 @@
-"""Finds a snapshot beside the playbook, as other modules find their files."""
+"""Looks for a snapshot where other modules look for their files."""
 
 from __future__ import annotations
 
-import os
+from contextlib import suppress
 from typing import Any
+
+from ansible.errors import AnsibleError
 
 from ..plugin_utils._connected_action import ConnectedAction
 
@@ -11,9 +13,10 @@ from ..plugin_utils._connected_action import ConnectedAction
 class ActionModule(ConnectedAction):
     def run(self, tmp: Any = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         snapshot = self._task.args.get("snapshot")
-        if snapshot and isinstance(snapshot, str) and self._connection.transport == "local":
-            search_path = self._task.get_search_path()
-            directories = [directory for base in search_path for directory in (os.path.join(base, "files"), base)]
-            paths = (os.path.join(directory, snapshot) for directory in directories)
-            self._task.args["snapshot"] = next(filter(os.path.isfile, paths), snapshot)
+        if snapshot and isinstance(snapshot, str):
+            # A play's default kubeconfig need not exist where there is no cluster.
+            self._task.args["kubeconfig"] = None
+            if self._connection.transport == "local":
+                with suppress(AnsibleError):  # The module's own error says how to make the file.
+                    self._task.args["snapshot"] = self._find_needle("files", snapshot)
         return super().run(tmp, task_vars)

@@ -20,7 +20,8 @@ options:
       - A manifest, a list of manifests, or YAML or JSON text of them.
       - Pods, Deployments, StatefulSets, DaemonSets, ReplicaSets, ReplicationControllers, Jobs, CronJobs and
         DeploymentConfigs are judged.
-      - Other kinds get no result. A claim, class, LimitRange or Namespace among them counts as existing.
+      - Other kinds get no result. A PersistentVolumeClaim, PriorityClass, RuntimeClass, LimitRange or Namespace
+        among them stands in if the cluster has none of that name.
     type: raw
     required: true
   namespace:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from tools.binaries import BUILD
 
 # A process inherits its parent's peak memory, so a small go-between starts the command and reports on it.
 _GO_BETWEEN = """
@@ -38,11 +41,13 @@ def measure(
     command: Sequence[object], environment: Mapping[str, str] | None = None, cwd: Path | None = None, runs: int = 1
 ) -> Cost:
     """The cost of the quickest of `runs` runs. A command that fails is an error."""
+    # The checkout's packages are installed without bytecode. Users have it, so let the first run write it.
+    bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(BUILD / "bytecode")}
     costs = []
     for _ in range(runs):
         done = subprocess.run(
             [sys.executable, "-I", "-S", "-c", _GO_BETWEEN, *map(str, command)],
-            env=environment,
+            env={**(environment or os.environ), **bytecode},
             cwd=cwd,
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -9,7 +9,6 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
-from .._pod.kinds import dig
 from .model import Doubt, Node, Resident
 from .sources import Source
 
@@ -49,9 +48,9 @@ class Cluster:
         if (kind, namespace) not in self._objects:
             found = self._read(kind, namespace, lambda item: (item["metadata"]["name"], item))
             planned = {
-                dig(item, "metadata", "name"): item
+                item["metadata"].get("name", ""): item
                 for item in self._planned
-                if item.get("kind") == kind and namespace in (None, dig(item, "metadata", "namespace"))
+                if item["kind"] == kind and namespace in (None, item["metadata"]["namespace"])
             }
             self._objects[kind, namespace] = None if found is None else {**planned, **dict(found)}
         return self._objects[kind, namespace]

@@ -35,7 +35,7 @@ class Judgement:
             self.pods = workload.new_pods(cluster)
         except RefusedError as refusal:
             self._reasons = {refusal.reason: len(cluster.nodes)}
-            self.shortfall = sentences(f"No pod can start: {refusal.reason}", f"Mend: {refusal.mend}")
+            self.shortfall = _sentences(f"No pod can start: {refusal.reason}", f"Mend: {refusal.mend}")
             if workload.is_daemon and cluster.nodes and cluster.read_pods():
                 self.own_pods = workload.own_pods(cluster)
             return
@@ -89,7 +89,7 @@ class Judgement:
         parts += [f"For the next, {self.shortfall}" if self.nodes and self.shortfall else self.shortfall, self.rollout]
         if self.workload.is_daemon and self.own_pods:
             parts += [f"It {verb} {abridged(names, 5)}" for verb, names in self._moves().items() if names]
-        return sentences(*parts)
+        return _sentences(*parts)
 
     def _moves(self) -> dict[str, list[str]]:
         before, after = ({resident.node_name for resident in group} for group in (self.own_pods, self.placed))
@@ -117,7 +117,7 @@ class Judgement:
             self._try_rollout(Trial(first, cluster))
 
     def _try(self, trial: Trial, count: int) -> None:
-        survey = trial.survey(trial.candidates)
+        survey = trial.survey()
         if self._reasons is None or (survey.passed and not self.nodes):
             self._reasons = survey.reasons
         self.nodes.update(node.name for node in survey.passed)
@@ -126,9 +126,13 @@ class Judgement:
         self.placed += placed
         if self.shortfall or (placed and len(placed) == count):
             return
-        rest = without_hosts(trial.candidates, placed) if trial.pod.is_daemon else trial.candidates
-        survey = trial.survey(rest) if placed else survey
-        self.shortfall = self._explain(trial, survey, len(trial.candidates) - len(rest))
+        rest = trial.candidates
+        if placed and trial.pod.is_daemon:
+            rest = without_hosts(rest, placed)
+            survey = trial.survey_of(rest)
+        elif placed:
+            survey = trial.survey()
+        self.shortfall = _explained(trial, survey)
         if may_preempt(trial, rest):
             if self.nodes:
                 self.shortfall += f" More may fit through {_PREEMPTION}."
@@ -152,12 +156,13 @@ class Judgement:
                 "may go first. Set maxUnavailable to 1 or more" + (" and maxSurge to 0" if trial.pod.is_daemon else "")
             )
 
-    def _explain(self, trial: Trial, survey: Survey, served: int) -> str:
-        counted = ", ".join(sorted(f"{count} {reason}" for reason, count in survey.reasons.items()))
-        mends = trial.mends(survey)[:3]
-        summary = f"0/{len(self._cluster.nodes) - served} nodes are available: {counted}"
-        return sentences(summary, f"Mend: {mends[0]}", *(f"Or: {mend}" for mend in mends[1:]))
+
+def _explained(trial: Trial, survey: Survey) -> str:
+    counted = ", ".join(sorted(f"{count} {reason}" for reason, count in survey.reasons.items()))
+    first, *others = trial.mends(survey)[:3]
+    summary = f"0/{sum(map(len, survey.refused.values()))} nodes are available: {counted}"
+    return _sentences(summary, f"Mend: {first}", *(f"Or: {mend}" for mend in others))
 
 
-def sentences(*parts: str) -> str:
+def _sentences(*parts: str) -> str:
     return " ".join(part if part.endswith((".", "?")) else f"{part}." for part in parts if part)

@@ -6,13 +6,13 @@ import re
 from typing import Any
 
 from .._errors import PodspecError, suggestion, type_name
-from .._pod.kinds import KINDS, dig, display_name, pod_template
+from .._pod.kinds import KINDS, display_name
 from .._pod.quantity import canonical_quantity
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 
 # A shape is a type, a tuple of choices, a list of one shape, or a mapping: `*` is any key and `!` marks a required one.
-_QUANTITY, _COUNT_OR_PERCENT, _PRESENT = "quantity", "count or percent", "present"
+_QUANTITY, _COUNT_OR_PERCENT, _SIGNED, _PRESENT = "quantity", "count or percent", "signed", "present"
 _LABELS = {"*": str}
 _AMOUNTS = {"*": _QUANTITY}
 _RESOURCES = {"requests": _AMOUNTS, "limits": _AMOUNTS}
@@ -90,26 +90,42 @@ _CONTROLLER = {
     "volumeClaimTemplates": [{"metadata!": {"name!": str}}],
     "template": _TEMPLATE,
 }
-_EXPECTED = {dict: "a mapping", list: "a list", str: "text", bool: "true or false", int: "a whole number from 0"}
+_BOUNDS = dict.fromkeys(("min", "max", "default", "defaultRequest", "maxLimitRequestRatio"), _AMOUNTS)
+# Kinds that a pod may depend on, and that users keep beside their workloads.
+COMPANIONS = {
+    "LimitRange": {"spec": {"limits": [{"type!": str, **_BOUNDS}]}},
+    "Namespace": {"metadata": {"labels": _LABELS}},
+    "PersistentVolumeClaim": {"spec": {"accessModes": [str]}},
+    "PriorityClass": {"value": _SIGNED, "globalDefault": bool, "preemptionPolicy": str},
+    "RuntimeClass": {
+        "scheduling": {"nodeSelector": _LABELS, "tolerations": [_TOLERATION]},
+        "overhead": {"podFixed": _AMOUNTS},
+    },
+}
+_EXPECTED = {dict: "a mapping", list: "a list", str: "text", bool: "true or false"}
 
 
 def checked(manifest: dict[str, Any]) -> dict[str, Any]:
     """A copy that holds only the fields that matter here, without nulls and with numbers as numbers."""
     kind = manifest["kind"]
+    name = kind
     try:
         metadata = _conform(manifest.get("metadata") or {}, _METADATA, "metadata")
+        name = display_name(manifest)
+        fields = _conform(manifest, _shape(kind), "")
     except PodspecError as error:
-        raise PodspecError(f"{kind}: {error}") from None
-    pod_template(manifest)
+        raise PodspecError(f"{name}: {error}") from None
+    return {**fields, "kind": kind, "metadata": {**fields.get("metadata", {}), **metadata}}
+
+
+def _shape(kind: str) -> Any:
+    if kind in COMPANIONS:
+        return COMPANIONS[kind]
     selector = _LABELS if kind in ("DeploymentConfig", "ReplicationController") else _SELECTOR
     shape: dict[str, Any] = _TEMPLATE if kind == "Pod" else {**_CONTROLLER, "selector": selector}
     for key in reversed(KINDS[kind].template_path[:-1]):
         shape = {key: shape}
-    try:
-        fields = _conform(manifest, shape, "")
-    except PodspecError as error:
-        raise PodspecError(f"{display_name(manifest)}: {error}") from None
-    return {**fields, "kind": kind, "metadata": {**(dig(fields, "metadata") or {}), **metadata}}
+    return shape
 
 
 def _conform(value: Any, shape: Any, path: str) -> Any:
@@ -130,10 +146,12 @@ def _conform(value: Any, shape: Any, path: str) -> Any:
             raise PodspecError(f"{path}: {error}") from None
     if shape == _COUNT_OR_PERCENT and re.fullmatch(r"[0-9]{1,9}%", str(value)):
         return value
-    if shape in (int, _COUNT_OR_PERCENT):
+    if shape in (int, _SIGNED, _COUNT_OR_PERCENT):
         # Before ansible-core 2.19, a templated number arrives as text.
-        if not re.fullmatch(r"[0-9]{1,10}", str(value)):
-            raise PodspecError(f"{path} must be {_EXPECTED[int]}")
+        if not re.fullmatch(r"-?[0-9]{1,10}", str(value)):
+            raise PodspecError(f"{path} must be a whole number")
+        if int(value) < 0 and shape != _SIGNED:
+            raise PodspecError(f"{path} cannot be negative")
         return int(value)
     return _of_type(value, shape, path)
 
@@ -147,7 +165,7 @@ def _mapping(value: dict[str, Any], shape: dict[str, Any], path: str) -> dict[st
         if value.get(key) not in (None, ""):
             fields[key] = _conform(value[key], field_shape, f"{path}.{key}".lstrip("."))
         elif key != marked:
-            raise PodspecError(f"{path} has no {key}; add it")
+            raise PodspecError(f"{path}.{key} is missing; add it")
     return fields
 
 

@@ -37,6 +37,8 @@ class Node:
         spec, status = manifest.get("spec") or _NOTHING, manifest.get("status") or _NOTHING
         self.name: str = manifest["metadata"]["name"]
         self.labels: dict[str, str] = dict(manifest["metadata"].get("labels") or ())
+        if not all(isinstance(value, str) for value in self.labels.values()):
+            raise TypeError("a label's value is not text")
         self.cordoned = bool(spec.get("unschedulable"))
         self.taints = tuple(
             (taint["key"], taint.get("value") or "", taint["effect"])

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .._errors import PodspecError, Warn, suggestion
-from .._pod.kinds import KINDS, dig, is_workload
+from .._errors import PodspecError, Warn, nearest
+from .._pod.kinds import KINDS, is_workload
 from .cluster import Cluster
 from .judgement import Judgement
+from .manifest import COMPANIONS, checked
 from .sources import Source
 from .workload import Workload
 
@@ -31,8 +32,12 @@ def judge(
     manifests: list[dict[str, Any]], source: Source, warn: Warn, namespace: str = "default"
 ) -> tuple[list[Judgement], Cluster]:
     """One judgement for each workload. Other manifests count as existing where a workload refers to them."""
+    for manifest in manifests:
+        _check_kind(manifest)
     workloads = [Workload(manifest, namespace) for manifest in manifests if is_workload(manifest)]
-    planned = [_in_namespace(manifest, namespace) for manifest in manifests if not is_workload(manifest)]
+    planned = [checked(manifest) for manifest in manifests if manifest["kind"] in COMPANIONS]
+    for companion in planned:
+        companion["metadata"].setdefault("namespace", namespace)
     cluster = Cluster(source, planned)
     judgements = [Judgement(workload, cluster) for workload in workloads]
     if cluster.unread:
@@ -40,10 +45,11 @@ def judge(
     return judgements, cluster
 
 
-def _in_namespace(manifest: dict[str, Any], namespace: str) -> dict[str, Any]:
-    kind, name = manifest.get("kind"), dig(manifest, "metadata", "name")
+def _check_kind(manifest: dict[str, Any]) -> None:
+    """A manifest that was meant to be judged must not be passed over in silence."""
+    kind = manifest.get("kind")
     if not isinstance(kind, str):
         raise PodspecError("a manifest has no kind; give whole manifests, not a pod spec or a layer")
-    if kind not in KINDS and kind.lower() in map(str.lower, KINDS):
-        raise PodspecError(f"{kind} is not a kind; {suggestion(kind, KINDS)}")
-    return {**manifest, "metadata": {"namespace": namespace, **manifest["metadata"]}} if isinstance(name, str) else {}
+    is_built_in = "." not in str(manifest.get("apiVersion")).rpartition("/")[0]
+    if kind not in KINDS and is_built_in and (guess := nearest(kind, KINDS, cutoff=0.85)):
+        raise PodspecError(f"{kind} is not a kind; did you mean {guess}?")

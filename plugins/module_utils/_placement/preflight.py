@@ -6,11 +6,11 @@ from typing import Any
 
 from .._cluster.api import Api
 from .._errors import PodspecError, Warn, abridged, suggestion
-from .cluster import Cluster
 from .judgement import Judgement
+from .model import Doubt
 from .predict import collector_paused, judge
 from .sources import Live
-from .trial import Trial
+from .together import place_together
 
 MODES = ("fail", "warn", "skip")
 _MESSAGES_SHOWN = 5
@@ -26,32 +26,41 @@ def preflight(
         return []
     with collector_paused():
         judgements, cluster = judge(workloads, Live(api), warn)
-        refused = [each for each in judgements if each.verdict == "unschedulable"]
-        if refused and mode == "fail":
-            raise PodspecError(
-                f"Nothing was written, because pods would fit no node. {_grouped(refused)} "
-                f"For a pool that scales from zero, set `{variable}: warn`."
-            )
-        concerns = {
-            "Pods would fit no node.": refused,
-            "Fewer replicas fit than are wanted.": [
-                each for each in judgements if each.verdict == "fits" and each.replicas_fit < each.replicas
-            ],
-            "A rolling update would stall.": [each for each in judgements if each.rollout],
-            # What could not be read has had its one warning.
-            "Whether pods will schedule is unknown.": [
-                each for each in judgements if not all(doubt.is_unread for doubt in each.deciding_doubts)
-            ],
-        }
-        for heading, concerned in concerns.items():
-            if concerned:
-                warn(f"{heading} {_grouped(concerned)}")
-        if crowded_out := _crowded_out(judgements, cluster):
-            warn(
-                "These workloads fit singly but not together. Placed one after another, they leave too little room "
-                f"for {abridged(crowded_out, _MESSAGES_SHOWN)}."
-            )
-        return [each.result() for each in judgements]
+        together = place_together(judgements, cluster) if len(judgements) > 1 else {}
+    for each, count in together.items():
+        if count and not each.nodes:
+            each.doubts.append(Doubt("the other workloads that change with it, which let it fit", may_help=True))
+    refused = [each for each in judgements if each.verdict == "unschedulable"]
+    if refused and mode == "fail":
+        raise PodspecError(
+            f"Nothing was written, because pods would fit no node. {_grouped(refused)} "
+            f"For a pool that scales from zero, set `{variable}: warn`."
+        )
+    concerns = {
+        "Pods would fit no node.": refused,
+        "Fewer replicas fit than are wanted.": [
+            each for each in judgements if each.nodes and each.replicas_fit < each.replicas
+        ],
+        "An update would stall.": [each for each in judgements if each.rollout],
+        # What could not be read has had its one warning.
+        "Whether pods will schedule is unknown.": [
+            each for each in judgements if not all(doubt.is_unread for doubt in each.deciding_doubts)
+        ],
+    }
+    for heading, concerned in concerns.items():
+        if concerned:
+            warn(f"{heading} {_grouped(concerned)}")
+    crowded_out = [
+        f"{each.workload} ({together[each]} of {each.replicas} replicas)"
+        for each in judgements
+        if together.get(each, each.replicas_fit) < each.replicas_fit
+    ]
+    if crowded_out:
+        warn(
+            "The workloads fit singly but not together. Placed one after another, they leave too little room "
+            f"for {abridged(crowded_out, _MESSAGES_SHOWN)}."
+        )
+    return [each.result() for each in judgements]
 
 
 def _grouped(judgements: list[Judgement]) -> str:
@@ -62,24 +71,3 @@ def _grouped(judgements: list[Judgement]) -> str:
     shown = [f"{abridged(names, 3)}: {message}" for message, names in list(groups.items())[:_MESSAGES_SHOWN]]
     others = [name for names in list(groups.values())[_MESSAGES_SHOWN:] for name in names]
     return " ".join(shown) + (f" Also {abridged(others, 3)}." if others else "")
-
-
-def _crowded_out(judgements: list[Judgement], cluster: Cluster) -> list[str]:
-    """Places all the workloads for good, those with the least choice first, and names those that then get less."""
-    placeable = [each for each in judgements if each.replicas_fit]
-    if len(placeable) < 2:
-        return []
-    for resident in {resident for each in judgements for resident in each.own_pods}:
-        cluster.remove(resident)
-    counts: dict[Judgement, int] = {}
-    order = sorted(placeable, key=lambda each: (not each.workload.is_daemon, len(each.nodes)))
-    # A second round, for pods whose affinity waits for a workload later in the order.
-    for _round in range(2):
-        for each in order:
-            if not counts.get(each):
-                counts[each] = sum(len(Trial(pod, cluster).place(count)) for pod, count in each.pods)
-    return [
-        f"{each.workload} ({counts[each]} of {each.replicas} replicas)"
-        for each in placeable
-        if counts[each] < each.replicas_fit
-    ]

@@ -66,8 +66,12 @@ class Trial:
         """For one of the candidates."""
         return not any(rule.reasons(node) for rule in self._rules)
 
-    def survey(self, candidates: Iterable[Node]) -> Survey:
-        later = _survey(self._rules, candidates)
+    def survey_of(self, candidates: Iterable[Node]) -> Survey:
+        return _survey(self._rules, candidates)
+
+    def survey(self) -> Survey:
+        """Of every node."""
+        later = self.survey_of(self.candidates)
         return Survey(later.passed, {**self._screened.refused, **later.refused}, self._screened.reasons + later.reasons)
 
     def add(self, resident: Resident) -> None:

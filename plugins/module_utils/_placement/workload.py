@@ -41,6 +41,7 @@ _DAEMON_TOLERATIONS = {
 class Workload:
     def __init__(self, manifest: dict[str, Any], default_namespace: str = "default") -> None:
         self._manifest = checked(manifest)
+        self._template = pod_template(self._manifest)
         metadata = self._manifest["metadata"]
         self.kind: str = manifest["kind"]
         self.name: str = metadata.get("name") or metadata.get("generateName", "")
@@ -58,8 +59,8 @@ class Workload:
 
         Admission changes this workload's copy of the template, so call it once.
         """
-        template = pod_template(self._manifest)
-        spec, labels = template["spec"], {**self._controller_labels(), **(dig(template, "metadata", "labels") or {})}
+        spec = self._template["spec"]
+        labels = {**self._controller_labels(), **(dig(self._template, "metadata", "labels") or {})}
         if self.is_daemon:
             effects = {
                 **_DAEMON_TOLERATIONS,
@@ -69,7 +70,11 @@ class Workload:
                 {"key": f"node.kubernetes.io/{name}", "operator": "Exists", "effect": effect}
                 for name, effect in effects.items()
             )
+        own_tolerations = list(spec.get("tolerations", ()))
         doubts = [*admit(spec, labels, self.namespace, cluster), *_unmodelled(spec)]
+        if self.is_daemon:
+            # Its controller picks the nodes before admission adds any toleration.
+            spec["tolerations"] = own_tolerations
         metadata = {"name": self.name, "namespace": self.namespace, "labels": labels}
         pods = []
         for claims, count in self._template_claims(cluster):

@@ -104,10 +104,10 @@ class InterPodAffinity(Rule):
             return set()
         if term.get("namespaceSelector") is None:
             return self.cluster.select(term["labelSelector"], term.get("namespaces") or [self.pod.namespace])
+        if selector_matches(term["namespaceSelector"], {}):
+            return self.cluster.select(term["labelSelector"], None)
         namespaces = [name for name in self.cluster.namespaces if self._reaches(term, self.pod, name)]
-        return self.cluster.select(
-            term["labelSelector"], namespaces if any(term["namespaceSelector"].values()) else None
-        )
+        return self.cluster.select(term["labelSelector"], namespaces)
 
     def _selects(self, term: Term, owner: Resident, other: Resident) -> bool:
         selector = term.get("labelSelector")
@@ -121,7 +121,10 @@ class InterPodAffinity(Rule):
         listed, selector = term.get("namespaces") or (), term.get("namespaceSelector")
         if selector is None:
             return namespace in (listed or (owner.namespace,))
-        return namespace in listed or selector_matches(selector, self._namespace_labels(namespace, selector))
+        # kube-scheduler 1.34 also tries the new pod's own terms on no labels at all, so NotIn alone excludes nothing.
+        if namespace in listed or (owner is self.pod and selector_matches(selector, {})):
+            return True
+        return selector_matches(selector, self._namespace_labels(namespace, selector))
 
     def _namespace_labels(self, name: str, selector: Term) -> dict[str, str]:
         labels = {_NAME_LABEL: name}

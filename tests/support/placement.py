@@ -1,0 +1,75 @@
+"""Short ways to write the objects that placement depends on."""
+
+from tools import objects
+
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
+POOL_TAINT = {"key": "pool", "value": "dedicated", "effect": "NoSchedule"}
+
+
+def thing(kind, name, namespace=None, **fields):
+    return {"apiVersion": "v1", "kind": kind, "metadata": {"name": name, "namespace": namespace}, **fields}
+
+
+def node(name, labels=None, taints=None, cordoned=False, **room):
+    manifest = objects.node(name, labels or {}, taints)
+    manifest["spec"]["unschedulable"] = cordoned
+    manifest["status"]["allocatable"].update({"cpu": "4", **room})
+    return manifest
+
+
+def sized(cpu, **container):
+    return [{"name": "app", "image": "app:1", "resources": {"requests": {"cpu": cpu}}, **container}]
+
+
+def pod(name, node_name=None, cpu="0", labels=None, owner=None, namespace="shop", **spec):
+    manifest = thing("Pod", name, namespace, spec={"nodeName": node_name, "containers": sized(cpu), **spec})
+    manifest["metadata"]["labels"] = labels
+    if owner:
+        manifest["metadata"]["ownerReferences"] = [{"kind": owner[0], "name": owner[1], "controller": True}]
+    return manifest
+
+
+def workload(kind="Deployment", replicas=1, spec=None, name="web", namespace="shop", **pod_spec):
+    manifest = objects.workload(kind, name, namespace, replicas=replicas, **pod_spec)
+    manifest["spec"].update(spec or {})
+    return manifest
+
+
+def near(app, key=HOST, kind="podAffinity", **term):
+    return {kind: {REQUIRED: [{"topologyKey": key, "labelSelector": {"matchLabels": {"app": app}}, **term}]}}
+
+
+def apart(app, key=HOST, **term):
+    return near(app, key, "podAntiAffinity", **term)
+
+
+def spread(app, key=ZONE, **options):
+    selector = {"matchLabels": {"app": app}}
+    return [
+        {"topologyKey": key, "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule", "labelSelector": selector, **options}
+    ]
+
+
+def node_terms(*terms):
+    return {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": list(terms)}}}
+
+
+def having(key, operator, *values):
+    return {"matchExpressions": [{"key": key, "operator": operator, "values": list(values)}]}
+
+
+def claiming(name):
+    return [{"name": "data", "persistentVolumeClaim": {"claimName": name}}]
+
+
+def bound_claim(name, zone, access="ReadWriteOnce"):
+    claim = {"volumeName": f"pv-{name}", "accessModes": [access]}
+    volume = {
+        "nodeAffinity": {"required": {"nodeSelectorTerms": [having(ZONE, "In", zone)]}},
+        "csi": {"driver": "disk"},
+    }
+    return [
+        thing("PersistentVolumeClaim", name, "shop", spec=claim, status={"phase": "Bound"}),
+        thing("PersistentVolume", f"pv-{name}", spec=volume),
+    ]

@@ -1,0 +1,87 @@
+import pytest
+
+from tests.support.placement import (
+    POOL_TAINT,
+    ZONE,
+    apart,
+    bound_claim,
+    claiming,
+    having,
+    near,
+    node,
+    node_terms,
+    pod,
+    sized,
+    spread,
+    thing,
+    workload,
+)
+
+PORT = [{"containerPort": 80, "hostPort": 80}]
+SHARED = {"nodeSelector": {"pool": "shared"}}
+CLUSTER = [
+    node("shared-1", {"pool": "shared", ZONE: "a", "example.com/disk": "hdd"}),
+    node("shared-2", {"pool": "shared", ZONE: "a"}),
+    node("retired", {"pool": "old", ZONE: "a"}, cordoned=True),
+    node("tiny", {"pool": "tiny"}, pods="1", cpu="1"),
+    *(node(f"dedicated-{number}", {"pool": "dedicated", ZONE: "b"}, [POOL_TAINT]) for number in range(3)),
+    pod("db", "shared-1", labels={"app": "db"}, containers=sized("3", ports=PORT), affinity=apart("batch", ZONE)),
+    pod("proxy", "shared-2", containers=sized("1500m", ports=PORT), volumes=claiming("solo")),
+    pod("filler", "tiny"),
+    *bound_claim("data", "b"),
+    *bound_claim("solo", "a", "ReadWriteOncePod"),
+    thing("PriorityClass", "critical", value=10),
+    thing("RuntimeClass", "gvisor", scheduling={"nodeSelector": {"pool": "dedicated"}}),
+]
+
+
+@pytest.mark.parametrize(
+    ("settings", "mend"),
+    [
+        ({"nodeSelector": {"pool": "dedicatd"}}, "no node has pool=dedicatd; did you mean dedicated (3 nodes)?"),
+        ({"nodeSelector": {"pol": "shared"}}, "no node has pol=shared; did you mean the label pool (7 nodes)?"),
+        ({"nodeSelector": {"disk": "hdd"}}, "did you mean the label example.com/disk (1 node)?"),
+        ({"nodeSelector": {"xyz": "1"}}, "no node has xyz=1; none has a label xyz."),
+        ({"nodeSelector": {"pool": "gpu"}}, "no node has pool=gpu; nodes have pool=dedicated, pool=shared,"),
+        ({"nodeSelector": {"pool": "tiny", ZONE: "b"}}, f"no node has all of pool=tiny (1 node), {ZONE}=b (3 nodes)."),
+        ({"affinity": node_terms(having("pool", "In", "x", "sharde"))}, "pool in (x, sharde); did you mean shared"),
+        ({"affinity": node_terms({})}, "an empty node affinity term matches no node"),
+        ({"nodeSelector": {"pool": "dedicated"}}, 'add the toleration "pool=dedicated:NoSchedule" (3 nodes).'),
+        ({"nodeSelector": {"pool": "old"}}, "uncordon retired."),
+        ({"nodeSelector": {"pool": "tiny"}}, "the best node, tiny, lacks room for another pod (its limit is 1)."),
+        ({"nodeName": "shard-1"}, "no node is named shard-1; did you mean shared-1?"),
+        ({"nodeName": "shared-1", "containers": sized("2")}, "the best node, shared-1, lacks 1 of cpu"),
+        ({"containers": sized("3")}, "the best node, shared-2, lacks 500m of cpu (the pod requests 3). Or: add the"),
+        ({"containers": sized("0", ports=PORT)}, "host port 80/TCP is taken, on shared-1 by shop/db"),
+        ({"volumes": claiming("data"), **SHARED}, f"volume pv-data needs a node with {ZONE}=b"),
+        ({"volumes": claiming("solo"), **SHARED}, "only one pod may use solo"),
+        ({"volumes": claiming("dta")}, "there is no PersistentVolumeClaim dta; did you mean data?"),
+        ({"affinity": near("cache")}, "the pod must run beside a pod with app=cache (by kubernetes.io/hostname)"),
+        ({"affinity": apart("db", ZONE)}, "the pod must not run beside a pod with app=db"),
+        ({"name": "batch"}, "the anti-affinity of pod shop/db keeps it off shared-1"),
+        ({"name": "db", "topologySpreadConstraints": spread("db")}, "would have a skew of 2, and maxSkew is 1"),
+        ({"topologySpreadConstraints": spread("web", "zone")}, f"did you mean the label {ZONE} (6 nodes)?"),
+        ({"priorityClassName": "critcal"}, "there is no PriorityClass critcal; did you mean critical?"),
+        ({"runtimeClassName": "kata"}, "there is no RuntimeClass kata; create it first."),
+        ({"runtimeClassName": "gvisor", **SHARED}, "remove pool from the node selector"),
+    ],
+)
+def test_the_message_gives_the_mend(predict, settings, mend):
+    result = predict(CLUSTER, workload(**settings))
+    assert (result["verdict"], result["nodes"], result["replicas_fit"]) == ("unschedulable", [], 0)
+    assert mend in result["message"]
+
+
+def test_the_message_opens_as_the_schedulers_does(predict):
+    result = predict(CLUSTER, workload(nodeSelector={"pool": "dedicatd"}))
+    assert result["message"].startswith(
+        "0/7 nodes are available: 1 node(s) were unschedulable, 3 node(s) didn't match Pod's node affinity/selector, "
+        "3 node(s) had untolerated taint(s). "
+    )
+
+
+def test_a_request_over_a_limit_ranges_default_limit_is_explained(predict):
+    bounds = thing("LimitRange", "bounds", "shop", spec={"limits": [{"type": "Container", "default": {"cpu": "500m"}}]})
+    result = predict([*CLUSTER, bounds], workload(containers=sized("1")))
+    assert result["verdict"] == "unschedulable"
+    assert "set a cpu limit of at least 1" in result["message"]

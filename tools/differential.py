@@ -1,0 +1,177 @@
+"""Compares the placement predictor with the real kube-scheduler, pod by pod.
+
+The scheduler tells an extender which nodes passed its filters and where it could preempt, so those are compared too.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import re
+import sys
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from typing import Any
+from urllib.parse import urlencode
+
+from ansible_collections.podspec.core.plugins.module_utils._cluster.api import Api
+from ansible_collections.podspec.core.plugins.module_utils._placement.predict import judge
+from ansible_collections.podspec.core.plugins.module_utils._placement.sources import Live
+from tools.binaries import program
+from tools.control_plane import ControlPlane, control_plane, running
+from tools.differential_cases import Case, Manifest
+from tools.kube import Kube, KubeError
+
+PODS_PER_CLUSTER = 50
+
+
+@dataclass
+class Tally:
+    outcomes: Counter[str] = field(default_factory=Counter)
+    reasons: Counter[str] = field(default_factory=Counter)
+    disagreements: list[str] = field(default_factory=list)
+
+
+class Witness(HTTPServer):
+    """A scheduler extender that takes notes. It lets every node pass, and no pod be evicted."""
+
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.passed: dict[str, list[str]] = {}
+        self.preempting: set[str] = set()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: Witness
+
+    def do_POST(self) -> None:
+        question = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        uid = question["Pod"]["metadata"]["uid"]
+        if self.path == "/filter":
+            self.server.passed[uid] = sorted(question["NodeNames"])
+        else:
+            self.server.preempting.add(uid)
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps({"NodeNames": question.get("NodeNames")}).encode())
+
+    def log_message(self, *_arguments: Any) -> None:
+        pass
+
+
+def compare(pods: int, seed: int) -> Tally:
+    tally = Tally()
+    with control_plane() as plane:
+        api = Api(lambda method, path, query, _body, _type: plane.kube.request(method, f"{path}?{urlencode(query)}"))
+        for number, done in enumerate(range(0, pods, PODS_PER_CLUSTER)):
+            case = Case(seed + number)
+            with _populated(plane.kube, case), _scheduler(plane) as witness:
+                for index in range(min(PODS_PER_CLUSTER, pods - done)):
+                    _compare_pod(case.pod(f"pod-{index}"), api, plane.kube, witness, tally)
+    return tally
+
+
+def _compare_pod(pod: Manifest, api: Api, kube: Kube, witness: Witness, tally: Tally) -> None:
+    """A pod that is bound stays, so the cluster fills as the case goes on."""
+    (judgement,), cluster = judge([pod], Live(api), print)
+    ours = judgement.result()
+    expected: dict[str, Any]
+    try:
+        uid = kube.create(pod)["metadata"]["uid"]
+    except KubeError as refusal:
+        outcome, said = "not admitted", str(refusal)
+        expected = {"verdict": "unschedulable", "nodes": []}
+        agrees = ours["message"].startswith("No pod can start")
+    else:
+        node, said = _decision(kube, pod)
+        agrees = not node or node in ours["nodes"]
+        if node:
+            outcome, expected = "bound", {"verdict": "fits", "nodes": witness.passed[uid]}
+        else:
+            kube.delete(pod)
+            outcome, verdict = (
+                ("could preempt", "unknown") if uid in witness.preempting else ("refused", "unschedulable")
+            )
+            expected = {"verdict": verdict, "nodes": [], "reasons": _reasons(said, len(cluster.nodes))}
+            tally.reasons.update(expected["reasons"].keys())
+    tally.outcomes[outcome] += 1
+    if not agrees or any(ours[key] != value for key, value in expected.items()):
+        tally.disagreements.append(f"{json.dumps(pod)}\n  Kubernetes: {expected} {said}\n  predicted: {ours}")
+
+
+def _decision(kube: Kube, pod: Manifest) -> tuple[str, str]:
+    """The node that the pod was bound to, or else the scheduler's message."""
+    for _ in range(6000):
+        time.sleep(0.01)
+        stored = kube.get(pod)
+        for condition in stored["status"].get("conditions", ()):
+            if condition["type"] == "PodScheduled":
+                return stored["spec"].get("nodeName", ""), condition.get("message", "")
+    raise TimeoutError("gave up waiting for the scheduler")
+
+
+def _reasons(message: str, nodes: int) -> dict[str, int]:
+    listed = message.partition("nodes are available: ")[2].partition(". ")[0].removesuffix(".")
+    counted = re.findall(r"(?:^|, )([0-9]+) ([^,]+)", listed)
+    return {reason: int(count) for count, reason in counted} or {listed: nodes}
+
+
+@contextmanager
+def _populated(kube: Kube, case: Case) -> Iterator[None]:
+    for manifest in case.objects():
+        kube.create(manifest)
+    for number in range(2 * len(case.nodes)):
+        resident, fate = case.resident(f"resident-{number}"), case.random.random()
+        with suppress(KubeError):  # A LimitRange turns some away.
+            kube.create(resident)
+            if fate < 0.1:
+                kube.patch(resident, {"status": {"phase": "Succeeded" if fate < 0.05 else "Failed"}}, "status")
+            elif fate < 0.2:
+                # With no kubelet to end it, the pod stays Terminating.
+                kube.request("DELETE", kube.path("v1", "Pod", resident["metadata"]["namespace"], f"resident-{number}"))
+    yield
+    for namespace in case.namespaces:
+        kube.request("DELETE", f"{kube.path('v1', 'Pod', namespace)}?gracePeriodSeconds=0")
+    kube.request("DELETE", kube.path("v1", "Node"))
+
+
+@contextmanager
+def _scheduler(plane: ControlPlane) -> Iterator[Witness]:
+    """A new scheduler reads the whole cluster before its first pod, so it cannot lag behind."""
+    with Witness() as witness:
+        extender = {"urlPrefix": f"http://127.0.0.1:{witness.server_port}", "nodeCacheCapable": True}
+        config = {
+            "apiVersion": "kubescheduler.config.k8s.io/v1",
+            "kind": "KubeSchedulerConfiguration",
+            "clientConnection": {"kubeconfig": str(plane.kubeconfig), "qps": 1000, "burst": 1000},
+            "leaderElection": {"leaderElect": False},
+            "extenders": [{**extender, "filterVerb": "filter", "preemptVerb": "preempt", "httpTimeout": "60s"}],
+        }
+        path = plane.directory / "scheduler.json"
+        path.write_text(json.dumps(config))
+        threading.Thread(target=witness.serve_forever, args=(0.05,), daemon=True).start()
+        with running([program("kube-scheduler"), f"--config={path}", "--secure-port=0"], path.with_suffix(".log")):
+            yield witness
+        witness.shutdown()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pods", type=int, default=5000)
+    parser.add_argument("--seed", type=int, default=1000, help="of the first cluster; each further one takes the next")
+    arguments = parser.parse_args()
+    tally = compare(arguments.pods, arguments.seed)
+    print(*tally.disagreements, sep="\n")
+    for name, count in (*tally.reasons.most_common(), *tally.outcomes.most_common()):
+        print(f"{count:6} {name}")
+    print(f"{sum(tally.outcomes.values())} pods, {len(tally.disagreements)} disagreements")
+    sys.exit(bool(tally.disagreements))
+
+
+if __name__ == "__main__":
+    main()
