@@ -20,8 +20,8 @@ SETTINGS = binaries.ROOT / "examples" / "settings.yml"
 NAMESPACE = "eda"
 _QUIET = {
     "ANSIBLE_DISPLAY_SKIPPED_HOSTS": "false",
-    "ANSIBLE_CALLBACK_RESULT_FORMAT": "yaml",
     "ANSIBLE_DEPRECATION_WARNINGS": "false",  # kubernetes.core's own.
+    "PYTHONWARNINGS": "ignore",  # ansible-core's own.
 }
 
 

@@ -20,6 +20,8 @@ def warn(message: str) -> None:
 def plain_filter(function: Callable[..., Any]) -> Callable[..., Any]:
     @pass_context
     def run(context: Any, *arguments: Any, **options: Any) -> Any:
+        if hasattr(context, "unsafe"):
+            context.unsafe = True  # Core 2.15 passes a result through text, which loses the mark on its strings.
         # Ansible's own errors, such as an undefined variable, must pass through untouched.
         try:
             omit = context.resolve("omit")

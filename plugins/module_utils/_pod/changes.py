@@ -96,6 +96,10 @@ def path_text(path: Path) -> str:
 def _entry_label(step: dict[str, Any]) -> str:
     if len(step) == 1 and "name" in step:
         return str(step["name"])
+    if step.keys() <= {"key", "operator", "value", "effect"}:  # A toleration, in its short form.
+        return "".join(
+            f"{sign}{step[key]}" for sign, key in (("", "key"), ("=", "value"), (":", "effect")) if key in step
+        )
     return ",".join(f"{key}={compact(value)}" for key, value in sorted(step.items()))
 
 
