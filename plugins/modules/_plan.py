@@ -17,7 +17,7 @@ options:
     description: The role to plan for.
     type: str
     required: true
-    choices: [workloads]
+    choices: [workloads, awx]
   request:
     description: The role's variables, without their prefix.
     type: dict
@@ -46,11 +46,12 @@ notices: {description: Warnings for the next task to show., type: list, elements
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._apply.edits import Run
+from ..module_utils._awx.plan import plan_awx
 from ..module_utils._cluster.connection import connect, connection_argument_spec
 from ..module_utils._errors import PodspecError
 from ..module_utils._workloads.plan import plan_workloads
 
-PLANNERS = {"workloads": plan_workloads}
+PLANNERS = {"workloads": plan_workloads, "awx": plan_awx}
 
 
 def main() -> None:

@@ -1,0 +1,8 @@
+---
+awx_name: ""
+awx_namespace: ""
+awx_defaults: {}
+awx_components: {}
+awx_state: present
+awx_preflight: fail
+awx_retries: 5

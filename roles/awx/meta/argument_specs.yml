@@ -1,0 +1,43 @@
+---
+argument_specs:
+  main:
+    short_description: Apply pod settings to AWX's web, task, postgres and job pods
+    description:
+      - Merges layers into what an AWX custom resource already says, and patches the resource through
+        M(kubernetes.core.k8s). The operator then rolls the pods.
+      - Sets C(awx_result), with C(changed), C(fields) (those that changed), C(placement) (a verdict and nodes for each
+        pod that changed) and C(table).
+    author: The podspec.core contributors
+    options:
+      awx_name:
+        description: The name of the AWX resource. It must be set.
+        type: str
+        default: ""
+      awx_namespace:
+        description: The namespace of the AWX resource. It must be set.
+        type: str
+        default: ""
+      awx_defaults:
+        description: A layer for all four pods. A setting that the resource cannot give to one of them draws a warning.
+        type: raw
+        default: {}
+      awx_components:
+        description:
+          - A mapping with a layer for any of C(web), C(task), C(postgres) and C(jobs), over the defaults.
+          - A setting that the resource cannot give to that pod is an error.
+        type: raw
+        default: {}
+      awx_state:
+        description: C(absent) restores the fields that this role changed. It never deletes the resource.
+        type: str
+        choices: [present, absent]
+        default: present
+      awx_preflight:
+        description: What to do when a pod would fit no node. Pools that scale from zero want C(warn).
+        type: str
+        choices: [fail, warn, skip]
+        default: fail
+      awx_retries:
+        description: How often to read and write the resource again after another writer got in first.
+        type: int
+        default: 5
