@@ -1,0 +1,92 @@
+"""The documents that Helm renders, read and written so that Helm's own YAML parser sees the same values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from .._errors import PodspecError
+from .._pod.kinds import KINDS, is_workload
+from .._text import Bare, resolved
+
+with suppress(ImportError):  # The workspace module checks for it.
+    import yaml
+
+Manifest = dict[str, Any]
+
+_MAY_HOLD_WORKLOAD = re.compile(rf"""\bkind["']?\s*:\s*["']?({"|".join(KINDS)})\b""")
+_HEAD = re.compile(r"(---(?=\s)[ \t]*)?(\s*#.*|\s*\n)*")
+_TEXT_TAG = "tag:yaml.org,2002:str"
+
+
+def split_documents(text: str) -> list[str]:
+    """Joined again, they give the text."""
+    return re.split(r"(?m)^(?=---(?:\s|\Z))", text)
+
+
+def read_document(text: str) -> Any:
+    """None for a document that holds no workload. As in Helm, the last of two equal keys counts."""
+    if not _MAY_HOLD_WORKLOAD.search(text):
+        return None
+    try:
+        return _value(yaml.compose(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+    except (yaml.YAMLError, RecursionError) as error:
+        source = re.search(r"# Source: (.*)", text)
+        problem = getattr(error, "problem", None) or "it cannot be read"
+        raise PodspecError(
+            f"{source[1] if source else 'a template'} is not valid YAML ({problem}); mend the chart"
+        ) from None
+
+
+def workloads_in(document: Any) -> Iterator[Manifest]:
+    """The document itself, or the items of a `kind: List`."""
+    if isinstance(document, dict) and is_workload(document):
+        yield document
+    elif isinstance(document, dict) and str(document.get("kind")).endswith("List"):
+        for item in document.get("items") or ():
+            yield from workloads_in(item)
+
+
+def read_workloads(text: str) -> list[Manifest]:
+    return [workload for piece in split_documents(text) for workload in workloads_in(read_document(piece))]
+
+
+def rewritten(text: str, document: Manifest, comment: str) -> str:
+    """`document` in place of `text`, whose separator and leading comments stay."""
+    head = match[0].rstrip() if (match := _HEAD.match(text)) else ""
+    body = yaml.serialize(_node(document), Dumper=yaml.SafeDumper, width=2**30)
+    return f"{head}\n# {comment}\n{body}".lstrip("\n")
+
+
+def _value(node: Any) -> Any:
+    if isinstance(node, yaml.MappingNode):
+        yaml.constructor.SafeConstructor().flatten_mapping(node)
+        return {str(key.value): _value(item) for key, item in node.value}
+    if isinstance(node, yaml.SequenceNode):
+        return [_value(item) for item in node.value]
+    if node is None or node.tag.endswith(":null"):
+        return None
+    if node.style or (node.tag == _TEXT_TAG != _implied_tag(node.value)):
+        return node.value
+    # Go and Python disagree on words such as 1e+09 and y, so those stay unquoted for Helm to judge.
+    typed = resolved(Bare(node.value))
+    return Bare(typed) if isinstance(typed, str) else typed
+
+
+def _node(value: Any) -> Any:
+    if isinstance(value, dict):
+        return yaml.MappingNode("tag:yaml.org,2002:map", [(_node(key), _node(item)) for key, item in value.items()])
+    if isinstance(value, list):
+        return yaml.SequenceNode("tag:yaml.org,2002:seq", [_node(item) for item in value])
+    if isinstance(value, Bare):
+        return yaml.ScalarNode(_implied_tag(value), str(value))
+    if isinstance(value, str):
+        is_plainly_text = re.fullmatch(r"[A-Za-z][-A-Za-z0-9_./]+", value)
+        return yaml.ScalarNode(_TEXT_TAG, value, style=None if is_plainly_text else '"')
+    return yaml.representer.SafeRepresenter().represent_data(value)
+
+
+def _implied_tag(word: str) -> str:
+    return yaml.resolver.Resolver().resolve(yaml.ScalarNode, word, (True, False))

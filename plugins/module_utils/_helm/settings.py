@@ -1,0 +1,77 @@
+"""The helm role's settings: read once on the controller, and carried to the renderer as plain data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from .._errors import PodspecError, Warn
+from .._pod.kinds import dig
+from .._pod.layers import Layer, read_layers
+from .._workloads.components import Component, read_components
+from .documents import Manifest
+
+
+@dataclass(frozen=True)
+class Settings:
+    defaults: list[Layer]
+    components: list[Component]
+
+    @classmethod
+    def read(cls, defaults: Any, components: Any, warn: Warn) -> Settings:
+        found = read_components(components, "helm_components", warn)
+        for component in found:
+            if component.definition is not None:
+                raise PodspecError(f"{component.label}: the chart is the definition; give name or label_selector")
+        return cls(read_layers(defaults, "helm_defaults", warn), found)
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Settings:
+        def layers(entries: list[dict[str, Any]]) -> list[Layer]:
+            return [Layer(**entry) for entry in entries]
+
+        components = [Component(**{**each, "layers": layers(each["layers"])}) for each in data["components"]]
+        return cls(layers(data["defaults"]), components)
+
+    def as_data(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def env_values(self) -> set[str]:
+        return set(_env_values(self.as_data()))
+
+    def layers_for(self, workload: Manifest, namespace: str) -> list[Layer]:
+        """`namespace` is the release's."""
+        own = (layer for each in self.components if _selects(each, workload, namespace) for layer in each.layers)
+        return [*self.defaults, *own]
+
+    def unmatched(self, workloads: list[Manifest], namespace: str) -> list[str]:
+        return [
+            _no_match(component, [each for each in workloads if _is_in_reach(component, each, namespace)])
+            for component in self.components
+            if not any(_selects(component, each, namespace) for each in workloads)
+        ]
+
+
+def _is_in_reach(component: Component, workload: Manifest, namespace: str) -> bool:
+    return component.namespace in (None, dig(workload, "metadata", "namespace") or namespace)
+
+
+def _selects(component: Component, workload: Manifest, namespace: str) -> bool:
+    return _is_in_reach(component, workload, namespace) and component.selects(workload)
+
+
+def _no_match(component: Component, workloads: list[Manifest]) -> str:
+    place = f"the chart's namespace {component.namespace}" if component.namespace else "the chart"
+    kinds = [each["kind"] for each in workloads if component.name and dig(each, "metadata", "name") == component.name]
+    problem = component.no_match(workloads, place)
+    if kinds:
+        return f"{problem} (for the {kinds[0]} of that name, set kind: {kinds[0]})"
+    return f"{problem} (only Helm 4 lets settings reach a hook)" if component.kind in ("Job", "Pod") else problem
+
+
+def _env_values(value: Any) -> Iterator[str]:
+    if isinstance(value, dict) and isinstance(value.get("env"), list):
+        yield from (each["value"] for each in value["env"] if isinstance(dig(each, "value"), str))
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _env_values(item)

@@ -1,0 +1,75 @@
+#!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: _helm_workspace
+short_description: Internal. Make or remove the private directory of a Helm run
+description:
+  - Private to this collection's roles. It may change in any release.
+  - The directory holds the settings and the post-renderer, on the host that runs Helm. It is made in check mode too.
+author: The podspec.core contributors (!UNKNOWN)
+options:
+  request:
+    description: Make a directory for this request. It is JSON text, so that Ansible hides it whole, not word by word.
+    type: str
+  binary_path:
+    description: The Helm to run. By default, the one on C(PATH).
+    type: path
+  close:
+    description: Remove this directory, and return what was reported there.
+    type: path
+"""
+
+EXAMPLES = r"""
+- name: Make a directory
+  podspec.core._helm_workspace:
+    request: '{"namespace": "default"}'
+  register: workspace
+
+- name: Remove it
+  podspec.core._helm_workspace:
+    close: "{{ workspace.directory }}"
+"""
+
+RETURN = r"""
+directory: {description: The new directory., type: str, returned: with O(request)}
+version: {description: Helm's major and minor version., type: list, elements: int, returned: with O(request)}
+report: {description: What the renderer and the rehearsal found., type: dict, returned: with O(close)}
+"""
+
+import json
+import os
+
+from ansible.module_utils.basic import AnsibleModule, missing_required_lib
+
+from ..module_utils._errors import PodspecError
+from ..module_utils._helm import programs
+from ..module_utils._helm.workspace import Workspace
+from ..module_utils._text import HAS_YAML
+
+
+def main() -> None:
+    module = AnsibleModule(
+        {"request": {"type": "str", "no_log": True}, "binary_path": {"type": "path"}, "close": {"type": "path"}},
+        required_one_of=[("request", "close")],
+        mutually_exclusive=[("request", "close")],
+        supports_check_mode=True,
+    )
+    if not HAS_YAML:
+        module.fail_json(msg=missing_required_lib("PyYAML"))
+    try:
+        if module.params["close"]:
+            module.exit_json(report=Workspace(module.params["close"]).close())
+        helm = module.params["binary_path"] or module.get_bin_path("helm") or "helm"
+        # Ansible's own temporary directory, because /tmp may forbid running programs.
+        parent = os.path.dirname(module.tmpdir)
+        workspace = Workspace.create(parent, helm, json.loads(module.params["request"]), programs)
+    except PodspecError as error:
+        module.fail_json(msg=str(error))
+    module.exit_json(directory=str(workspace.path), version=workspace.request["version"])
+
+
+if __name__ == "__main__":
+    main()

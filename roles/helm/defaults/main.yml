@@ -1,0 +1,3 @@
+---
+helm_defaults: {}
+helm_components: []

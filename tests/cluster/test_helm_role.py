@@ -1,0 +1,139 @@
+"""The helm role and its guide through the real ansible-playbook."""
+
+import json
+import os
+import re
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.support.charts import SHOP, helm_path, pod_spec, revisions, run_helm, variables, write_chart
+from tools.binaries import ROOT
+
+ROLE = {"include_role": {"name": "podspec.core.helm"}}
+
+
+def drives_helm_4():
+    manifest = Path(import_module("ansible_collections.kubernetes.core").__path__[0], "MANIFEST.json")
+    version = json.loads(manifest.read_text())["collection_info"]["version"]
+    return [int(number) for number in version.split(".")] >= [6, 4]
+
+
+def step(name, settings, **keywords):
+    keep = {"set_fact": {name: "{{ helm_result }}"}}
+    return {"block": [ROLE, keep], "vars": {"helm_components": [{"name": "web", "settings": settings}]}, **keywords}
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("major", [3, 4])
+def test_check_install_repeat_change_and_remove(ansible, cluster, kube, namespace, major):
+    (ansible.home / "values.yml").write_text("{colour: blue, size: large}")
+    (ansible.home / "braces").write_text("{{ 7*7 }}")
+    ansible.environment["KUBECONFIG"] = str(ansible.home / "no-cluster")
+    release = {
+        "name": "shop",
+        "namespace": namespace,
+        "chart_ref": str(write_chart(ansible.home / "shop", SHOP)),
+        "values_files": [str(ansible.home / "values.yml")],
+        "values": {"colour": "green"},
+        "set_values": [{"value": "tag=v2"}],
+        "chart_version": "{{ omit }}",
+    }
+    connection = {"binary_path": helm_path(major), "kubeconfig": str(cluster.kubeconfig)}
+    given = {"helm_release": release, "helm_defaults": {"node_selector": "pool=shared"}}
+    play = partial(ansible.play, variables=given, module_defaults={"group/kubernetes.core.helm": connection})
+    if major == 4 and not drives_helm_4():
+        assert "Helm 4 needs kubernetes.core 6.4.0 or later, and this is" in play([ROLE], fails=True).text
+        assert list(ansible.home.rglob("podspec-helm-*")) == []
+        return
+
+    first = {"env": {"PASSWORD": "{{ lookup('file', 'password') }}", "TEXT": "{{ lookup('file', 'braces') }}"}}
+    (ansible.home / "password").write_text("hunter2")
+    steps = [
+        step("checked", first, check_mode=True),
+        step("installed", first),
+        step("repeated", first),
+        step("mistaken", {"container": "wbe", **first}, ignore_errors=True),
+        step("upgraded", {**first, "resources": {"limits": {"memory": "1.5Gi"}}}),
+    ]
+    run = play(steps, "--diff", "-vvv", keep="[checked, installed, repeated, mistaken, upgraded]")
+    assert [each["changed"] for each in run.kept] == [True, True, False, False, True]
+    assert [each.get("status", {}).get("revision") for each in run.kept] == [None, "1", "1", None, "2"]
+    assert "did you mean web?). Nothing was written." in run.kept[3]["msg"]
+    row = {"kind": "Deployment", "namespace": namespace, "name": "web", "fields": ["env", "nodeSelector"]}
+    assert run.kept[1]["workloads"] == [row]
+    assert "+spec.containers[web].resources.limits.memory: 1536Mi" in run.output
+    assert "hunter2" not in run.output
+    assert "podspec" not in "".join(line for line in run.output.splitlines() if "DEPRECATION" in line)
+    spec = pod_spec(kube, namespace)
+    assert (spec["nodeSelector"], spec["containers"][0]["image"]) == ({"pool": "shared"}, "web:v2")
+    expected = {"COLOUR": "green", "SIZE": "large", "PASSWORD": "hunter2", "TEXT": "{{ 7*7 }}"}
+    assert variables(spec["containers"][0]) == expected
+
+    release["state"] = "absent"
+    steps = [step("checked", {}, check_mode=True), step("removed", {"a mistake": "blocks no removal"})]
+    assert play(steps, keep="[checked.changed, removed.changed]").kept == [True, True]
+    assert revisions(kube, namespace) == 0
+    assert list(ansible.home.rglob("podspec-helm-*")) == []
+
+
+OPERATOR = """\
+{{- $given := dig "operator-controller-containers" "awx-manager" "resources" dict (.Values | toJson | fromJson) }}
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: awx-operator-controller-manager}
+spec:
+  replicas: 0
+  selector: {matchLabels: {app: operator}}
+  template:
+    metadata: {labels: {app: operator}}
+    spec:
+      containers:
+        - name: kube-rbac-proxy
+          image: proxy:1
+          resources: {requests: {cpu: 5m, memory: 64Mi}, limits: {cpu: 500m, memory: 128Mi}}
+        - name: awx-manager
+          image: operator:1
+          env: [{name: ANSIBLE_DEBUG_LOGS, value: "false"}, {name: WATCH_NAMESPACE, value: awx}]
+          resources: {{ $given | default (fromYaml "requests: {cpu: 50m, memory: 32Mi}") | toJson }}
+"""
+
+
+@pytest.fixture
+def repository(ansible):
+    """Serves a chart in the shape of awx-operator's."""
+    chart = write_chart(ansible.home / "awx-operator", {"templates/operator.yaml": OPERATOR})
+    served = ansible.home / "repository"
+    run_helm(3, ansible.environment, "package", chart, "--destination", served)
+    run_helm(3, ansible.environment, "repo", "index", served)
+    chart.rename(ansible.home / "source")
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=served)) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_the_guide(ansible, repository, kube, namespace):
+    guide = (ROOT / "docs/helm.md").read_text().replace("namespace: awx", f"namespace: {namespace}")
+    guide = re.sub(r"(?<=chart_repo_url: ).*", repository, guide)
+    settings, lighter = re.findall(r"```yaml\n(.*?)```", guide, re.DOTALL)
+    (ansible.home / "settings.yml").write_text(settings)
+    (ansible.home / "lighter.yml").write_text(lighter)
+    ansible.environment["PATH"] = os.path.dirname(helm_path(3)) + os.pathsep + ansible.environment["PATH"]
+
+    for count, command in enumerate(re.findall(r"(?m)^ansible-playbook .*", guide)):
+        assert ansible.command(*command.split()).changed
+        assert revisions(kube, namespace) == count
+    name = yaml.safe_load(settings)["helm_components"][0]["name"]
+    manager = pod_spec(kube, namespace, name)["containers"][1]
+    assert manager["resources"] == {side: {"cpu": "450m", "memory": "1Gi"} for side in ("requests", "limits")}
+    assert variables(manager) == {"ANSIBLE_DEBUG_LOGS": "true", "WATCH_NAMESPACE": "awx"}
+
+    ansible.command("ansible-playbook", "lighter.yml")
+    manager = pod_spec(kube, namespace, name)["containers"][1]
+    assert manager["resources"] == {side: {"cpu": "500m", "memory": "1536Mi"} for side in ("requests", "limits")}
