@@ -17,7 +17,7 @@ options:
     description: The role to plan for.
     type: str
     required: true
-    choices: [workloads, awx]
+    choices: [workloads, awx, admission]
   request:
     description: The role's variables, without their prefix.
     type: dict
@@ -40,18 +40,20 @@ rows: {description: A row for each selected object., type: list, elements: dict,
 writes: {description: What to write. Empty in check mode., type: list, elements: dict, returned: success}
 diffs: {description: A diff for each object that changes., type: list, elements: dict, returned: success}
 state: {description: The write task's state., type: str, returned: success}
+expected: {description: What the admission role waits for., type: dict, returned: for that role}
 notices: {description: Warnings for the next task to show., type: list, elements: str, returned: always}
 """
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils._admission.plan import plan_admission
 from ..module_utils._apply.edits import Run
 from ..module_utils._awx.plan import plan_awx
 from ..module_utils._cluster.connection import connect, connection_argument_spec
 from ..module_utils._errors import PodspecError
 from ..module_utils._workloads.plan import plan_workloads
 
-PLANNERS = {"workloads": plan_workloads, "awx": plan_awx}
+PLANNERS = {"workloads": plan_workloads, "awx": plan_awx, "admission": plan_admission}
 
 
 def main() -> None:

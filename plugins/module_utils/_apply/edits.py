@@ -45,7 +45,7 @@ class Edit(NamedTuple):
     write: Manifest | None  # A merge patch with its lock, or a whole new object. None when nothing changes.
     changes: list[Change]  # Within the view.
     other_changes: list[Change]  # Outside it, from a definition.
-    action: str  # unchanged, changed, restored or created
+    action: str  # unchanged, changed, restored, created or deleted
 
 
 def plan_edit(
@@ -92,6 +92,21 @@ def plan_edit(
     inside = changes_between(view.shape, view.get(current), view.get(stored))
     outside = changes_between(ANY, view.put(current, part), view.put(stored, part)) if definition else ()
     return Edit(stored, write, list(inside), list(outside), "changed" if edit else "restored")
+
+
+def plan_replacement(run: Run, live: Manifest | None, manifest: Manifest) -> Edit:
+    """For an object that is wholly ours, and so needs no record. Only others' labels and annotations stay."""
+    if not live:
+        return Edit(_dry_run(run, None, manifest), manifest, [], [], "created")
+    current = _without_server_fields(live)
+    metadata = apply_definition(current, {}, manifest)["metadata"]
+    wanted = {**manifest, "metadata": metadata}
+    stored = _dry_run(run, live, wanted)
+    if stored == current:
+        return Edit(current, None, [], [], "unchanged")
+    write = _patch(current, wanted)
+    write["metadata"]["resourceVersion"] = live["metadata"]["resourceVersion"]
+    return Edit(stored, write, list(changes_between(ANY, current, stored)), [], "changed")
 
 
 def _own_content(manifest: Manifest) -> Manifest:

@@ -1,0 +1,9 @@
+---
+admission_name: pod-placement
+admission_namespaces: []
+admission_label_selector: ""
+admission_settings: {}
+admission_state: present
+admission_preflight: fail
+admission_retries: 5
+admission_wait_timeout: 60

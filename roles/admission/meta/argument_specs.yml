@@ -1,0 +1,45 @@
+---
+argument_specs:
+  main:
+    short_description: Give every new pod in a namespace a default node selector and tolerations
+    description:
+      - Compiles a layer into a MutatingAdmissionPolicy and its binding, applies them through M(kubernetes.core.k8s),
+        and returns once a dry-run pod shows the policy in force. It restarts nothing.
+      - Sets C(admission_result), with C(changed), C(in_force), C(nonconforming) (the running pods that lack a default)
+        and C(table).
+    author: The podspec.core contributors
+    options:
+      admission_name:
+        description: The name of the policy and of its binding. Both are cluster-wide, so each declaration needs its own.
+        type: str
+        default: pod-placement
+      admission_namespaces:
+        description: The namespaces whose new pods get the defaults. At least one, and none that starts with C(kube-).
+        type: raw
+        default: []
+      admission_label_selector:
+        description: Only pods with these labels. Give kubectl's syntax, a mapping of labels or a LabelSelector.
+        type: raw
+        default: ""
+      admission_settings:
+        description: A layer with C(node_selector), C(tolerations) or both. A pod's own values win.
+        type: raw
+        default: {}
+      admission_state:
+        description: C(absent) deletes the policy and its binding. Existing pods keep what they got.
+        type: str
+        choices: [present, absent]
+        default: present
+      admission_preflight:
+        description: What to do when new pods would fit no node. Pools that scale from zero want C(warn).
+        type: str
+        choices: [fail, warn, skip]
+        default: fail
+      admission_retries:
+        description: How often to read and write an object again after another writer got in first.
+        type: int
+        default: 5
+      admission_wait_timeout:
+        description: Seconds to wait for the API server to act on the change.
+        type: int
+        default: 60
