@@ -123,7 +123,7 @@ class Case:
 
     def _classes(self) -> list[Manifest]:
         scheduling = {"nodeSelector": self._labels({"pool": ["x", "y"]}, 0.7), "tolerations": [self._toleration()]}
-        runtime = {"handler": "runsc", "scheduling": scheduling, "overhead": {"podFixed": {"cpu": "750m"}}}
+        runtime: Manifest = {"handler": "runsc", "scheduling": scheduling, "overhead": {"podFixed": {"cpu": "750m"}}}
         priorities = {"low": (-10, None), "high": (1000, None), "polite": (1000, "Never")}
         return [_object("node.k8s.io/v1", "RuntimeClass", f"{self._prefix}-sandbox", **runtime)] + [
             _object(

@@ -19,7 +19,10 @@ _MESSAGES_SHOWN = 5
 def preflight(
     api: Api, workloads: list[dict[str, Any]], mode: str, warn: Warn, variable: str = "workloads_preflight"
 ) -> list[dict[str, Any]]:
-    """The placement_info result of each workload. `variable` is the name under which users set the mode."""
+    """The placement_info result of each workload. `variable` is the name under which users set the mode.
+
+    Other manifests of the same run, such as a new claim, may stand among the workloads. They get no result.
+    """
     if mode not in MODES:
         raise PodspecError(f"{variable} cannot be {mode!r}; {suggestion(str(mode), MODES)}")
     if mode == "skip" or not workloads:
