@@ -5,7 +5,7 @@
   tasks:
     - name: Define the kind
       kubernetes.core.k8s:
-        src: "{{ playbook_dir }}/crd.yml"
+        src: "{{ playbook_dir }}/files/crd.yml"
 
     - name: Create the resource, once its kind is served
       kubernetes.core.k8s:

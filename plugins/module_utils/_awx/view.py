@@ -18,6 +18,9 @@ from .job_pod import DEFAULT_POD, job_pod, smallest_override
 
 Values = dict[str, Any]  # By field name.
 
+# The operator's template indents this field's first line twice, which only a comment survives.
+_FIRST_LINES = {"postgres_extra_volume_mounts": "# Keep a comment on the first line.\n"}
+
 
 class Resource:
     """Reads and writes the fields of one live resource, and of the copies that a plan makes of it."""
@@ -81,7 +84,7 @@ class Resource:
         if field.form == PYTHON:
             return write_override(smallest_override(value, read_override(live)), str(live))
         if field.form == TEXT:
-            return write_text(value, str(live or inherited))
+            return _FIRST_LINES.get(field.name, "") + write_text(value, str(live or inherited))
         if field.form == NAMES and dig(self._live, "spec", "image_pull_secret") is not None:
             raise PodspecError(f"spec.image_pull_secret hides spec.{field.name}; move its value into that list first")
         Where(f"spec.{field.name}").attempt(check_plain, value)

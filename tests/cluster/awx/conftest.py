@@ -14,7 +14,7 @@ from tools.kube import KubeError, eventually
 def awx_api(cluster, kube):
     """A client that has not yet learnt that the kind is missing."""
     with suppress(KubeError):  # The molecule scenario may have been first.
-        kube.create(yaml.safe_load((ROOT / "extensions/molecule/awx/crd.yml").read_text()))
+        kube.create(yaml.safe_load((ROOT / "extensions/molecule/awx/files/crd.yml").read_text()))
 
     def is_served():
         with suppress(KubeError, KeyError):

@@ -1,6 +1,7 @@
 """What each pod gets from the patched resource."""
 
 import pytest
+import yaml
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from tests.support.awx import SETTING, WORKER_REQUESTS, effective, launched, stored_override
@@ -117,6 +118,13 @@ def test_other_containers_and_shared_fields(create_awx):
     assert spec["redis_resource_requirements"] == {"requests": {"cpu": "50m", "memory": "64Mi"}, **limit["resources"]}
     assert effective(spec, "ee", "extra_env") == [{"name": "A", "value": "1"}]
     assert (spec["web_args"], spec["termination_grace_period_seconds"]) == (["x"], 0)
+
+
+def test_the_databases_mounts_survive_a_first_line_that_is_indented_twice(create_awx):
+    awx = create_awx()
+    awx.apply(postgres={"volume_mounts": [{"name": "a", "mount_path": "/a"}]})
+    pasted = f"- name: own\n    {awx.spec['postgres_extra_volume_mounts']}"
+    assert yaml.safe_load(pasted) == [{"name": "own"}, {"name": "a", "mountPath": "/a"}]
 
 
 def test_autopilot_sizes_every_pod(create_awx):
