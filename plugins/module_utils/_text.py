@@ -23,6 +23,14 @@ TOO_BIG = "is over the limit of 1 MiB, with aliases expanded; keep large data in
 TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep; look for a value that contains itself"
 
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
+_NO_BREAK_SPACE = "retype the no-break spaces, which come with text copied from a web page"
+_SYNTAX_MENDS = (
+    (r"^\s*```", "remove the Markdown fence"),
+    (r"^\s*//", "JSON has no comments; remove the one that starts with //"),
+    (r"\xa0", _NO_BREAK_SPACE),
+    (r"\t", "indent with spaces, not tabs"),
+    ("", "check the indentation, and quote text that holds : or {"),
+)
 
 
 class Bare(str):
@@ -95,8 +103,8 @@ def _syntax_message(error: Exception, text: str) -> str:
         return "the text holds a control character or is not UTF-8; save it as UTF-8"
     if "nesting" in problem:  # Newer libyaml has a limit of its own, and reads ahead of ours.
         return f"the text {TOO_DEEP}"
-    line = "".join(text.splitlines()[mark.line : mark.line + 1])
-    mend = "indent with spaces, not tabs" if "\t" in line else "check the indentation, and quote text that holds : or {"
+    lines = text.splitlines()[max(mark.line - 1, 0) : mark.line + 1]
+    mend = next(mend for sign, mend in _SYNTAX_MENDS if re.search(sign, "\n".join(lines), re.MULTILINE))
     return f"the text is not valid YAML or JSON at line {mark.line + 1}, column {mark.column + 1} ({problem}); {mend}"
 
 
@@ -148,6 +156,10 @@ class _Composer:
             parents = value if isinstance(value, list) else [value]
             if key == "<<" and all(isinstance(parent, dict) for parent in parents):
                 inherited.update({name: item for parent in reversed(parents) for name, item in parent.items()})
+            elif isinstance(key, Bare) and "\xa0" in key:
+                raise PodspecError(
+                    f"the mapping at line {start.start_mark.line + 1} has a mangled key; {_NO_BREAK_SPACE}"
+                )
             elif isinstance(key, str):
                 pairs.append((str(key), value))
             else:

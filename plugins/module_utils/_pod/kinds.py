@@ -24,6 +24,7 @@ KINDS = {
     "ReplicationController": Kind("v1", ("spec", "template")),
     "Pod": Kind("v1", ()),
 }
+_BY_LOWER_CASE = {kind.lower(): kind for kind in KINDS}
 
 
 def dig(value: Any, *keys: str) -> Any:
@@ -87,4 +88,8 @@ def read_manifests(value: Any, label: str) -> list[dict[str, Any]]:
         return []
     if not isinstance(value, dict):
         raise PodspecError(f"{label}: expected a manifest, got {type_name(value)}")
+    # kubernetes.core accepts `kind: deployment`, which would pass through here without its settings.
+    kind = _BY_LOWER_CASE.get(str(value.get("kind")).lower())
+    if kind not in (None, value.get("kind")) and is_workload({**value, "kind": kind}):
+        raise PodspecError(f"{label}: kind {value['kind']!r} is case-sensitive; write {kind}")
     return [value]

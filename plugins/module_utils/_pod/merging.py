@@ -47,7 +47,9 @@ def _merge_mapping(shape: Shape, base: dict[str, Any], patch: dict[str, Any], wh
         if key == PATCH:
             continue
         child, former = shape.child(key), merged.get(key)
-        result = merge_value(child, former, value, where.key(key))
+        # Removing from something that is not there must not create it.
+        is_moot = former is None and key not in shape.one_of and _only_removes(value)
+        result = None if is_moot else merge_value(child, former, value, where.key(key))
         # The API server stores no empty list or map. An empty struct, such as emptyDir, has a meaning.
         if result is None or (not result and (child.kind == "map" or child.keys) and former != result):
             merged.pop(key, None)
@@ -58,6 +60,12 @@ def _merge_mapping(shape: Shape, base: dict[str, Any], patch: dict[str, Any], wh
     if shape.kind == "struct":
         check_struct(shape, merged, where)
     return merged
+
+
+def _only_removes(patch: Any) -> bool:
+    if isinstance(patch, dict):
+        return is_deletion(patch) or (bool(patch) and all(map(_only_removes, patch.values())))
+    return patch is None or (isinstance(patch, list) and bool(patch) and all(map(is_deletion, patch)))
 
 
 def _without_rivals(shape: Shape, base: dict[str, Any], patch: dict[str, Any], where: Where) -> dict[str, Any]:

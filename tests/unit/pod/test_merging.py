@@ -177,6 +177,11 @@ def test_null_below_the_top_removes():
     )
 
 
+def test_removing_what_is_not_there_creates_nothing():
+    layer = {"labels": {"a": None}, "resources": {"limits": {"cpu": None}}, "affinity": {"node_affinity": None}}
+    assert merge({"spec": pod()}, layer) == {"spec": pod()}
+
+
 def test_a_later_layer_may_define_what_an_earlier_one_refers_to():
     assert merge(pod(), {"env": {"A": "$(B)"}}, {"env": {"B": 1}})["containers"][0]["env"] == variables("B=1", "A=$(B)")
 

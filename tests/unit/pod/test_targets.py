@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from ansible_collections.podspec.core.plugins.filter.pod import combine, env, explain
+from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from ansible_collections.podspec.core.plugins.module_utils._pod.kinds import pod_template
 from tests.support.layers import merge, pod
 from tools.objects import workload
@@ -49,6 +50,11 @@ def test_lists_and_texts_of_manifests():
     assert merge(manifests, LIMIT) == merge(f"---\n{yaml.safe_dump_all(manifests)}---\n", LIMIT) == wanted
     assert merge({"kind": "List", "items": manifests}, LIMIT) == {"kind": "List", "items": wanted}
     assert merge(manifests[1:2], LIMIT) == [merge(yaml.safe_dump(manifests[1]), LIMIT)]
+
+
+def test_a_kind_in_the_wrong_case_is_not_passed_over():
+    with pytest.raises(PodspecError, match="write Deployment"):
+        merge([{**workload("Deployment", "w", "n"), "kind": "deployment"}], LIMIT)
 
 
 def test_a_pod_shaped_fragment():
