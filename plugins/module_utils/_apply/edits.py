@@ -39,6 +39,9 @@ class Run:
     check_mode: bool = False
     only: list[str] | None = None  # On a retry, the display names of the objects to plan again.
 
+    def covers(self, name: str) -> bool:
+        return self.only is None or name in self.only
+
 
 class Edit(NamedTuple):
     result: Manifest  # The object as it will be stored.
@@ -58,10 +61,7 @@ def plan_edit(
 ) -> Edit:
     """`edit` gets the object without this owner's earlier changes. None takes those back and removes its record."""
     source = live or definition or {}
-    try:
-        record = read_record(live) if live else []
-    except PodspecError as error:
-        raise PodspecError(f"{display_name(source)}: {error}") from None
+    record = read_record(live) if live else []
     former = next((entry for entry in record if entry.owner == owner), Entry(owner, []))
     current = _own_content(source)
     stack = OwnerStack(view.shape, view.get(current), record, owner)
@@ -80,18 +80,12 @@ def plan_edit(
     is_recorded = own.says_the_same(former) and not stack.others_changed() if edit else former not in record
     if live and stored == current and is_recorded:
         return Edit(current, None, [], [], "unchanged")
-    entries = [entry for entry in (*stack.below, own, *stack.above) if entry.changes or entry.manifest]
-    try:
-        wanted = with_record(wanted, entries)
-    except PodspecError as error:
-        raise PodspecError(f"{display_name(source)}: {error}") from None
+    wanted = with_record(wanted, [each for each in (*stack.below, own, *stack.above) if each.changes or each.manifest])
     if not live:
         return Edit(stored, wanted, own.changes, [], "created")
-    write = _patch(_without_server_fields(live), wanted)
-    write["metadata"]["resourceVersion"] = live["metadata"]["resourceVersion"]
     inside = changes_between(view.shape, view.get(current), view.get(stored))
     outside = changes_between(ANY, view.put(current, part), view.put(stored, part)) if definition else ()
-    return Edit(stored, write, list(inside), list(outside), "changed" if edit else "restored")
+    return Edit(stored, _locked_patch(live, wanted), list(inside), list(outside), "changed" if edit else "restored")
 
 
 def plan_replacement(run: Run, live: Manifest | None, manifest: Manifest) -> Edit:
@@ -104,9 +98,7 @@ def plan_replacement(run: Run, live: Manifest | None, manifest: Manifest) -> Edi
     stored = _dry_run(run, live, wanted)
     if stored == current:
         return Edit(current, None, [], [], "unchanged")
-    write = _patch(current, wanted)
-    write["metadata"]["resourceVersion"] = live["metadata"]["resourceVersion"]
-    return Edit(stored, write, list(changes_between(ANY, current, stored)), [], "changed")
+    return Edit(stored, _locked_patch(live, wanted), list(changes_between(ANY, current, stored)), [], "changed")
 
 
 def _own_content(manifest: Manifest) -> Manifest:
@@ -133,6 +125,12 @@ def _dry_run(run: Run, live: Manifest | None, wanted: Manifest) -> Manifest:
     if live and stored["metadata"]["resourceVersion"] != live["metadata"]["resourceVersion"]:
         stored["metadata"] = wanted["metadata"]  # A controller's annotations since the read are no change of ours.
     return _own_content(stored)
+
+
+def _locked_patch(live: Manifest, wanted: Manifest) -> Manifest:
+    patch = _patch(_without_server_fields(live), wanted)
+    patch["metadata"]["resourceVersion"] = live["metadata"]["resourceVersion"]
+    return patch
 
 
 def _patch(current: Manifest, wanted: Manifest) -> Manifest:

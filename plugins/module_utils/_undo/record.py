@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .._errors import PodspecError
 from .._pod.changes import ORDER, Change
-from .._pod.kinds import dig
+from .._pod.kinds import dig, display_name
 
 ANNOTATION = "podspec.core/undo"
 VERSION = 1
@@ -15,7 +15,7 @@ VERSION = 1
 SPELLING = "$spelling"
 _MAX_ANNOTATIONS = 256 * 1024
 _MEND = (
-    "Nothing was changed. Put the annotation back from a backup, or remove it to keep today's values for good "
+    "Put the annotation back from a backup, or remove it to keep today's values for good "
     f"(kubectl annotate KIND NAME {ANNOTATION}-)"
 )
 
@@ -42,18 +42,16 @@ def read_record(stored: dict[str, Any]) -> list[Entry]:
     text = dig(stored, "metadata", "annotations", ANNOTATION)
     if text is None:
         return []
+    subject = f"{display_name(stored)}: the undo record in its {ANNOTATION} annotation"
     try:
         record = json.loads(text)
         if type(record["version"]) is int and record["version"] > VERSION:
-            raise PodspecError(
-                f"the undo record in its {ANNOTATION} annotation has version {record['version']}, and this release "
-                f"reads up to {VERSION}; upgrade podspec.core"
-            )
+            raise PodspecError(f"{subject} has version {record['version']}, newer than {VERSION}; upgrade podspec.core")
         entries = [_entry(each) for each in _checked(record["owners"], list)]
         if record["version"] != VERSION or len({entry.owner for entry in entries}) != len(entries):
             raise ValueError
     except (ValueError, TypeError, KeyError, RecursionError):
-        raise PodspecError(f"the undo record in its {ANNOTATION} annotation is damaged. {_MEND}") from None
+        raise PodspecError(f"{subject} is damaged. {_MEND}") from None
     return entries
 
 
@@ -65,7 +63,10 @@ def with_record(manifest: dict[str, Any], entries: list[Entry]) -> dict[str, Any
         record = {"version": VERSION, "owners": [_entry_data(entry) for entry in entries]}
         annotations[ANNOTATION] = json.dumps(record, separators=(",", ":"), sort_keys=True)
         if sum(len(f"{key}{value}".encode()) for key, value in annotations.items()) > _MAX_ANNOTATIONS:
-            raise PodspecError("the undo record would pass Kubernetes' 256 KiB for annotations; use a ConfigMap")
+            raise PodspecError(
+                f"{display_name(manifest)}: the undo record would pass Kubernetes' 256 KiB for annotations; "
+                "keep large values in a ConfigMap"
+            )
     return {**manifest, "metadata": {**metadata, "annotations": annotations} if annotations else metadata}
 
 

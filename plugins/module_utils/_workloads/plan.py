@@ -10,11 +10,11 @@ from .._apply.edits import NO_VIEW, Edit, Manifest, Run, View, plan_edit
 from .._apply.report import plan_result
 from .._errors import PodspecError, abridged
 from .._placement.preflight import preflight
-from .._pod.kinds import dig, display_name, is_workload, pod_template, with_pod_template
-from .._pod.layers import Layer, read_layers
+from .._pod.kinds import display_name, is_workload, pod_template, with_pod_template
+from .._pod.layers import read_layers
 from .._pod.schema import TEMPLATE
 from .._pod.stack import merge_workload
-from .._undo.record import ANNOTATION, read_record
+from .._undo.record import read_record
 from .components import read_components
 from .managers import warn_of_managers
 from .selection import Selection, Target
@@ -34,21 +34,31 @@ def plan_workloads(run: Run, request: dict[str, Any]) -> dict[str, Any]:
     if run.only is None:
         _report_unmatched(run, selection.unmatched, is_present)
 
-    jobs = [(target, [*defaults, *target.layers] if is_present else None) for target in selection.targets.values()]
-    jobs += [(Target(live), None) for live in _left_behind(run, selection, owner, request.get("prune", False))]
-    jobs = [(target, layers) for target, layers in jobs if _is_wanted(run, target, layers)]
+    selected = [target for name, target in selection.targets.items() if run.covers(name)]
+    to_set = [Target(each.live, each.definition, defaults + each.layers) for each in selected if is_present]
+    to_restore = [each.live for each in selected if each.live and not is_present]
+    to_restore += _left_behind(run, selection, owner, request.get("prune", False))
     with ThreadPoolExecutor(_DRY_RUNS_AT_ONCE) as pool:
-        edits = list(pool.map(lambda job: _plan(run, owner, *job), jobs))
+        edits = list(pool.map(partial(_set, run, owner), to_set))
+        restorations = list(pool.map(lambda live: plan_edit(run, live, _view(live), owner, None), to_restore))
 
-    # Undo is never blocked and needs no warning, whether it comes from `absent` or from emptied settings.
-    forward = [
-        (target, edit) for (target, layers), edit in zip(jobs, edits) if layers or (layers == [] and target.definition)
-    ]
+    # Emptied settings are an undo too, and an undo is never blocked.
+    forward = [(target, edit) for target, edit in zip(to_set, edits) if target.layers or target.definition]
     warn_of_managers(((each.live, edit) for each, edit in forward if each.live and not each.definition), run.warn)
-    moving = [
-        edit.result for _, edit in forward if is_workload(edit.result) and (edit.changes or edit.action == "created")
-    ]
-    return plan_result(edits, preflight(run.api, moving, request["preflight"], run.warn) if moving else ())
+    arriving = [edit.result for _, edit in forward if edit.changes or edit.action == "created"]
+    placements = preflight(run.api, arriving, request["preflight"], run.warn) if any(map(is_workload, arriving)) else ()
+    return plan_result(edits + restorations, placements)
+
+
+def _set(run: Run, owner: str, target: Target) -> Edit:
+    def merged(manifest: Manifest) -> Manifest:
+        return merge_workload(manifest, target.layers, run.warn) if is_workload(manifest) else manifest
+
+    return plan_edit(run, target.live, _view(target.live or target.definition or {}), owner, merged, target.definition)
+
+
+def _view(manifest: Manifest) -> View:
+    return POD_VIEW if is_workload(manifest) else NO_VIEW
 
 
 def _report_unmatched(run: Run, problems: list[str], is_present: bool) -> None:
@@ -62,25 +72,14 @@ def _left_behind(run: Run, selection: Selection, owner: str, prune: bool) -> lis
     """Without `prune` they stay as they are: another play may manage them under the same owner."""
     if not prune and selection.targets:
         return []
-    found = [each for each in selection.others() if dig(each, "metadata", "annotations", ANNOTATION)]
-    found = [each for each in found if any(entry.owner == owner for entry in read_record(each))]
+    found = [
+        each
+        for each in selection.others()
+        if run.covers(display_name(each)) and any(entry.owner == owner for entry in read_record(each))
+    ]
     if found and not prune:
         run.warn(
             f"No component selects anything, so {abridged(map(display_name, found))} keep the settings of owner "
             f"{owner!r}. To restore them, list them or set workloads_prune: true"
         )
     return found if prune else []
-
-
-def _is_wanted(run: Run, target: Target, layers: list[Layer] | None) -> bool:
-    has_subject = target.live is not None or layers is not None
-    return has_subject and (run.only is None or display_name(target.live or target.definition or {}) in run.only)
-
-
-def _plan(run: Run, owner: str, target: Target, layers: list[Layer] | None) -> Edit:
-    holds_pods = is_workload(target.live or target.definition or {})
-    view = POD_VIEW if holds_pods else NO_VIEW
-    if layers is None:
-        return plan_edit(run, target.live, view, owner, None)
-    edit = partial(merge_workload, layers=layers, warn=run.warn) if holds_pods else dict
-    return plan_edit(run, target.live, view, owner, edit, target.definition)
