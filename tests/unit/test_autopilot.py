@@ -1,5 +1,4 @@
 import copy
-import re
 from fractions import Fraction
 
 import pytest
@@ -12,7 +11,7 @@ from ansible_collections.podspec.core.plugins.module_utils._errors import Podspe
 from ansible_collections.podspec.core.plugins.module_utils._pod.layers import read_numbered_layers
 from ansible_collections.podspec.core.plugins.module_utils._pod.quantity import parse_quantity
 from ansible_collections.podspec.core.plugins.module_utils._pod.targets import merge_target
-from tools.binaries import ROOT
+from tests.support.docs import code_blocks
 from tools.objects import workload
 
 ON, BURSTING = {"autopilot": True}, {"autopilot": {"bursting": True}}
@@ -237,7 +236,7 @@ def test_combine_keeps_the_key_for_a_later_merge(blocks, expected):
 
 
 def test_the_guide():
-    target, layer, result = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/autopilot.md").read_text(), re.DOTALL)
+    target, layer, result = code_blocks("docs/autopilot.md")
     assert merge(target, layer) == yaml.safe_load(result)
 
 
