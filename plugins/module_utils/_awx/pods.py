@@ -9,10 +9,11 @@ from typing import Any
 from .._apply.edits import Manifest
 from .._errors import PodspecError, Warn, abridged
 from .._pod.changes import Change, Path, changes_between, path_text
+from .._pod.labels import check_label_key, check_label_value
 from .._pod.layers import Layer, is_empty
 from .._pod.schema import TEMPLATE
 from .._pod.stack import History, apply_layers
-from .._undo.replay import redo, value_at
+from .._undo.replay import redo, undo, value_at
 from .fields import JOB_SETTING, JOBS, Field, Slot, bare_pod, main_container
 from .job_pod import merge_job_pod
 from .view import Resource, Values
@@ -80,7 +81,18 @@ class Declaration:
         slots = [slot.path for field in self._resource.fields for slot in field.slots if slot.component == component]
         homeless = [path for path in _changed(pod, history[-1][1]) if not any(_within(path, each) for each in slots)]
         self._report((Slot(component, path) for path in homeless), "the AWX resource has no field for")
-        return history[-1][1]
+        return self._fit_for_labels(pod, history[-1][1]) if component == "postgres" else history[-1][1]
+
+    def _fit_for_labels(self, before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
+        """The operator pastes postgres_annotations among the pod's labels, where most texts would stop the database."""
+        changes = changes_between(TEMPLATE, before, after)
+        added = [each for each in changes if each.path[:-1] == ("metadata", "annotations") and each.after is not None]
+        unfit = [change for change in added if not _is_label(str(change.path[-1]), change.after)]
+        reason = "awx-operator 2.19 turns postgres_annotations into labels"
+        self._report((Slot("postgres", each.path) for each in unfit), f"{reason}, and a label cannot hold")
+        if kept := [change.path for change in added if change not in unfit]:
+            self._warn(f"{reason}, so the postgres pod may get {_listed(kept)} as a label")
+        return undo(TEMPLATE, after, unfit)[0]
 
     def _history(self, pod: dict[str, Any], component: str, layers: list[Layer], warn: Warn) -> History:
         main = Layer("awx-operator", {"container": main_container(self._resource.name, component)})
@@ -116,6 +128,15 @@ def _agreed(field: Field, before: Any, pods: dict[str, dict[str, Any]]) -> Any:
         f"the AWX resource has one field, {field.name}, for {places}, and the settings make them differ; "
         "give them all the same value, in awx_defaults or in each of those components"
     )
+
+
+def _is_label(key: str, value: str) -> bool:
+    try:
+        check_label_key(key)
+        check_label_value(value)
+    except PodspecError:
+        return False
+    return True
 
 
 def _changed(before: dict[str, Any], after: dict[str, Any]) -> list[Path]:

@@ -127,6 +127,14 @@ def test_the_databases_mounts_survive_a_first_line_that_is_indented_twice(create
     assert yaml.safe_load(pasted) == [{"name": "own"}, {"name": "a", "mountPath": "/a"}]
 
 
+def test_the_databases_annotations_must_do_as_labels(create_awx):
+    awx = create_awx()
+    planned = awx.apply({"annotations": {"scrape": True, "path": "/metrics"}})
+    assert effective(awx.spec, "postgres", "annotations") == {"scrape": "true"}
+    assert effective(awx.spec, "web", "annotations") == {"scrape": "true", "path": "/metrics"}
+    assert "may get annotations.scrape as a label" in planned.warnings[1]
+
+
 def test_autopilot_sizes_every_pod(create_awx):
     awx = create_awx()
     layer = {"autopilot": True, "resources": {"limits": {"memory": "1Gi"}}}
@@ -144,6 +152,7 @@ def test_autopilot_sizes_every_pod(create_awx):
         ("postgres", {"affinity": required_affinity({"a": "b"})}, "affinity.nodeAffinity"),
         ("postgres", {"env": {"A": "hunter2"}}, "containers[postgres].env[A]"),
         ("postgres", {"resources": {"limits": {"ephemeral_storage": "1Gi"}}}, "limits.ephemeral-storage"),
+        ("postgres", {"annotations": {"note": "not a label"}}, "annotations.note"),
         ("web", {"labels": {"a": "b"}}, "labels.a"),
         ("web", {"termination_grace_period_seconds": 5}, "terminationGracePeriodSeconds"),
         ("task", {"env": {"all": {"secret": {"name": "s"}}}}, "envFrom"),
