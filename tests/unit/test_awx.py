@@ -13,7 +13,7 @@ from ansible_collections.podspec.core.plugins.module_utils._errors import Podspe
 from ansible_collections.podspec.core.plugins.module_utils._pod.layers import read_numbered_layers
 from ansible_collections.podspec.core.plugins.module_utils._pod.schema import CONTAINER
 from tests.support.awx import SETTING, WORKER_REQUESTS, evaluated, launched
-from tests.support.guides import examples
+from tests.support.docs import code_blocks
 from tests.support.layers import merge
 from tools.binaries import ROOT
 
@@ -107,6 +107,6 @@ def test_any_text_survives_the_operator(text):
 
 
 def test_the_examples_run(offline_ansible):
-    _play, tasks, result = map(yaml.safe_load, examples("awx"))
+    _play, tasks, result = map(yaml.safe_load, code_blocks("docs/awx.md"))
     documented = yaml.safe_load(yaml.safe_load((ROOT / "plugins/filter/awx_pod_spec.yml").read_text())["EXAMPLES"])
     assert offline_ansible.play([*documented, *tasks], keep="override").kept == result

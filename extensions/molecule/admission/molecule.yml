@@ -1,5 +1,4 @@
 ---
-# Pods that the role never saw land on the pool. The rest is in ../config.yml.
+# Pods that the role never saw land on the pool. The sequence and the rest are in ../config.yml.
 scenario:
   name: admission
-  test_sequence: [prepare, converge, idempotence, verify, cleanup]

@@ -32,6 +32,15 @@
       retries: 30
       delay: 1
 
+    - name: Remove the policy and its binding, which would outlive the namespace
+      kubernetes.core.k8s:
+        api_version: admissionregistration.k8s.io/v1beta1
+        name: "{{ scenario_namespace }}"
+        definition: [{kind: MutatingAdmissionPolicyBinding}, {kind: MutatingAdmissionPolicy}]
+        state: absent
+      register: removal
+      failed_when: removal is failed or removal is not changed
+
     - name: Check that the new pods are in the pool, and that the old one was left alone
       ansible.builtin.assert:
         that:

@@ -71,7 +71,7 @@ def _own_object(api: Api, version: str, kind: str, name: str) -> Manifest | None
 
 
 def _wanted(run: Run, edits: list[Edit]) -> list[Edit]:
-    return [edit for edit in edits if run.only is None or display_name(edit.result) in run.only]
+    return [edit for edit in edits if run.covers(display_name(edit.result))]
 
 
 def _recorded(policy: Manifest | None) -> dict[str, Any]:

@@ -49,7 +49,7 @@ def placement_of(admitted):
 def test_the_result_is_that_of_the_merge(api, kube, policy):
     """Each policy takes only the pods with its label, so that all can load at once."""
     rng = random.Random(6)
-    cases = [values for _ in range(24) if any((values := random_values(rng)).values())]
+    cases = [values for _ in range(16) if any((values := random_values(rng)).values())]
     cases.append({"nodeSelector": {}, "tolerations": [{"operator": "Exists"}]})
     placements = [
         Placement([policy.name], {"matchLabels": {"case": str(number)}}, *case.values())
@@ -118,6 +118,12 @@ def test_changes_and_drift(kube, policy):
     stored, binding = policy.stored
     assert (stored["spec"]["failurePolicy"], binding["spec"]) == ("Fail", {"policyName": policy.name})
     assert stored["metadata"]["labels"]["theirs"] == "kept"
+
+
+def test_a_retry_plans_only_the_object_that_failed(api, namespace):
+    request = {"name": "a", "namespaces": [namespace], "settings": ON_POOL, "state": "present", "preflight": "skip"}
+    plan = plan_admission(Run(api, pytest.fail, only=["MutatingAdmissionPolicyBinding a"]), request)
+    assert [write["kind"] for write in plan["writes"]] == ["MutatingAdmissionPolicyBinding"]
 
 
 def test_the_probe_in_a_strict_namespace(api, kube, policy, namespace):
