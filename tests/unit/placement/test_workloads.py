@@ -211,3 +211,19 @@ def test_manifests_beside_a_workload_stand_in_for_missing_objects(predict):
     planned = [thing("PersistentVolumeClaim", "new", "shop"), thing("PriorityClass", "new", value=-1)]
     assert predict(CROWDED, web)["verdict"] == "unschedulable"
     assert "claim new, which is not yet bound" in predict(CROWDED, *planned, thing("Service", "web"), web)["message"]
+
+
+@pytest.mark.parametrize(("priority", "verdict"), [(0, "unschedulable"), (-1, "unknown")])
+def test_the_scheduler_may_preempt_for_a_claim_of_the_same_name_elsewhere(predict, priority, verdict):
+    users = [
+        pod("holder", "a", volumes=claiming("solo")),
+        pod("namesake", "b", namespace="other", priority=priority, volumes=claiming("solo")),
+    ]
+    cluster = [*NODES, *users, *bound_claim("solo", "b", "ReadWriteOncePod")]
+    assert predict(cluster, workload(volumes=claiming("solo")))["verdict"] == verdict
+
+
+def test_the_scheduler_takes_one_eviction_to_free_a_claim_that_two_pods_hold(predict):
+    users = [pod(name, name, priority=priority, volumes=claiming("solo")) for name, priority in (("a", 0), ("b", -1))]
+    cluster = [*NODES, *users, *bound_claim("solo", "b", "ReadWriteOncePod")]
+    assert predict(cluster, workload(volumes=claiming("solo")))["verdict"] == "unknown"

@@ -12,18 +12,17 @@ _IN_USE = (
 
 class VolumeRestrictions(Rule):
     def prepare(self) -> bool:
-        self._users = 0
-        if self.pod.exclusive_claims:
-            for resident in self.cluster.select({}, [self.pod.namespace]):
-                self.count(resident, 1)
-        return bool(self.pod.exclusive_claims)
+        exclusive = self.pod.exclusive_claims
+        neighbours = self.cluster.select({}, [self.pod.namespace]) if exclusive else ()
+        self._in_use = len(exclusive.intersection(claim for each in neighbours for claim in each.claims))
+        return bool(exclusive)
 
     def count(self, resident: Resident, change: int) -> None:
-        if resident.namespace == self.pod.namespace and not self.pod.exclusive_claims.isdisjoint(resident.claims):
-            self._users += change
+        # When it looks for pods to preempt, the scheduler goes by a claim's name alone, in any namespace.
+        self._in_use += change * len(self.pod.exclusive_claims.intersection(resident.claims))
 
     def reasons(self, node: Node) -> Reasons:
-        return (_IN_USE,) if self._users else ()
+        return (_IN_USE,) if self._in_use > 0 else ()
 
     def mend(self, nodes: list[Node]) -> str:
         return f"only one pod may use {', '.join(sorted(self.pod.exclusive_claims))}; give each pod a claim of its own"
