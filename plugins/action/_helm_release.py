@@ -6,40 +6,29 @@ from pathlib import Path
 from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
-from ansible.plugins.action import ActionBase
 
 from ..module_utils._errors import PodspecError
 from ..module_utils._helm.release import check_versions, read_release, task_result
 from ..module_utils._helm.settings import Settings
-from ..plugin_utils._connected_action import ConnectedAction
+from ..plugin_utils._connected_action import NeighbourAction
 from ..plugin_utils._filters import warn
-from ..plugin_utils._values import to_plain
-
-# In rising precedence, as for a kubernetes.core.helm task.
-_DEFAULTS_KEYS = ("group/kubernetes.core.helm", "kubernetes.core.helm")
 
 
-class ActionModule(ConnectedAction):
-    def run(self, tmp: Any = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        result = ActionBase.run(self, tmp, task_vars)
-        self._variables = task_vars or {}
+class ActionModule(NeighbourAction):
+    def _act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         try:
-            outcome = self._release()
-        except PodspecError as error:
-            outcome = {"failed": True, "msg": str(error)}
+            outcome = self._release(arguments)
         finally:
             self._remove_tmp_path(self._connection._shell.tmpdir)
-        return {**result, **outcome, "diff": outcome.get("diff", []) if self._task.diff else []}
+        return {**outcome, "diff": outcome.get("diff", []) if self._task.diff else []}
 
-    def _release(self) -> dict[str, Any]:
-        omit = self._variables.get("omit", object())
-        arguments = to_plain(self._task.args, omit)
-        options = read_release(arguments.get("release"), self._helm_defaults(omit))
-        if isinstance(options.get("kubeconfig"), str) and options["kubeconfig"]:
-            options["kubeconfig"] = self._locate(options["kubeconfig"])
+    def _release(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        defaults = self._module_defaults("group/kubernetes.core.helm", "kubernetes.core.helm")
+        options = self._with_kubeconfig_located(read_release(arguments.get("release"), defaults))
         is_present = options.get("release_state") != "absent"
         # A mistake in the settings must not block a removal.
-        given = arguments if is_present else {}
+        names = arguments.get("variables", {}) if is_present else {}
+        given = {key: self._settings_in(name) for key, name in names.items()}
         settings = Settings.read(given.get("defaults"), given.get("components"), warn)
         request = {
             "settings": settings.as_data(),
@@ -76,11 +65,6 @@ class ActionModule(ConnectedAction):
         if result.get("failed"):
             raise PodspecError(task_result(result, {}, ())["msg"])
         return result
-
-    def _helm_defaults(self, omit: Any) -> dict[str, Any]:
-        scopes = {key: value for scope in self._task.module_defaults or () for key, value in scope.items()}
-        found = (to_plain(self._templar.template(scopes.get(key) or {}), omit) for key in _DEFAULTS_KEYS)
-        return {name: value for defaults in found for name, value in defaults.items()}
 
 
 def _kubernetes_core_version() -> str | None:

@@ -29,7 +29,7 @@ _SYNTAX_MENDS = (
     (r"^\s*//", "JSON has no comments; remove the one that starts with //"),
     (r"\xa0", _NO_BREAK_SPACE),
     (r"\t", "indent with spaces, not tabs"),
-    ("", "check the indentation, and quote text that holds : or {"),
+    ("", "check the indentation, and quote text that holds a comma, a colon or a brace"),
 )
 
 
@@ -44,6 +44,8 @@ def parse_documents(text: str, max_size: float = MAX_SIZE) -> list[Any]:
     if len(text.encode(errors="replace")) > max_size:
         raise PodspecError(f"the text {TOO_BIG}")
     text = text.removeprefix("\ufeff")
+    if text.startswith(("{'", "[{'")) and re.search(r"(\[|', |': )datetime\.date(time)?\([0-9]", text):
+        raise PodspecError("Ansible has turned a value with an unquoted date into Python source; quote the date")
     # JSON first: YAML refuses some of it, such as escaped emoji.
     with suppress(ValueError, RecursionError):
         document = json.loads(text, parse_int=Bare, parse_float=Bare, parse_constant=Bare, object_pairs_hook=_unique)
@@ -146,8 +148,18 @@ class _Composer:
         return None if event.value in _NULLS else Bare(event.value)
 
     def _collection(self, start: Any, depth: int) -> Any:
-        items = []
+        items: list[Any] = []
+        previous = start
+        event: Any
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            # In {a: b,c} YAML reads c as a key with the value null, which here would remove something.
+            if (
+                start.flow_style
+                and getattr(event, "value", 0) == ""
+                and event.end_mark.index == previous.end_mark.index
+            ):
+                raise yaml.MarkedYAMLError(problem="a key has no ': ' after it", problem_mark=event.start_mark)
+            previous = event
             items.append(self._node(event, depth + 1))
         if isinstance(start, yaml.SequenceStartEvent):
             return items

@@ -15,12 +15,9 @@ options:
     description: The options of M(kubernetes.core.helm).
     type: dict
     required: true
-  defaults:
-    description: A layer for every workload.
-    type: raw
-  components:
-    description: Settings for some workloads.
-    type: raw
+  variables:
+    description: The names of the variables that hold the C(defaults) and the C(components).
+    type: dict
 """
 
 EXAMPLES = r"""

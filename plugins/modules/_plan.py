@@ -19,7 +19,7 @@ options:
     required: true
     choices: [workloads, awx, admission]
   request:
-    description: The role's variables, without their prefix.
+    description: The role's variables, without their prefix. Those under C(variables) are given by name.
     type: dict
     required: true
   only:

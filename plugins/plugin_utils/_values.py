@@ -10,6 +10,8 @@ from ansible.utils.unsafe_proxy import wrap_var
 from jinja2 import Undefined
 
 from ..module_utils._errors import PodspecError
+from ..module_utils._pod.scalars import as_key, as_text
+from ..module_utils._pod.where import Where
 from ..module_utils._text import MAX_DEPTH, TOO_DEEP
 
 _NO_OMIT = object()
@@ -55,6 +57,21 @@ def _scalar(value: Any) -> Any:
     if isinstance(value, datetime.date) and not isinstance(value, datetime.datetime):
         return value.isoformat()  # YAML has one spelling for a date, so nothing is lost.
     return value
+
+
+def check_spellings(value: Any, variable: str) -> None:
+    """Refuses what the JSON that carries it to a module would turn into the wrong text, such as the key `ON`."""
+    seen, waiting = set(), [(Where(variable), value)]
+    while waiting:
+        where, item = waiting.pop()
+        if isinstance(item, datetime.datetime):
+            where.attempt(as_text, item)
+        if isinstance(item, (dict, list)) and id(item) not in seen:
+            seen.add(id(item))
+            if isinstance(item, list):
+                waiting += [(where.entry(index), each) for index, each in enumerate(item)]
+            else:
+                waiting += [(where.key(where.attempt(as_key, key)), each) for key, each in item.items()]
 
 
 def as_literal(value: Any) -> Any:

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .._cluster.api import Api, ApiError
-from .._errors import PodspecError, Warn
+from .._errors import PodspecError, Warn, abridged
 from .._pod.changes import Change, changes_between, path_text
 from .._pod.kinds import display_name
 from .._pod.schema import ANY, Shape
 from .._undo.owners import OwnerStack
-from .._undo.record import Entry, read_record, with_record
-from .definitions import apply_definition, outline
+from .._undo.record import SPELLING, Entry, read_record, with_record
+from .definitions import apply_definition, outline, unknown_fields
 
 Manifest = dict[str, Any]
 _SERVER_METADATA = ("resourceVersion", "generation", "managedFields", "uid", "creationTimestamp", "selfLink")
@@ -75,12 +75,20 @@ def plan_edit(
     for rival, path in stack.overruled():
         run.warn(f"{display_name(source)}: owner {rival!r} came later and also sets {path_text(path)}; it wins")
 
-    stored = current if live and wanted == current else _dry_run(run, live, wanted)
+    stored = current if live and wanted == current else _dry_run(run, live, wanted, is_undo=not edit)
     own = Entry(owner, stack.own_changes(view.get(stored)), own_outline)
     is_recorded = own.says_the_same(former) and not stack.others_changed() if edit else former not in record
     if live and stored == current and is_recorded:
         return Edit(current, None, [], [], "unchanged")
-    wanted = with_record(wanted, [each for each in (*stack.below, own, *stack.above) if each.changes or each.manifest])
+    if edited := [path_text(path) for path in stack.left_as_edited(part) if path[0] != SPELLING]:
+        run.warn(
+            f"{display_name(source)}: someone has edited {abridged(edited)} since it was set, so it is not restored"
+        )
+    if definition and (dropped := unknown_fields(wanted, stored)):
+        run.warn(
+            f"{display_name(source)}: the cluster does not know {abridged(dropped)} and drops it; mend the manifest"
+        )
+    wanted = with_record(wanted, stack.entries(own if edit else None))
     if not live:
         return Edit(stored, wanted, own.changes, [], "created")
     inside = changes_between(view.shape, view.get(current), view.get(stored))
@@ -110,7 +118,7 @@ def _without_server_fields(manifest: Manifest) -> Manifest:
     return {**{key: value for key, value in manifest.items() if key != "status"}, "metadata": metadata}
 
 
-def _dry_run(run: Run, live: Manifest | None, wanted: Manifest) -> Manifest:
+def _dry_run(run: Run, live: Manifest | None, wanted: Manifest, is_undo: bool = False) -> Manifest:
     """Has the API server judge a write before the first real one is made."""
     try:
         stored = run.api.dry_run(_patch(_own_content(live), wanted) if live else wanted, create=live is None)
@@ -121,7 +129,8 @@ def _dry_run(run: Run, live: Manifest | None, wanted: Manifest) -> Manifest:
         if error.status == 403 and run.check_mode and " cannot " in str(error):
             run.warn("These credentials may not write, so the API server could not check the changes")
             return wanted
-        raise PodspecError(f"{display_name(wanted)}: the cluster would refuse the change: {error}") from None
+        mend = ". If a later edit depends on what would be undone, take that edit back first" if is_undo else ""
+        raise PodspecError(f"{display_name(wanted)}: the cluster would refuse the change: {error}{mend}") from None
     if live and stored["metadata"]["resourceVersion"] != live["metadata"]["resourceVersion"]:
         stored["metadata"] = wanted["metadata"]  # A controller's annotations since the read are no change of ours.
     return _own_content(stored)

@@ -82,7 +82,9 @@ def _refusal(result: Mapping[str, Any]) -> ApiError | None:
 
 
 def _task_failure(result: Mapping[str, Any]) -> str:
-    return f"{result.get('msg', 'the task gave no result')} {result.get('module_stderr', '')[-2000:]}".strip()
+    """Under `failed_when: false`, each core keeps a crash's details in another place."""
+    details = (result.get(key) for key in ("msg", "module_stderr", "failed_when_suppressed_exception"))
+    return " ".join(str(each)[-4000:] for each in details if each) or "the task gave no result"
 
 
 def _failure(problems: list[str], written: list[str], write: Mapping[str, Any]) -> str:

@@ -65,16 +65,23 @@ def _field(change: Change) -> str:
 
 def _diff(edit: Edit) -> dict[str, str]:
     name = display_name(edit.result)
-    before, after = [], ["(a new object)\n"] * (edit.action == "created")
+    before: list[str] = []
+    after = ["(a new object)"] if edit.action == "created" else []
     for change in _shown(edit):
         is_secret = edit.result["kind"] == "Secret" and change.path[0] != "metadata"
         old, new = ("(hidden)" if is_secret else _value_text(value) for value in change[1:])
         if change.before is not None:
-            before.append(f"{path_text(change.path)}: {old}\n")
+            before.append(f"{path_text(change.path)}: {old}")
+            new = f"{new} (changed)" if new == old else new
         if change.after is not None:
-            after.append(f"{path_text(change.path)}: {new}{' (changed)' * (old == new and bool(change.before))}\n")
-    after = after or ["(only the order of a list, or the undo record)\n"] * (not before)
-    return {"before_header": name, "after_header": name, "before": "".join(before), "after": "".join(after)}
+            after.append(f"{path_text(change.path)}: {new}")
+    if not before and not after:
+        after.append("(only the order of a list, or the undo record)")
+    return {"before_header": name, "after_header": name, "before": _lines(before), "after": _lines(after)}
+
+
+def _lines(lines: list[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _value_text(value: Any) -> str:

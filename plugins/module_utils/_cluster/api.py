@@ -29,7 +29,9 @@ class ApiError(PodspecError):
     @classmethod
     def from_body(cls, status: int, body: str | bytes | None) -> ApiError:
         try:
-            return cls(status, _QUOTED_OBJECT.sub("Invalid value: ", json.loads(body or "")["message"]))
+            message = _QUOTED_OBJECT.sub("Invalid value: ", json.loads(body or "")["message"])
+            # For a Pod, a diff of its spec follows the first line.
+            return cls(status, message.partition("\n")[0] if "may not change fields" in message else message)
         except (ValueError, KeyError, TypeError):
             return cls(status, f"the API server answered with HTTP status {status}")
 

@@ -45,7 +45,8 @@ def changes_between(shape: Shape, before: Any, after: Any, path: Path = ()) -> I
         yield from _entry_changes(shape, before or [], after or [], path)
     else:
         old, new = before or {}, after or {}
-        for key in sorted({**old, **new}):
+        # A one-of choice goes before its successor comes, in both directions.
+        for key in sorted({**old, **new}, key=lambda key: (key in shape.one_of and key not in old, key)):
             yield from changes_between(shape.child(key), old.get(key), new.get(key), (*path, key))
     if after is None:
         yield Change(path, empty, None)
@@ -55,17 +56,11 @@ def _is_divisible(shape: Shape, before: Any, after: Any) -> bool:
     """False where undoing only a part could leave something that the API server refuses."""
     present = [value for value in (before, after) if value is not None]
     if shape.kind == "list":
-        is_keyed = all(is_keyed_list(shape, value) for value in present)
+        is_keyed = all(shape.is_keyed_list(value) for value in present)
         return is_keyed and _duplicates(shape, before or []) == _duplicates(shape, after or [])
     if not all(isinstance(value, dict) for value in present) or shape.name in _WHOLE_ENTRIES:
         return False
-    if len(present) == 1:
-        return not shape.required and not shape.one_of
-    return shape.one_of & set(before) == shape.one_of & set(after)
-
-
-def is_keyed_list(shape: Shape, value: Any) -> bool:
-    return bool(shape.keys) and isinstance(value, list) and all(isinstance(entry, dict) for entry in value)
+    return len(present) == 2 or not (shape.required or shape.one_of)
 
 
 def _duplicates(shape: Shape, entries: list[Any]) -> list[Any]:
@@ -75,7 +70,7 @@ def _duplicates(shape: Shape, entries: list[Any]) -> list[Any]:
 
 
 def _entry_changes(shape: Shape, before: list[Any], after: list[Any], path: Path) -> Iterator[Change]:
-    old, new = ({shape.identity(entry): entry for entry in entries} for entries in (before, after))
+    old, new = shape.by_identity(before), shape.by_identity(after)
     if list(new)[: len(old)] != list(old):
         yield Change((*path, ORDER), *([step_to(shape, entry) for entry in entries] for entries in (before, after)))
     for identity, entry in {**old, **new}.items():

@@ -75,9 +75,11 @@ def check_new_containers(before: dict[str, Any], after: dict[str, Any], layer: L
     """A new name with no image is a typo far more often than a new container."""
     known = [each["name"] for list_name in reversed(CONTAINER_LISTS) for each in containers_of(before, list_name)]
     for list_name in CONTAINER_LISTS:
-        existing = {each["name"] for each in containers_of(before, list_name)}
+        images = {each["name"]: each.get("image") for each in containers_of(before, list_name)}
         for container in containers_of(after, list_name):
-            if container["name"] not in existing and not container.get("image"):
+            if not container.get("image") and images.get(container["name"]):
+                raise Where(layer.name, list_name).entry(container["name"]).error("it would lose its image; give one")
+            if not container.get("image") and container["name"] not in images:
                 problem = _no_such_container(container["name"], known)
                 raise Where(layer.name, list_name).error(f"{problem}. To add a container, give its image")
     if containers_of(before, "containers") and not containers_of(after, "containers"):

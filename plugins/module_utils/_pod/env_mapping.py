@@ -64,7 +64,7 @@ def _from_source(name: Any, value: dict[Any, Any], where: Where) -> dict[str, An
         return {**prefix, source.whole_reference: parts}
     if prefix:
         raise where.error("prefix applies when every key is imported; leave out either key or prefix")
-    return {"name": name, "valueFrom": {source.reference: parts}}
+    return {"name": name, "valueFrom": {PATCH: "replace", source.reference: parts}}
 
 
 def _only_source(value: dict[Any, Any], where: Where) -> _Source:

@@ -60,6 +60,8 @@ def with_pod_template(workload: dict[str, Any], template: dict[str, Any]) -> dic
 def pod_selector(workload: dict[str, Any]) -> dict[str, Any]:
     """The workload's selector as a LabelSelector; empty when it has none."""
     selector = dig(workload, *KINDS[workload["kind"]].template_path[:-1], "selector") or {}
+    if not isinstance(selector, dict):
+        raise PodspecError(f"the selector is {type_name(selector)}; give a mapping such as {{matchLabels: {{app: a}}}}")
     is_plain_mapping = workload["kind"] in ("DeploymentConfig", "ReplicationController")
     return {"matchLabels": selector} if is_plain_mapping and selector else selector
 
@@ -88,6 +90,9 @@ def read_manifests(value: Any, label: str) -> list[dict[str, Any]]:
         return []
     if not isinstance(value, dict):
         raise PodspecError(f"{label}: expected a manifest, got {type_name(value)}")
+    for path in (("metadata",), ("metadata", "labels"), ("metadata", "annotations")):
+        if not isinstance(dig(value, *path) or {}, dict):
+            raise PodspecError(f"{label}: {'.'.join(path)} is {type_name(dig(value, *path))}; give a mapping")
     # kubernetes.core accepts `kind: deployment`, which would pass through here without its settings.
     kind = _BY_LOWER_CASE.get(str(value.get("kind")).lower())
     if kind not in (None, value.get("kind")) and is_workload({**value, "kind": kind}):

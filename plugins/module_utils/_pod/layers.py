@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from .._errors import PodspecError, Warn, type_name
+from .._errors import PodspecError, Warn, suggestion, type_name
 from .._text import MAX_DEPTH, TOO_DEEP
 from .autopilot_rules import AUTOPILOT
 from .merging import replacing
-from .reader import NOTHING, Reader
+from .reader import NOTHING, Reader, snake_case
 from .schema import CONTAINER, PATCH, POD_SPEC, TEMPLATE, Shape, fold, shape_of
 from .where import Where
 
@@ -63,6 +63,8 @@ class Layer:
 def read_layers(value: Any, name: str, warn: Warn, ignore: Any = (), replace: Any = ()) -> list[Layer]:
     """The layers in a mapping, a text or a list of them. `ignore` and `replace` name layer keys."""
     reader, ignored, replaced = Reader(warn), layer_keys(ignore, "ignore"), layer_keys(replace, "replace")
+    if key := min(replaced - LAYER.fields.keys(), default=None):
+        raise PodspecError(f"replace: {key!r} is not a layer key; {suggestion(key, map(snake_case, LAYER.fields))}")
     layers = []
     for where, mapping in each_mapping(reader, value, Where(name)):
         wanted = {key: item for key, item in mapping.items() if layer_key(key) not in ignored}

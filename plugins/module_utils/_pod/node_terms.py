@@ -50,13 +50,17 @@ def _paired(first: list[Term], second: list[Term]) -> list[Term]:
 
 
 def _keys(terms: list[Term]) -> set[Key]:
-    return {(part, each["key"]) for term in terms for part in _PARTS for each in term.get(part) or ()}
+    return {(part, each.get("key")) for term in terms for part in _PARTS for each in term.get(part) or ()}
 
 
 def _select(terms: list[Term], keys: Collection[Key]) -> list[Term]:
     """Each term with only the requirements on these keys. A term that was empty matched nothing, and goes."""
     return [
-        {part: kept for part in _PARTS if (kept := [one for one in term.get(part) or () if (part, one["key"]) in keys])}
+        {
+            part: kept
+            for part in _PARTS
+            if (kept := [one for one in term.get(part) or () if (part, one.get("key")) in keys])
+        }
         for term in terms
         if _keys([term])
     ]

@@ -11,7 +11,7 @@ from .autopilot_rules import read_switch
 from .env_mapping import expand_env
 from .labels import check_label_key
 from .resources import doubts, resource_name
-from .scalars import TEXT_KINDS, as_text, read_scalar
+from .scalars import TEXT_KINDS, as_key, as_text, read_scalar
 from .schema import PATCH, Shape, fold
 from .short_forms import expand
 from .where import Where
@@ -86,7 +86,7 @@ class Reader:
             if shape.choices and _under_spec(where) and not nearest(fold(value), shape.choices, TYPO_CUTOFF):
                 self._warn(where.says(f"{value[:80]!r} is not a value that this collection knows; it is passed on"))
                 return str(value)
-        return where.attempt(read_scalar, shape, value, where.path.lower().endswith("mode"))
+        return where.attempt(read_scalar, shape, value)
 
     def _list(self, shape: Shape, entries: Any, where: Where) -> list[Any]:
         patch = []
@@ -132,10 +132,9 @@ class Reader:
         return patch
 
     def _key(self, key: Any, where: Where) -> str:
-        if isinstance(key, bool) or not isinstance(key, (str, int)):
-            raise where.error(f"YAML read the key {key} as {type_name(key)}; quote it")
-        self.spend(len(str(key)), where)
-        return str(key)
+        text = where.attempt(as_key, key)
+        self.spend(len(text), where)
+        return text
 
     def _field_name(self, shape: Shape, key: str, where: Where) -> str:
         if name := shape.spellings.get(fold(key)):
@@ -154,7 +153,7 @@ class Reader:
             return where.attempt(resource_name, key)
         if shape.item.kind == "label":
             where.attempt(check_label_key, key)
-        elif where.path.startswith(("annotations", "metadata.annotations")):
+        elif shape.item.kind == "annotation":
             prefix, slash, name = key.rpartition("/")
             where.attempt(check_label_key, prefix.lower() + slash + name)
         return key

@@ -31,7 +31,7 @@ def resource_name(name: str) -> str:
 def doubts(amounts: dict[str, Any]) -> Iterator[str]:
     """Amounts that Kubernetes accepts and hardly anyone means."""
     for name, amount in amounts.items():
-        if name in ("memory", "ephemeral-storage", "storage") and str(amount).endswith("m"):
+        if name in ("memory", "ephemeral-storage", "storage") and re.fullmatch(r"[0-9]{1,7}m", str(amount)):
             yield f"{name}: {amount} counts thousandths of a byte; did you mean {amount[:-1]}Mi?"
         elif name == "cpu" and str(amount).endswith(("M", "Mi", "G", "Gi")):
             yield f"cpu: {amount} is millions of cores; did you mean {amount.rstrip('MGi')}m?"
@@ -40,10 +40,13 @@ def doubts(amounts: dict[str, Any]) -> Iterator[str]:
 def check_requests_fit(history: list[tuple[str, Any]], path: str) -> None:
     """`history` is one resources mapping after each step, with the step's name."""
     name, final = history[-1]
-    for resource, request in (dig(final, "requests") or {}).items():
+    requests = dig(final, "requests")
+    for resource, request in requests.items() if isinstance(requests, dict) else ():
         limit = dig(final, "limits", resource)
         where = Where(name, f"{path}.requests.{resource}")
-        if limit is not None and where.attempt(parse_quantity, request) > where.attempt(parse_quantity, limit):
+        if None not in (request, limit) and where.attempt(parse_quantity, str(request)) > where.attempt(
+            parse_quantity, str(limit)
+        ):
             requester, limiter = (
                 _origin((step, dig(resources, side, resource)) for step, resources in history)
                 for side in ("requests", "limits")

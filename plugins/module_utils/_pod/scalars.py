@@ -13,13 +13,13 @@ from .labels import check_label_key, check_label_value
 from .quantity import canonical_quantity
 from .schema import Shape, fold
 
-TEXT_KINDS = frozenset(("string", "label", "label-key", "env-value"))
+TEXT_KINDS = frozenset(("string", "annotation", "label", "label-key", "env-value"))
 _DIGITS = re.compile(r"\s*[-+]?[0-9]{1,19}\s*")
 
 
-def read_scalar(shape: Shape, value: Any, is_file_mode: bool = False) -> Any:
-    if shape.kind == "integer":
-        return _integer(value, is_file_mode)
+def read_scalar(shape: Shape, value: Any) -> Any:
+    if shape.kind in ("integer", "file-mode"):
+        return _integer(value, shape.kind == "file-mode")
     if shape.kind == "boolean":
         return _boolean(value)
     if shape.kind == "quantity":
@@ -47,9 +47,16 @@ def as_text(value: Any) -> str:
     raise PodspecError(f"YAML read this as {kind}, which has lost its spelling; quote it")
 
 
+def as_key(key: Any) -> str:
+    if isinstance(key, bool) or not isinstance(key, (str, int)):
+        raise PodspecError(f"YAML read the key {key} as {type_name(key)}; quote it")
+    return str(key)
+
+
 def _choice(text: str, choices: tuple[str, ...]) -> str:
     for choice in choices:
-        if fold(choice) == fold(text.strip()):
+        # To kubectl, NoSchedule- means the opposite of NoSchedule.
+        if fold(choice) == fold(text.strip()) and not text.endswith("-"):
             return choice
     raise PodspecError(f"{text[:80]!r} is not a valid value; {suggestion(text, choices)}")
 

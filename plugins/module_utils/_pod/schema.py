@@ -18,13 +18,14 @@ _POD_TERMS = {
 }
 
 # In the table's notation. Kubernetes replaces these lists whole; here they add up.
-_REFINED = {
+_REFINED: dict[str, dict[str, str]] = {
     "PodSpec": {"nodeSelector": "{}label", "tolerations": "[key,operator=Equal,value,effect]Toleration"},
     "Container": {"envFrom": "[configMapRef,secretRef,prefix]EnvFromSource"},
     "NodeAffinity": {_PREFERRED: "[preference]PreferredSchedulingTerm"},
     "PodAffinity": _POD_TERMS,
     "PodAntiAffinity": _POD_TERMS,
-    "ObjectMeta": {"labels": "{}label"},
+    "ObjectMeta": {"labels": "{}label", "annotations": "{}annotation"},
+    **{name: {key: "file-mode"} for name in TYPES for key in ("mode", "defaultMode") if key in TYPES[name]},
     "LabelSelector": {"matchLabels": "{}label"},
     "LabelSelectorRequirement": {"key": "label-key!", "operator": "DoesNotExist|Exists|In|NotIn!", "values": "[]label"},
     "NodeSelectorRequirement": {"key": "label-key!"},
@@ -88,14 +89,29 @@ class Shape:
         """Equal for two entries of this list that are the same entry."""
         return tuple(_hashable(entry.get(key), default) for key, default in self.keys.items())
 
+    def by_identity(self, entries: Any) -> dict[Any, dict[str, Any]]:
+        return {self.identity(entry): entry for entry in entries} if self.is_keyed_list(entries) else {}
+
+    def is_keyed_list(self, value: Any) -> bool:
+        return bool(self.keys) and isinstance(value, list) and all(isinstance(entry, dict) for entry in value)
+
 
 ANY = Shape("any")
 
 
 def _hashable(value: Any, default: str | None) -> Any:
-    if value is None or value == "":
+    if value in (None, "", []):
         return default
-    return json.dumps(value, sort_keys=True, default=str) if isinstance(value, (dict, list)) else value
+    return json.dumps(_essence(value), sort_keys=True, default=str) if isinstance(value, (dict, list)) else value
+
+
+def _essence(value: Any) -> Any:
+    """Without what the API server drops, and without flags: an optional reference to a Secret is the same one."""
+    if isinstance(value, dict):
+        return {
+            key: _essence(item) for key, item in value.items() if item not in (None, []) and not isinstance(item, bool)
+        }
+    return [_essence(item) for item in value] if isinstance(value, list) else value
 
 
 _structs: dict[str, Shape] = {}

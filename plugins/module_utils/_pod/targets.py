@@ -7,7 +7,7 @@ from typing import Any
 
 from .._errors import PodspecError, Warn
 from .changes import Path, changes_between, path_text
-from .kinds import KINDS, display_name, is_workload, read_manifests, with_pod_template
+from .kinds import KINDS, dig, display_name, is_workload, read_manifests, with_pod_template
 from .layers import Layer
 from .schema import TEMPLATE
 from .stack import TARGET, History, apply_layers, workload_history
@@ -17,17 +17,13 @@ from .where import Where
 def merge_target(target: Any, layers: Sequence[Layer], warn: Warn) -> Any:
     documents = _documents(target, warn)
     merged = [_rebuilt(document, _history(document, layers, warn)) for document in documents]
-    if isinstance(target, list) or len(documents) != 1:
-        return {**target, "items": merged} if isinstance(target, dict) else merged
-    return {**target, "items": merged} if _is_list_kind(target) else merged[0]
+    if isinstance(target, dict) and "kind" in target and "items" in target:
+        return {**target, "items": merged}
+    return merged if isinstance(target, list) or len(merged) != 1 else merged[0]
 
 
 def explain_target(target: Any, layers: Sequence[Layer], warn: Warn) -> list[dict[str, Any]]:
     return [row for document in _documents(target, warn) for row in _explained(document, layers, warn)]
-
-
-def _is_list_kind(target: Any) -> bool:
-    return isinstance(target, dict) and "kind" in target and "items" in target
 
 
 def _documents(target: Any, warn: Warn) -> list[dict[str, Any]]:
@@ -50,8 +46,8 @@ def _is_bare_spec(document: dict[str, Any]) -> bool:
 def _history(document: dict[str, Any], layers: Sequence[Layer], warn: Warn) -> History:
     if "kind" in document:
         return workload_history(document, layers, warn) if is_workload(document) else [(TARGET, document)]
-    if isinstance(document.get("spec"), dict) and document["spec"].keys() & {"template", "jobTemplate"}:
-        raise PodspecError(f"{TARGET} looks like a workload but has no kind; add it")
+    if any(dig(document, *path) for path in (("template",), ("spec", "template"), ("spec", "jobTemplate"))):
+        raise PodspecError(f"{TARGET} is part of a workload; give its pod template, or all of it with its kind")
     if not _is_bare_spec(document):
         return apply_layers(document, layers, warn)
     history = apply_layers({"spec": document}, layers, warn)

@@ -26,6 +26,14 @@ class OwnerStack:
         self._was = redo(shape, self.pristine, [change for entry in held for change in entry.changes])
         place = next((index for index, entry in enumerate(held) if entry.owner == owner), len(held))
         self.below, self.above = held[:place], held[place + 1 :]
+        self._lapsed = [
+            change
+            for entry, remaining in zip(record, held)
+            if entry.owner == owner
+            for change in entry.changes
+            if change not in remaining.changes
+            and value_at(shape, self.pristine, change.path) not in (None, change.before)
+        ]
         self._others = self.below + self.above
         self._base = self._edited = self.pristine
         self._claims: list[Change] = []
@@ -51,6 +59,20 @@ class OwnerStack:
         # The stored order also shows where others have put their entries since. Only the edit's own order is ours.
         orders = [change for change in meant if change.path[-1] == ORDER]
         return [*orders, *(change for change in made if change.path[-1] != ORDER), *self._met(self._claims, stored)]
+
+    def entries(self, own: Entry | None) -> list[Entry]:
+        """The new record. An owner with nothing to undo stays in it only to keep its place below another."""
+        entries = [*self.below, *([own] if own else []), *self.above]
+        while entries and not (entries[-1].changes or entries[-1].manifest):
+            entries.pop()
+        return entries
+
+    def left_as_edited(self, result: Any) -> list[Path]:
+        """This owner's fields that someone has edited since, and that the result leaves to them."""
+        paths = (change.path for change in self._lapsed)
+        return [
+            path for path in paths if value_at(self._shape, result, path) == value_at(self._shape, self._live, path)
+        ]
 
     def others_changed(self) -> bool:
         """Whether the rebuild has changed what another owner's undo must restore."""
@@ -85,5 +107,7 @@ class OwnerStack:
 
 
 def _area(path: Path) -> Path:
-    """A field of the pod, or of one of its containers."""
+    """A field of the pod, or of one of its containers. The server keeps serviceAccount and its newer name equal."""
+    if path[1:2] == ("serviceAccount",):
+        return (path[0], "serviceAccountName")
     return path[:4] if path[1:2] in (("containers",), ("initContainers",)) else path[:2]

@@ -87,6 +87,9 @@ def _change(data: Any) -> Change:
     if path[-1] == ORDER:
         for step in [*_checked(data["before"], list), *_checked(data["after"], list)]:
             _checked(step, dict)
+    if path[-2:-1] == ("nodeAffinity",):
+        for term in (term for side in ("before", "after") for term in dig(data, side, "nodeSelectorTerms") or ()):
+            _checked(term, dict)
     return Change(path, data.get("before"), data.get("after"))
 
 

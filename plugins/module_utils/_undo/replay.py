@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any
 
-from .._pod.changes import ORDER, Change, Path, Step, is_keyed_list
+from .._pod.changes import ORDER, Change, Path, Step
 from .._pod.kinds import dig
 from .._pod.node_terms import carry_over
 from .._pod.schema import Shape
@@ -43,15 +43,18 @@ def in_live_order(shape: Shape, live: Any, was: Any, now: Any) -> Any:
     """
     if all(isinstance(each, dict) for each in (live, was, now)) and now != live:
         return {key: in_live_order(shape.child(key), live.get(key), was.get(key), item) for key, item in now.items()}
-    if now == live or not all(is_keyed_list(shape, each) for each in (live, was, now)):
+    if now == live or not all(shape.is_keyed_list(each) for each in (live, was, now)):
         return now
-    live_by, was_by, now_by = ({shape.identity(entry): entry for entry in each} for each in (live, was, now))
+    live_by, was_by, now_by = map(shape.by_identity, (live, was, now))
     entries = [
         in_live_order(shape.item, live_by.get(identity), was_by.get(identity), entry)
         for entry, identity in zip(now, map(shape.identity, now))
     ]
     kept = [identity for identity in was_by if identity in now_by]
-    return _sorted_like(shape, live, entries) if list(now_by)[: len(kept)] == kept else entries
+    if list(now_by)[: len(kept)] != kept:
+        return entries
+    staying = [entry for entry in entries if shape.identity(entry) in live_by]
+    return _sorted_like(shape, live, staying) + [entry for entry in entries if shape.identity(entry) not in live_by]
 
 
 def _play(shape: Shape, value: Any, change: Change) -> Any:
@@ -82,7 +85,7 @@ def _child(shape: Shape, step: Step) -> Shape:
 def _place(shape: Shape, value: Any, step: Step) -> Any:
     if isinstance(step, str):
         return step if isinstance(value, dict) and step in value else None
-    identities = list(map(shape.identity, value)) if is_keyed_list(shape, value) else []
+    identities = list(map(shape.identity, value)) if shape.is_keyed_list(value) else []
     return identities.index(shape.identity(step)) if shape.identity(step) in identities else None
 
 
@@ -97,7 +100,7 @@ def _update(shape: Shape, value: Any, path: Path, change: Callable[[Any], Any]) 
     place = _place(shape, value, step)
     old = None if place is None else value[place]
     new = _update(_child(shape, step), old, path[1:], change)
-    if new == old:
+    if new == old or (old is None and holder is dict and step in shape.one_of and shape.one_of & set(value or ())):
         return value
     copy = holder(value or ())
     if new is None:
@@ -117,10 +120,13 @@ def _reordered(shape: Shape, value: Any, orders: list[tuple[Path, Any]]) -> Any:
 
 
 def _sorted_like(shape: Shape, model: list[Any], entries: Any) -> Any:
-    """Entries that the model lacks go last. Each duplicate takes the next place that the model has for it."""
-    if not is_keyed_list(shape, entries):
+    """An entry that the model lacks stays behind its neighbour. Each duplicate takes the model's next place for it."""
+    if not shape.is_keyed_list(entries):
         return entries
     places: dict[Any, list[int]] = {}
     for place, entry in enumerate(model):
         places.setdefault(shape.identity(entry), []).append(place)
-    return sorted(entries, key=lambda entry: (places.get(shape.identity(entry)) or [len(model)]).pop(0))
+    ranks = [-1]
+    for entry in entries:
+        ranks.append((places.get(shape.identity(entry)) or ranks[-1:]).pop(0))
+    return [entry for _, entry in sorted(zip(ranks[1:], entries), key=lambda ranked: ranked[0])]

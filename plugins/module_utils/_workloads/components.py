@@ -74,16 +74,22 @@ def read_label_selector(value: Any, where: Where, warn: Warn) -> dict[str, Any]:
     """A LabelSelector from kubectl's syntax, a list of such texts, a mapping of labels or a LabelSelector."""
     if isinstance(value, list) and all(isinstance(each, str) for each in value):
         value = ",".join(value)
-    if isinstance(value, str) and ":" not in value:
-        return where.attempt(parse_selector, value)
+    selector = (
+        where.attempt(parse_selector, value)
+        if isinstance(value, str) and ":" not in value
+        else _structured_selector(value, where, warn)
+    )
+    if not selector or not any(selector.values()):
+        raise where.error("the selector is empty, so it would match everything; name a label")
+    return selector
+
+
+def _structured_selector(value: Any, where: Where, warn: Warn) -> Any:
     reader, shape = Reader(warn), shape_of("LabelSelector")
     value = reader.parsed(value, where)
     if not (isinstance(value, dict) and any(fold(str(key)) in shape.spellings for key in value)):
         value = {"matchLabels": value}
-    selector = merge_value(shape, None, reader.read(shape, value, where), where)
-    if not selector or not any(selector.values()):
-        raise where.error("the selector is empty, so it would match everything; name a label")
-    return selector
+    return merge_value(shape, None, reader.read(shape, value, where), where)
 
 
 def _component(given: Any, where: Where, warn: Warn, ignore: Any, settings: bool) -> Component:

@@ -10,8 +10,9 @@ from .._apply.edits import NO_VIEW, Edit, Manifest, Run, View, plan_edit
 from .._apply.report import plan_result
 from .._errors import PodspecError, abridged
 from .._placement.preflight import preflight
+from .._pod.containers import containers_of
 from .._pod.kinds import display_name, is_workload, pod_template, with_pod_template
-from .._pod.layers import read_layers
+from .._pod.layers import Layer, read_layers
 from .._pod.schema import TEMPLATE
 from .._pod.stack import merge_workload
 from .._undo.record import read_record
@@ -51,10 +52,18 @@ def plan_workloads(run: Run, request: dict[str, Any]) -> dict[str, Any]:
 
 
 def _set(run: Run, owner: str, target: Target) -> Edit:
+    layers = [*_only_container(target.definition), *target.layers]
+
     def merged(manifest: Manifest) -> Manifest:
-        return merge_workload(manifest, target.layers, run.warn) if is_workload(manifest) else manifest
+        return merge_workload(manifest, layers, run.warn) if is_workload(manifest) else manifest
 
     return plan_edit(run, target.live, _view(target.live or target.definition or {}), owner, merged, target.definition)
+
+
+def _only_container(definition: Manifest | None) -> list[Layer]:
+    """A definition's only container stays the main one when someone adds a sidecar to the live workload."""
+    found = containers_of(pod_template(definition), "containers") if definition and is_workload(definition) else []
+    return [Layer("the definition", {"container": found[0]["name"]})] if len(found) == 1 else []
 
 
 def _view(manifest: Manifest) -> View:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from .._apply.definitions import as_stored
 from .._apply.edits import Manifest, Run
 from .._cluster.api import ApiError, NotServedError
 from .._errors import PodspecError
@@ -56,7 +57,7 @@ class Selection:
         except ApiError as error:
             mend = "; check apiVersion and kind, or apply its CRD first" if isinstance(error, NotServedError) else ""
             raise PodspecError(f"{component.label}: {display_name(manifest)}: {error}{mend}") from None
-        manifest = {**manifest, "metadata": metadata}
+        manifest = as_stored({**manifest, "metadata": metadata})
         target = self.targets.setdefault(display_name(manifest), Target(live, manifest))
         if target.definition != manifest:
             raise PodspecError(f"{component.label}: {display_name(manifest)} is defined twice, differently; keep one")
@@ -91,8 +92,10 @@ class Selection:
 
     def _candidates(self, component: Component, kind: str, namespace: str) -> list[Manifest]:
         listed = self._list(kind, namespace)
+        if listed is not None and component.name:
+            return [listed[component.name]] if component.name in listed else []
         if listed is not None:
-            return [listed[component.name]] if component.name in listed else [*listed.values()] * (not component.name)
+            return list(listed.values())
         try:
             # Credentials may cover one object by name and still not allow a list.
             if component.name:

@@ -9,8 +9,7 @@
     __workloads_request:
       name: "{{ admission_name }}"
       namespaces: "{{ admission_namespaces }}"
-      label_selector: "{{ admission_label_selector }}"
-      settings: "{{ admission_settings }}"
+      variables: {label_selector: admission_label_selector, settings: admission_settings}
       state: "{{ admission_state }}"
       preflight: "{{ admission_preflight }}"
 

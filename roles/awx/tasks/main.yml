@@ -9,8 +9,7 @@
     __workloads_request:
       name: "{{ awx_name }}"
       namespace: "{{ awx_namespace }}"
-      defaults: "{{ awx_defaults }}"
-      components: "{{ awx_components }}"
+      variables: {defaults: awx_defaults, components: awx_components}
       state: "{{ awx_state }}"
       preflight: "{{ awx_preflight }}"
 

@@ -2,6 +2,5 @@
 - name: Bring the release to its chart and settings
   podspec.core._helm_release:
     release: "{{ helm_release }}"
-    defaults: "{{ helm_defaults }}"
-    components: "{{ helm_components }}"
+    variables: {defaults: helm_defaults, components: helm_components}
   register: helm_result

@@ -6,8 +6,7 @@
     __workloads_retries: "{{ workloads_retries }}"
     __workloads_request:
       namespace: "{{ workloads_namespace }}"
-      defaults: "{{ workloads_defaults }}"
-      components: "{{ workloads_components }}"
+      variables: {defaults: workloads_defaults, components: workloads_components}
       ignore: "{{ workloads_ignore }}"
       state: "{{ workloads_state }}"
       owner: "{{ workloads_owner }}"

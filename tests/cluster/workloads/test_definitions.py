@@ -3,7 +3,9 @@ import json
 import pytest
 import yaml
 
+from ansible_collections.podspec.core.plugins.module_utils._apply.edits import Run
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
+from ansible_collections.podspec.core.plugins.module_utils._workloads.plan import plan_workloads
 from tools.objects import workload
 
 RECORD = "podspec.core/undo"
@@ -113,3 +115,40 @@ def test_a_refused_manifest_stops_everything_and_shows_no_env_value(kube, namesp
         define([web, job], {"node_selector": "a=b"})
     assert "hunter2" not in str(refusal.value)
     assert kube.items("apps/v1", "Deployment", namespace) == []
+
+
+def test_a_refused_pod_shows_no_env_value(kube, namespace, web, define):
+    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"}, "spec": spec_of(web)}
+    define(pod, {"env": {"A": "hunter2"}})
+    with pytest.raises(PodspecError, match="may not change fields") as refusal:
+        define(pod, {"env": {"A": "hunter3"}})
+    assert "hunter" not in str(refusal.value)
+
+
+def test_what_leaves_a_manifest_goes_and_what_others_put_inside_it_stays(kube, namespace, web, define):
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "stringData": {"a": "1", "b": "2"}}
+    spec_of(web)["serviceAccountName"] = "powerful"
+    define([web, secret])
+    limits = {"op": "add", "path": "/spec/template/spec/containers/0/resources/limits", "value": {"cpu": "1"}}
+    kube.patch(web, [limits])
+    del spec_of(web)["serviceAccountName"], spec_of(web)["containers"][0]["resources"], secret["stringData"]["b"]
+    define([web, secret])
+    assert kube.items("v1", "Secret", namespace)[0]["data"] == {"a": "MQ=="}
+    assert spec_of(kube.get(web))["containers"][0]["resources"] == {"limits": {"cpu": "1"}}
+    assert "powerful" not in str(spec_of(kube.get(web)))
+
+
+def test_someone_elses_first_container_stays_first_and_is_not_the_main_one(kube, web, define):
+    define(web, {"env": {"A": 1}})
+    kube.patch(web, [{"op": "add", "path": "/spec/template/spec/containers/0", "value": {"name": "p", "image": "p"}}])
+    assert define(web, {"env": {"A": 1}}).plan["writes"] == []
+
+
+def test_a_misspelt_field_draws_a_warning(web, api):
+    spec_of(web)["nodeSelecter"] = {"a": "b"}
+    warnings = []
+    request = {"state": "present", "owner": "default", "preflight": "skip", "components": [{"definition": web}]}
+    plan_workloads(Run(api, warnings.append), request)
+    assert [each.partition(": ")[2] for each in warnings] == [
+        "the cluster does not know spec.template.spec.nodeSelecter.a and drops it; mend the manifest"
+    ]

@@ -1,5 +1,7 @@
 """The role through the real ansible-playbook."""
 
+import datetime
+
 import pytest
 import yaml
 
@@ -22,7 +24,10 @@ def remember(name):
 def test_check_apply_repeat_and_undo(ansible, relay, kube, namespace):
     web = kube.create(workload("Deployment", "web", namespace, tolerations=[{"key": "own", "operator": "Exists"}]))
     new = workload("StatefulSet", "new", namespace, replicas=0)
-    settings = {"env": {"PASSWORD": "hunter2", "GONE": "{{ omit }}"}, "annotations": "note: '{{ braces }}'"}
+    settings = {
+        "env": {"PASSWORD": "hunter2", "GONE": "{{ omit }}", "DAY": datetime.date(2024, 1, 31)},
+        "annotations": "note: '{{ braces }}'",
+    }
     variables = {
         "braces": "{{ lookup('file', 'braces') }}",
         "workloads_namespace": namespace,
@@ -52,7 +57,10 @@ def test_check_apply_repeat_and_undo(ansible, relay, kube, namespace):
         ("PATCH", "application/merge-patch+json"),
     ]
     assert kube.get(web)["spec"]["template"]["metadata"]["annotations"] == {"note": "{{ 7*7 }}"}
-    assert spec_of(kube.get(web))["containers"][0]["env"] == [{"name": "PASSWORD", "value": "hunter2"}]
+    assert spec_of(kube.get(web))["containers"][0]["env"] == [
+        {"name": "PASSWORD", "value": "hunter2"},
+        {"name": "DAY", "value": "2024-01-31"},
+    ]
     assert "hunter2" not in checked.output + applied.output
     assert "podspec" not in "".join(line for line in applied.output.splitlines() if "DEPRECATION" in line)
     eventually(
@@ -73,6 +81,7 @@ def test_module_defaults_and_environment_choose_the_cluster(ansible, cluster, ku
         # Ansible blanks every word of a secret option in a module's results, and this one holds `v1` and `admin`.
         "config": yaml.safe_load(cluster.kubeconfig.read_text()),
         "workloads_namespace": namespace,
+        "workloads_defaults": "{{ unset | default(omit) }}",
         "workloads_components": [{"name": "web", "settings": {"labels": {"role": "admin", "by": "{{ by }}"}}}],
     }
     environment = {"K8S_AUTH_KUBECONFIG": str(cluster.kubeconfig)}
@@ -96,3 +105,9 @@ def test_a_mistake_anywhere_stops_the_run_before_the_first_write(ansible, relay,
     assert "did you mean dedicated" in run.text
     assert "Nothing was written" in run.text
     assert relay.writes == []
+
+
+@pytest.mark.matrix
+def test_a_key_that_yaml_has_retyped_is_refused(offline_ansible):
+    run = offline_ansible.role("workloads", {"workloads_defaults": {"env": {True: "x"}}}, fails=True)
+    assert "workloads_defaults: env: YAML read the key True as a boolean; quote it" in run.text

@@ -43,6 +43,7 @@ def test_defaults_alone_select_nothing(stored, apply):
         ({"label_selector": "tier in front"}, "not a label selector"),
         ({"name": "web", "label_selector": "a=b"}, "exactly one of"),
         ({"label_selector": "", "settings": {}}, "exactly one of"),
+        ({"label_selector": [""]}, "would match everything"),
         ({"name": "web", "node_selector": "a=b"}, "pod fields go in settings"),
         ({"name": "web", "kind": "Deploymnt"}, "did you mean Deployment"),
         ({"name": "web", "settings": {"labels": {"app": "x"}}}, "Deployment .*/web: .*selector uses this label"),

@@ -227,3 +227,46 @@ def test_the_documented_record_is_what_the_role_writes(kube, namespace, apply):
     web = Live(kube, workload("Deployment", "web", namespace, replicas=0))
     apply({"node_selector": "pool=dedicated", "containers": {"app": {"image": "app:2"}}})
     assert json.loads(web.record) == json.loads(code_blocks("docs/undo-record.md", "json")[0])
+
+
+def test_a_service_account_is_taken_away_again(kube, namespace, apply):
+    web = Live(kube, workload("Deployment", "web", namespace, replicas=0))
+    apply({"service_account_name": "powerful"})
+    assert apply({"service_account_name": "powerful"}).plan["writes"] == []
+    apply(state="absent")
+    assert web.template == web.original
+
+
+def test_undo_leaves_other_peoples_entries_in_their_places(web, apply):
+    apply({"env": {"URL": None}})
+    web.edit("add", "containers/0/env/0", {"name": "FIRST"})
+    web.edit("add", "containers/0/env/-", {"name": "LAST"})
+    apply(state="absent")
+    assert [each["name"] for each in web.spec["containers"][0]["env"]] == ["FIRST", "URL", "OLD", "HOST", "LAST"]
+
+
+@pytest.mark.parametrize(
+    ("path", "handler", "warned"), [("timeoutSeconds", "tcpSocket", 0), ("httpGet/port", "httpGet", 1)]
+)
+def test_undo_of_a_probe_that_someone_has_edited(web, apply, path, handler, warned):
+    apply({"containers": {"app": {"liveness_probe": {"http_get": {"port": 80}}}}})
+    web.edit("replace", f"containers/0/livenessProbe/{path}", 9)
+    warnings = apply(state="absent").warnings
+    assert web.spec["containers"][0]["livenessProbe"].keys() & {"tcpSocket", "httpGet"} == {handler}
+    assert sum("someone has edited spec.containers[app].livenessProbe.httpGet" in each for each in warnings) == warned
+
+
+def test_an_undo_that_a_later_edit_depends_on_says_so(web, apply):
+    apply({"volumes": [{"name": "ours", "empty_dir": {}}]})
+    web.edit("add", "containers/0/volumeMounts", [{"name": "ours", "mountPath": "/x"}])
+    with pytest.raises(PodspecError, match=r"volumeMounts.*take that edit back first"):
+        apply(state="absent")
+
+
+def test_an_owner_keeps_its_place_while_it_changes_nothing(web, apply):
+    apply({"labels": {"x": 1}}, owner="first")
+    apply({"node_selector": "b=1"}, owner="second")
+    apply({"node_selector": {"b": None}}, owner="first")
+    assert apply({"node_selector": {"b": None}}, owner="first").plan["writes"] == []
+    apply(state="absent", owner="second")
+    assert (web.template, web.record) == (web.original, None)

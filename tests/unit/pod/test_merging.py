@@ -9,8 +9,8 @@ SPREAD = {"maxSkew": 1, "topologyKey": "zone", "whenUnsatisfiable": "DoNotSchedu
 ANYWAY = {**SPREAD, "whenUnsatisfiable": "ScheduleAnyway"}
 
 
-def preferred(weight, key="zone"):
-    term = {"weight": weight, "podAffinityTerm": {"topologyKey": key}}
+def preferred(weight, **more):
+    term = {"weight": weight, "podAffinityTerm": {"topologyKey": "zone", **more}}
     return {"podAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [term]}}
 
 
@@ -73,6 +73,12 @@ POD_FIELDS = {
         required_affinity(),
         required_affinity({"a": "1"}),
     ),
+    "an empty list does not make another term": (
+        "affinity",
+        preferred(1),
+        preferred(2, namespaces=[]),
+        preferred(2, namespaces=[]),
+    ),
     "the later weight wins": ("affinity", preferred(1), preferred("50"), preferred(50)),
     "a profile's type takes its details along": (
         "securityContext",
@@ -116,6 +122,18 @@ CONTAINER_FIELDS = {
         [{"name": "A", "valueFrom": {"fieldRef": {"fieldPath": "p"}}}],
         {"A": {"config_map": {"name": "c", "key": "k"}}},
         [{"name": "A", "valueFrom": {"configMapKeyRef": {"name": "c", "key": "k"}}}],
+    ),
+    "a source inherits nothing from the one that it replaces": (
+        "env",
+        [{"name": "A", "valueFrom": {"resourceFieldRef": {"resource": "limits.memory", "divisor": "1Mi"}}}],
+        {"A": {"resource": {"resource": "limits.cpu"}}},
+        [{"name": "A", "valueFrom": {"resourceFieldRef": {"resource": "limits.cpu"}}}],
+    ),
+    "an import becomes optional": (
+        "envFrom",
+        [{"secretRef": {"name": "a"}}],
+        [{"secret_ref": {"name": "a", "optional": True}}],
+        [{"secretRef": {"name": "a", "optional": True}}],
     ),
     "duplicates collapse": ("env", variables("A=1", "B=1", "A=2"), {"A": 3}, variables("B=1", "A=3")),
     "a variable follows what it refers to": (

@@ -49,6 +49,10 @@ ERRORS = [
     ({"node_selector": "a=1", "nodeSelector": "a=2"}, ["two spellings"]),
     ({"labels": {"node_role.kubernetes.io/x": ""}}, ["node-role.kubernetes.io/x", "snakeCaseParameters"]),
     ({"labels": {"a": "b"}}, ["bare pod spec"]),
+    ({"tolerations": "a:NoSchedule-"}, ["not a valid value"]),
+    ("env: {PW: x,hunter2}", ["holds a comma"]),
+    ("{'env': {'DAY': datetime.date(2024, 1, 1)}}", ["quote the date"]),
+    ({"containers": [{"$patch": "replace"}, {"name": "app"}]}, ["lose its image"]),
     ({"tolerations": "dedicated"}, ["key=value:Effect"]),
     ({"tolerations": "a=b:NoSchedul"}, ["tolerations[0].effect", "did you mean NoSchedule"]),
     ({"tolerations": [{"key": "a", "operator": "Exists", "value": "b"}]}, ["takes no value"]),
@@ -156,3 +160,25 @@ for layer in (
 def test_input_past_a_limit_is_refused_under_a_memory_cap():
     output = subprocess.check_output([sys.executable, "-c", PAST_THE_LIMITS], cwd=BUILD, text=True)
     assert [line for line in output.splitlines() if "passed on" not in line] == ["size"] * 4 + ["depth"] * 3
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "words"),
+    [
+        ({"template": {"spec": pod()}}, {}, "part of a workload"),
+        ({"kind": "Pod", "metadata": "p", "spec": pod()}, {}, "metadata is text"),
+        ({"kind": "Job", "spec": {"selector": "a=b", "template": {"spec": pod()}}}, {}, "selector is text"),
+        (pod(nodeSelector="a: b"), {}, "the target holds text here"),
+        (pod(), {"replace": ["toleration"]}, "did you mean tolerations"),
+    ],
+)
+def test_a_bad_target_or_option(target, options, words):
+    with pytest.raises(PodspecError, match=words):
+        merge(target, {"node_selector": "a=b"}, **options)
+
+
+@pytest.mark.parametrize(("memory", "count"), [("512m", 1), ("0.5", 1), ("1.1Gi", 0)])
+def test_only_thousandths_of_a_byte_draw_a_warning(memory, count):
+    warnings = []
+    merge(pod(), {"resources": {"limits": {"memory": memory}}}, warnings=warnings)
+    assert len(warnings) == count
