@@ -246,7 +246,8 @@ FATAL = {
     "list it once": {"extenders": [extender(managedResources=[GPU])] * 2},
     "extended resource": {"extenders": [extender(managedResources=[{"name": "cpu"}])]},
     "add PodFitsResources": {"extenders": [extender(managedResources=[{**GPU, "ignoredByScheduler": True}])]},
-    "insecure": {"extenders": [extender(tlsConfig={"insecure": True, "caData": "YQ=="})]},
+    "insecure": {"extenders": [extender(tlsConfig={"insecure": True, "caFile": __file__})]},
+    "PEM file": {"extenders": [extender(tlsConfig={"caData": "YQ=="})]},
 }
 
 

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import re
 import shlex
 from collections import Counter
 from contextlib import contextmanager
@@ -11,9 +10,10 @@ import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._scheduler.catalog import PREDICATES, PRIORITIES
 from ansible_collections.podspec.core.plugins.module_utils._scheduler.render import as_json, render
+from tests.support.docs import code_blocks, named_block
 from tests.support.playbooks import Ansible
 from tools import objects
-from tools.binaries import ROOT, program
+from tools.binaries import program
 from tools.control_plane import control_plane, running
 from tools.kube import eventually
 
@@ -135,9 +135,8 @@ def test_any_set_of_scores_binds_pods(plane, priorities):
 @pytest.mark.matrix
 def test_a_second_scheduler_runs_on_its_own_rights_then_rolls_and_is_removed(plane, tmp_path):
     kube, ansible = plane.kube, Ansible(tmp_path, plane.kubeconfig)
-    guide = (ROOT / "docs/scheduler.md").read_text()
-    settings, command = re.search(r"```yaml\n(# settings.yml.*?)```\s*```console\n(.*?)```", guide, re.DOTALL).groups()
-    (tmp_path / "settings.yml").write_text(settings)
+    [command] = [block for block in code_blocks("docs/scheduler.md", "console") if "@settings.yml" in block]
+    (tmp_path / "settings.yml").write_text(named_block("docs/scheduler.md", "settings.yml"))
 
     def stored(api_version, kind):
         metadata = {"name": "bin-packer", "namespace": "kube-system"}

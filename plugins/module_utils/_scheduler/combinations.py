@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 
 from .._errors import PodspecError
@@ -21,6 +22,24 @@ def check_for_any_release(policy: Policy) -> None:
     for name, count in managed.items():
         if count > 1:
             raise PodspecError(f"extenders: {name} is in managedResources {count} times; list it once")
+
+
+def check_for_early_releases(policy: Policy) -> None:
+    """Before 1.17 a scheduler registers each entry with an argument under its name, and the last one wins."""
+    for path in ("predicates", "priorities"):
+        named: dict[str, Entry] = {}
+        for entry in (entry for entry in policy[path] if "argument" in entry):
+            name = entry["name"]
+            if not re.fullmatch(r"[a-zA-Z0-9][-a-zA-Z0-9]*[a-zA-Z0-9]", name):
+                raise PodspecError(
+                    f"{path}: the name {name[:80]!r} stops a scheduler before Kubernetes 1.17; use two or more "
+                    "letters and digits, with '-' only between them"
+                )
+            if named.setdefault(name, entry)["argument"] != entry["argument"]:
+                raise PodspecError(
+                    f"{path}: two entries are named {name}, and a scheduler before Kubernetes 1.17 keeps only one; "
+                    "give each a name of its own"
+                )
 
 
 def check_for_plugin_releases(policy: Policy) -> None:

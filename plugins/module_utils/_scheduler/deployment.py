@@ -8,7 +8,7 @@ from typing import Any
 
 from .._errors import PodspecError
 from .render import as_json
-from .values import integer_in
+from .values import integer_in, is_unset
 from .versions import kubernetes_version
 
 _RBAC = "rbac.authorization.k8s.io"
@@ -42,12 +42,13 @@ def scheduler_manifests(
 
     lease = {"apiGroups": ["coordination.k8s.io"], "resources": ["leases"], "resourceNames": [name]}
     checksum = {"podspec.core/config-checksum": hashlib.sha256(content.encode()).hexdigest()}
+    own_image = f"registry.k8s.io/kube-scheduler:{kubernetes_version(version)}"
     deployment = {
         "replicas": integer_in(0, 2**31 - 1)(replicas, "scheduler_replicas"),
         "selector": {"matchLabels": selector},
         "template": {
             "metadata": {"labels": labels, "annotations": checksum},
-            "spec": _pod(name, image or f"registry.k8s.io/kube-scheduler:{kubernetes_version(version)}"),
+            "spec": _pod(name, own_image if is_unset(image) else str(image)),
         },
     }
     return [

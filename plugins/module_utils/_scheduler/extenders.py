@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import base64
 import re
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -29,11 +31,12 @@ def _url(value: Any, path: str) -> str:
     return url
 
 
-def _base64(value: Any, path: str) -> str:
+def _encoded_pem(value: Any, path: str) -> str:
     encoded = "".join(text(value, path).split())
-    if len(encoded) % 4 or not re.fullmatch(r"[A-Za-z0-9+/]*={0,2}", encoded):
-        raise PodspecError(f"{path}: expected base64; pass the PEM text through b64encode")
-    return encoded
+    with suppress(ValueError):
+        if b"-----BEGIN " in base64.b64decode(encoded, validate=True):
+            return encoded
+    raise PodspecError(f"{path}: expected a PEM file in base64; pass the file's text through b64encode, once")
 
 
 def _extended_resource(value: Any, path: str) -> str:
@@ -46,7 +49,7 @@ def _extended_resource(value: Any, path: str) -> str:
 _TLS = {
     "insecure": boolean,
     **dict.fromkeys(("serverName", "certFile", "keyFile", "caFile"), text),
-    **dict.fromkeys(("certData", "keyData", "caData"), _base64),
+    **dict.fromkeys(("certData", "keyData", "caData"), _encoded_pem),
 }
 _MANAGED_RESOURCE = mapping_of({"name": _extended_resource, "ignoredByScheduler": boolean}, ["name"])
 _EXTENDER = mapping_of(

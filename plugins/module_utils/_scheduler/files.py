@@ -6,6 +6,7 @@ import json
 import os
 import shlex
 import tempfile
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -27,11 +28,21 @@ def read_source(src: str) -> str:
 
 
 def means_the_same(old: str, new: str) -> bool:
-    """Layout and key order do not count. Types do: a scheduler refuses a weight of "1" or 1.0."""
+    """Layout and key order do not count. What a scheduler refuses does, such as a weight of "1" or 1.0."""
+    old = old.removeprefix("\ufeff")
     try:
-        return json.dumps(load_documents(old), sort_keys=True) == json.dumps([json.loads(new)], sort_keys=True)
-    except PodspecError:
+        # A scheduler reads what starts with a brace as strict JSON, though YAML would take a stray comma.
+        if not old.lstrip().startswith("{"):
+            (document,) = load_documents(old)
+            old = json.dumps(document)
+        return _canonical(old) == _canonical(new)
+    except (PodspecError, ValueError, RecursionError):
         return False
+
+
+def _canonical(text: str) -> str:
+    """Keeps a key that is given twice, which a scheduler refuses."""
+    return repr(json.loads(text, object_pairs_hook=lambda pairs: tuple(sorted(pairs, key=itemgetter(0)))))
 
 
 def write_destination(module: Any, content: str) -> dict[str, Any]:
@@ -40,6 +51,8 @@ def write_destination(module: Any, content: str) -> dict[str, Any]:
     path = Path(os.path.realpath(dest))  # A symbolic link stays one.
     if path.is_dir() or dest.endswith("/"):
         raise PodspecError(f"dest: {dest} is a directory; add the file's name")
+    if path.exists() and not path.is_file():
+        raise PodspecError(f"dest: {dest} is not a regular file; to write nothing, leave dest unset")
     # In check mode, an earlier task may have been due to create it.
     if not path.parent.is_dir() and not module.check_mode:
         raise PodspecError(f"dest: the directory {path.parent} does not exist; create it first")

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from .._errors import PodspecError
-from .combinations import check_for_any_release, check_for_plugin_releases
+from .combinations import check_for_any_release, check_for_early_releases, check_for_plugin_releases
 from .extenders import NANOSECONDS
 from .legacy import fit_policy
 from .notes import NONE, Note
@@ -43,6 +43,8 @@ def render(options: Mapping[str, Any], src_text: str | None = None) -> Rendered:
         config, notes = (policy, []) if minor is None else fit_policy(policy, minor)
         if (openshift is None) if minor is None else (minor >= _FIRST_WITH_PLUGINS):
             check_for_plugin_releases(config)
+        else:
+            check_for_early_releases(config)
         warnings += [
             f"{name} has no place in a Policy; start the scheduler with --{name.replace('_', '-')}, "
             "or set kubernetes_version to 1.23 or later"
@@ -76,5 +78,7 @@ def _doubts(options: Mapping[str, Any], policy: Policy) -> list[str]:
         if 0 < (timeout := extender.get("httpTimeout", 0)) < NANOSECONDS["ms"]
     ]
     if (version := options.get("kubernetes_version")) in DOUBTFUL_TEXTS:
-        doubts.append(f"kubernetes_version is {version}, a release of 2016; if you meant {version}0, write v{version}0")
+        doubts.append(
+            f"kubernetes_version is {version}, a very old release; if you meant {version}0, write v{version}0"
+        )
     return doubts

@@ -26,7 +26,7 @@ def scheduler_options(variables: Mapping[str, Any]) -> dict[str, Any]:
         "openshift_version": None if openshift is None else str(openshift_version(openshift)),
         "scheduler_name": given.get("scheduler_name", given.get("name")),
         "mode": f"0{mode:o}" if isinstance(mode, int) else mode,
-        "dest": given.get("dest"),
+        **{name: given.get(name) for name in ("src", "dest")},
     }
     if given.get("deploy"):
         return _for_second_scheduler(options, given)

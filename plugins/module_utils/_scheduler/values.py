@@ -16,6 +16,9 @@ Reader = Callable[[Any, str], Any]
 
 MAX_WEIGHT = 2**31 - 1  # Larger ones wrap around without a word.
 
+_PYTHON_LITERAL = r"""[('"]|[\[{].*('|\b(True|False|None)\b)"""
+_STRIPPED_OF_QUOTES = r"\[?\{\w+:[^\s'\"]+"
+
 
 def is_unset(value: Any) -> bool:
     """Inventories and older templating spell null in all these ways."""
@@ -39,11 +42,16 @@ def from_text(value: Any, path: str) -> Any:
     if is_unset(value):
         return None
     text = value.removeprefix("\ufeff").strip()
-    if re.fullmatch(r"[\w\s,]+", text):
+    if re.fullmatch(r"\w[\w\s,]*", text):
         return re.findall(r"\w+", text)
-    if text.startswith(("[", "{")) and re.search(r"'|\b(True|False|None)\b", text) and len(text) <= MAX_SIZE:
+    if re.match(_PYTHON_LITERAL, text, re.DOTALL) and len(text) <= MAX_SIZE:
         with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            return ast.literal_eval(text)
+            return from_text(ast.literal_eval(text), path)  # A list in a pair of quotes too many is text again.
+    if re.fullmatch(_STRIPPED_OF_QUOTES, text):
+        raise PodspecError(
+            f"{path}: the keys have run into their values; put a space after each colon. "
+            "On an INI host line, which strips quotes, wrap the whole list in double quotes"
+        )
     return one_document(value, path)
 
 
@@ -85,8 +93,7 @@ def mapping_of(fields: Mapping[str, Reader], required: Sequence[str] = ()) -> Re
 def _unknown_key(key: str, fields: Mapping[str, Reader], path: str) -> PodspecError:
     if ":" in key:
         return PodspecError(
-            f"{path}: {key.partition(':')[0][:80]!r} has run into its value; put a space after the colon. "
-            "On an INI host line, which strips quotes, wrap the whole list in double quotes"
+            f"{path}: {key.partition(':')[0][:80]!r} has run into its value; put a space after the colon"
         )
     return PodspecError(f"{path}: unknown key {key[:80]!r}; {suggestion(key, fields)}")
 
@@ -94,7 +101,7 @@ def _unknown_key(key: str, fields: Mapping[str, Reader], path: str) -> PodspecEr
 def integer_in(lowest: int, highest: int) -> Reader:
     def read_integer(value: Any, path: str) -> int:
         is_scalar = isinstance(value, (str, int, float)) and not isinstance(value, bool)
-        match = re.fullmatch(r"([-+]?[0-9]{1,20})(\.0*)?", str(value).strip()) if is_scalar else None
+        match = re.fullmatch(r"([-+]?[0-9]{1,20})(\.0)?", str(value).strip()) if is_scalar else None
         if not match or not lowest <= int(match[1]) <= highest:
             got = repr(str(value)[:40]) if is_scalar else type_name(value)
             raise PodspecError(f"{path}: expected a whole number from {lowest} to {highest}, got {got}")
@@ -104,7 +111,7 @@ def integer_in(lowest: int, highest: int) -> Reader:
 
 
 def boolean(value: Any, path: str) -> bool:
-    answer = as_boolean(str(value))
+    answer = as_boolean(str(value).strip())
     if answer is None:
         raise PodspecError(f"{path}: expected true or false, got {type_name(value)}")
     return answer

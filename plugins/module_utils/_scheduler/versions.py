@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from .._errors import PodspecError
 
 FIRST_WITHOUT_POLICY = 23
-# What a template before ansible-core 2.19 may have made of the numbers 1.20, 1.30 and 1.40.
-DOUBTFUL_TEXTS = ("1.2", "1.3", "1.4")
+# What a template before ansible-core 2.19 may have made of the numbers 1.10 to 1.40.
+DOUBTFUL_TEXTS = ("1.1", "1.2", "1.3", "1.4")
 
-_VERSION = re.compile(r"[vV]?([0-9]{1,2})\.([0-9]{1,3})(?:\.(?:([0-9]{1,4})|[xX*]))?(?:[-+_ ].*)?")
+# Vendors add more numbers, as in 3.6.173.0.21, or a suffix, as in 1.31.2-eks-7f9249a and 1.30/stable.
+_VERSION = re.compile(r"[vV]?([0-9]{1,2})\.([0-9]{1,3})(?:\.(?:([0-9]{1,4})(?:\.[0-9]+)*|[xX*]))?(?:[-+_~/ ].*)?")
 
 
 class Version(NamedTuple):

@@ -4,7 +4,8 @@
   register: __scheduler_cluster
   when:
     - scheduler_deploy | bool
-    - not scheduler_kubernetes_version
+    - >-
+      not ({'kubernetes_version': scheduler_kubernetes_version} | podspec.core._scheduler_options).kubernetes_version
 
 - name: Work out the options
   ansible.builtin.set_fact:
@@ -21,6 +22,7 @@
         'scheduler_name': scheduler_scheduler_name,
         'name': scheduler_name,
         'kubeconfig': scheduler_kubeconfig,
+        'src': scheduler_src,
         'dest': scheduler_dest,
         'mode': scheduler_mode,
         'deploy': scheduler_deploy | bool,
@@ -33,7 +35,7 @@
     priorities: "{{ __scheduler_options.priorities }}"
     extenders: "{{ scheduler_extenders }}"
     hard_pod_affinity_symmetric_weight: "{{ scheduler_hard_pod_affinity_symmetric_weight }}"
-    src: "{{ scheduler_src }}"
+    src: "{{ __scheduler_options.src }}"
     openshift_version: "{{ __scheduler_options.openshift_version }}"
     kubernetes_version: "{{ __scheduler_options.kubernetes_version }}"
     scheduler_name: "{{ __scheduler_options.scheduler_name }}"

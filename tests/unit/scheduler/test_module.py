@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from ansible_collections.podspec.core.plugins.module_utils._scheduler.files import means_the_same
 from tools.binaries import BUILD
 
 pytestmark = pytest.mark.matrix
@@ -56,10 +57,31 @@ def test_only_meaning_and_attributes_count_as_changes(module, dest):
     assert not module(backup=True)["changed"]
     assert module(mode="0604")["changed"]
     assert (dest.read_text(), dest.stat().st_mode & 0o777) == (same, 0o604)
-    for fatal in ('"weight": "2"', '"weight": 2.0', "{"):
-        dest.write_text(rendered["content"].replace('"weight": 2', fatal))
-        assert module()["changed"]
-        assert (dest.read_text(), dest.stat().st_mode & 0o777) == (rendered["content"], 0o604)
+    dest.write_text(rendered["content"].replace('"weight": 2', '"weight": "2"'))
+    assert module()["changed"]
+    assert (dest.read_text(), dest.stat().st_mode & 0o777) == (rendered["content"], 0o604)
+
+
+@pytest.mark.parametrize(
+    ("old", "same"),
+    [
+        *((each, True) for each in ('\ufeff {"b": [],\r\n\t"a": 2}', "# Ours\n{a: 2, b: []}", "---\nb: []\na: 2")),
+        *((each, False) for each in ("", "{", "a: '2'\nb: []", '{"a": 2.0, "b": []}', '{"a": 2, "b": {}}')),
+        # YAML takes these, and a scheduler does not.
+        ('{"a": 2, "b": [],}', False),
+        ("{'a': 2, 'b': []}", False),
+        ('{"a": 2, "b": []} # Ours', False),
+        ('{"a": 2, "a": 2, "b": []}', False),
+    ],
+)
+def test_a_file_means_the_same_only_if_a_scheduler_reads_it_so(old, same):
+    assert means_the_same(old, '{"a": 2, "b": []}') == same
+
+
+def test_only_a_regular_file_is_replaced(module, dest):
+    os.mkfifo(dest)
+    assert "not a regular file" in module()["msg"]
+    assert dest.is_fifo()
 
 
 def test_editing_in_place_through_a_link_keeps_the_link_and_a_backup(module, dest, tmp_path):

@@ -7,9 +7,9 @@ import yaml
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from ansible_collections.podspec.core.plugins.module_utils._scheduler.catalog import PREDICATES, PRIORITIES
 from ansible_collections.podspec.core.plugins.module_utils._scheduler.render import render
-from tools.binaries import ROOT
+from tests.support.docs import code_blocks
 
-DEFAULT = json.loads((ROOT / "docs/scheduler.md").read_text().split("```json")[1].split("```")[0])
+DEFAULT = json.loads(code_blocks("docs/scheduler.md", "json")[0])
 SSD = {"name": "Ssd", "argument": {"labelsPresence": {"labels": ["ssd"], "presence": True}}}
 URL = "https://extender.example/x"
 
@@ -55,6 +55,8 @@ def test_each_list_comes_from_the_option_then_src_then_the_default():
         "\ufeff" + json.dumps(["HostName", SSD], indent="\t").replace("\n", "\r\n"),
         yaml.safe_dump(["HostName", SSD]),
         repr([{"name": "HostName", "argument": None}, SSD]),
+        repr(("HostName", SSD)),
+        repr(json.dumps(["HostName", SSD])),
         repr(["HostName", SSD]).replace("'name'", "u'name'"),
         [" HostName ", {"name": "Ssd", "argument": {"labels_presence": {"labels": "ssd", "presence": "yes"}}}],
     ],
@@ -82,13 +84,14 @@ def test_openshift_lists_grow_by_release():
     assert names(configs[8]["predicates"])[-2:] == ["CheckVolumeBinding", "Region"]
     assert [each["weight"] for each in configs[10]["priorities"]] == [1, 1, 1, 1, 10000, 1, 1, 2]
     assert [render({"openshift_version": each}).config for each in ("1.4", 3.11)] == [configs[3], configs[10]]
+    assert render({"openshift_version": "v3.7.173.0.21"}).config == configs[6]
 
 
 @pytest.mark.parametrize(
     ("version", "api_version"),
     [
         *((each, "v1") for each in ("1.22", 1.17, "v1.3", "1.22.17-gke.100")),
-        *((each, "kubescheduler.config.k8s.io/v1beta3") for each in ("1.23", "v1.24.17+k3s1")),
+        *((each, "kubescheduler.config.k8s.io/v1beta3") for each in ("1.23", "v1.24.17+k3s1", "1.24/stable")),
         *((each, "kubescheduler.config.k8s.io/v1") for each in (1.25, "1.30", " v1.31.2-eks-7f9\n", "1.30+", "1.40.x")),
     ],
 )
@@ -117,11 +120,19 @@ def test_versions(version, api_version):
         ({"predicates": [None]}, "expected a mapping"),
         ({"predicates": False}, "got a boolean"),
         ({"predicates": "[{name:HostName}]"}, "INI host line"),
+        ({"predicates": "[{name:Region,argument:{serviceAffinity:{labels:[region]}}}]"}, "INI host line"),
+        ({"predicates": [{"name:HostName": None}]}, "space after the colon"),
+        ({"predicates": ","}, "predicates: the text is not valid"),
+        ({"predicates": [{**SSD, "name": "has_ssd"}], "kubernetes_version": "1.16"}, "'has_ssd' stops a scheduler"),
+        (
+            {"priorities": [spreading("zone", 1), {**spreading("rack", 1), "name": "Zone"}], "openshift_version": 3.9},
+            "two entries are named Zone",
+        ),
         ({"predicates": "[{'name': 'HostName'"}, "predicates: the text is not valid"),
         ({"priorities": [{"argument": {"labelPreference": {"labels": ["a"]}}}]}, "did you mean label"),
         *(
             ({"priorities": [{"name": "EqualPriority", "weight": weight}]}, r"priorities\[0\].weight: expected a whole")
-            for weight in (0, -1, 1.5, "heavy", True, 2**31, [1])
+            for weight in (0, -1, 1.5, "10.000", "heavy", True, 2**31, [1])
         ),
         ({"priorities": [spreading("zone", 2**30), spreading("rack", 2**30)]}, "add up"),
         ({"hard_pod_affinity_symmetric_weight": 101}, "hard_pod_affinity_symmetric_weight.*0 to 100"),
@@ -158,6 +169,7 @@ def test_errors_in_src(src, message):
     ("options", "message"),
     [
         ({"kubernetes_version": "1.3"}, "write v1.30"),
+        ({"kubernetes_version": "1.1"}, "write v1.10"),
         ({"scheduler_name": "other"}, "--scheduler-name"),
         ({"extenders": {"urlPrefix": URL, "httpTimeout": 30}}, "write 30s"),
     ],

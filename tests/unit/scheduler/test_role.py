@@ -1,7 +1,7 @@
 """The role without a cluster, and the examples that need none."""
 
+import base64
 import json
-import re
 import shlex
 
 import pytest
@@ -12,11 +12,11 @@ from ansible_collections.podspec.core.plugins.module_utils._scheduler.deployment
 from ansible_collections.podspec.core.plugins.module_utils._scheduler.render import render
 from ansible_collections.podspec.core.plugins.module_utils._scheduler.role import scheduler_options
 from ansible_collections.podspec.core.plugins.modules.scheduler_config import EXAMPLES
-from tools.binaries import ROOT
+from tests.support.docs import code_blocks
 
 
 def example(language):
-    return re.search(f"```{language}\n(.*?)```", (ROOT / "docs/scheduler.md").read_text(), re.DOTALL)[1]
+    return code_blocks("docs/scheduler.md", language)[0]
 
 
 def rooted(text, root):
@@ -49,7 +49,7 @@ def test_the_playbook_prints_what_it_is_not_told_to_write(offline_ansible):
 @pytest.mark.matrix
 def test_the_guide_s_play_and_inventory(offline_ansible, tmp_path):
     host = "master ansible_connection=local ansible_python_interpreter='{{ ansible_playbook_python }}'"
-    (tmp_path / "hosts.ini").write_text(f"[control_plane]\n{host}\n{example('ini')}")
+    (tmp_path / "hosts.ini").write_text(f"[control_plane]\n{host} scheduler_src=null\n{example('ini')}")
     (play,) = yaml.safe_load(rooted(example("yaml"), tmp_path))
     policy = tmp_path / "policy.json"
     plays = [
@@ -108,7 +108,7 @@ DEPLOY = {"deploy": True, "cluster_version": "v1.31.2-eks-7f9249a"}
 def test_a_second_scheduler_follows_the_cluster_and_writes_no_file():
     options = scheduler_options({**DEPLOY, "dest": "/scheduler.json"})
     assert (options["dest"], options["scheduler_name"]) == (None, "podspec-scheduler")
-    deployment = scheduler_manifests(render(options).config, options["kubernetes_version"], "here")[-1]
+    deployment = scheduler_manifests(render(options).config, options["kubernetes_version"], "here", "null")[-1]
     assert deployment["spec"]["template"]["spec"]["containers"][0]["image"].endswith("/kube-scheduler:v1.31.2")
 
 
@@ -129,7 +129,8 @@ def test_refused_variables(variables, message):
 
 
 def test_a_private_key_stays_out_of_the_config_map():
-    extender = {"urlPrefix": "https://extender.example", "tlsConfig": {"keyData": "YQ=="}}
+    key = base64.b64encode(b"-----BEGIN KEY-----").decode()
+    extender = {"urlPrefix": "https://extender.example", "tlsConfig": {"keyData": key}}
     config = render({**scheduler_options(DEPLOY), "extenders": extender}).config
     with pytest.raises(PodspecError, match="use keyFile"):
         scheduler_manifests(config, "1.34", "here")
