@@ -11,12 +11,12 @@ from ..plugin_utils._connected_action import ConnectedAction
 
 
 class ActionModule(ConnectedAction):
-    def run(self, tmp: Any = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        snapshot = self._task.args.get("snapshot")
+    def _act(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        snapshot = arguments.get("snapshot")
         if snapshot and isinstance(snapshot, str):
             # A play's default kubeconfig need not exist where there is no cluster.
-            self._task.args["kubeconfig"] = None
+            arguments["kubeconfig"] = None
             if self._connection.transport == "local":
                 with suppress(AnsibleError):  # The module's own error says how to make the file.
-                    self._task.args["snapshot"] = self._find_needle("files", snapshot)
-        return super().run(tmp, task_vars)
+                    arguments["snapshot"] = self._find_needle("files", snapshot)
+        return super()._act(arguments)

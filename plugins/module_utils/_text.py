@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 
 from ._errors import PodspecError
@@ -114,7 +116,7 @@ class _Composer:
     """Builds plain data from parser events, so that limits apply before anything large is built."""
 
     def __init__(self, text: str, max_size: float) -> None:
-        self._events = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        self._events: Iterator[Any] = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         self._max_size = max_size
         self._size = 0
         self._anchors: dict[str, tuple[Any, int]] = {}
@@ -150,8 +152,7 @@ class _Composer:
     def _collection(self, start: Any, depth: int) -> Any:
         items: list[Any] = []
         previous = start
-        event: Any
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+        for event in takewhile(lambda each: not isinstance(each, yaml.CollectionEndEvent), self._events):
             # In {a: b,c} YAML reads c as a key with the value null, which here would remove something.
             if (
                 start.flow_style

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import json
-import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from tools.binaries import BUILD
+from tools.environment import isolated_environment
 
 # A process inherits its parent's peak memory, so a small go-between starts the command and reports on it.
 _GO_BETWEEN = """
@@ -41,13 +40,11 @@ def measure(
     command: Sequence[object], environment: Mapping[str, str] | None = None, cwd: Path | None = None, runs: int = 1
 ) -> Cost:
     """The cost of the quickest of `runs` runs. A command that fails is an error."""
-    # The checkout's packages are installed without bytecode. Users have it, so let the first run write it.
-    bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(BUILD / "bytecode")}
     costs = []
     for _ in range(runs):
         done = subprocess.run(
             [sys.executable, "-I", "-S", "-c", _GO_BETWEEN, *map(str, command)],
-            env={**(environment or os.environ), **bytecode},
+            env=environment,
             cwd=cwd,
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -57,3 +54,11 @@ def measure(
             raise RuntimeError(f"{command[0]} failed:\n{done.stderr[-4000:]}")
         costs.append(Cost(*json.loads(done.stdout)))
     return min(costs)
+
+
+def measure_play(tasks: list[dict[str, Any]], home: Path, kubeconfig: Path | None = None, runs: int = 1) -> Cost:
+    """The cost of a whole ansible-playbook run, Ansible's start included."""
+    playbook = home / "play.yml"
+    playbook.write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}]))
+    command = [Path(sys.executable).parent / "ansible-playbook", playbook]
+    return measure(command, isolated_environment(home, kubeconfig), home, runs)

@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from tools import objects
-from tools.bench.measure import Cost, Row, measure
+from tools.bench.measure import Row, measure, measure_play
 from tools.control_plane import control_plane
-from tools.environment import isolated_environment
 
 Manifest = dict[str, Any]
 
@@ -37,8 +36,8 @@ def live_row() -> Row:
             for _created in pool.map(plane.kube.create, group):
                 pass
         reads = [{"kubernetes.core.k8s_info": {"kind": kind}} for kind in ("Node", "Pod")]
-        ours = _play([_judging()], plane.directory, plane.kubeconfig)
-        peer = _play(reads, plane.directory, plane.kubeconfig, runs=2)
+        ours = measure_play([_judging()], plane.directory, plane.kubeconfig, _RUNS)
+        peer = measure_play(reads, plane.directory, plane.kubeconfig, runs=2)
     speed, memory = peer.wall / ours.wall, ours.memory / peer.memory
     return Row(
         "`placement_info`, 20 workloads, live, 1,000 nodes and 10,000 pods",
@@ -62,8 +61,8 @@ def snapshot_row() -> Row:
         # The peer is spared the time that Python takes to free it all.
         load = "import json, os, sys; loaded = json.load(open(sys.argv[1])); os._exit(0)"
         peer = measure([sys.executable, "-c", load, snapshot], runs=_RUNS)
-        start = _play([], home)
-        ours = _play([_judging(snapshot=str(snapshot))], home)
+        start = measure_play([], home, runs=_RUNS)
+        ours = measure_play([_judging(snapshot=str(snapshot))], home, runs=_RUNS)
     ratio = (ours.wall - start.wall) / peer.wall
     return Row(
         "`placement_info`, 20 workloads, a snapshot of 5,000 nodes and 150,000 pods",
@@ -72,13 +71,6 @@ def snapshot_row() -> Row:
         f"{ratio:.1f}x",
         ratio <= 3,
     )
-
-
-def _play(tasks: list[Manifest], home: Path, kubeconfig: Path | None = None, runs: int = _RUNS) -> Cost:
-    playbook = home / "play.yml"
-    playbook.write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}]))
-    command = [Path(sys.executable).parent / "ansible-playbook", playbook]
-    return measure(command, isolated_environment(home, kubeconfig), home, runs)
 
 
 def _judging(**options: str) -> Manifest:

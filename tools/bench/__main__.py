@@ -1,0 +1,19 @@
+"""Measures each piece of work beside its peer, and prints the table of docs/speed.md."""
+
+from __future__ import annotations
+
+import sys
+
+from tools import binaries
+from tools.bench import combine, placement, workloads
+
+GROUPS = {"workloads": workloads.rows, "combine": combine.rows, "placement": placement.rows}
+
+if not binaries.AVAILABLE:
+    sys.exit(f"No benchmarks: {binaries.UNAVAILABLE}.")
+print("| Work | Peer | Target | Measured |\n|---|---|---|---|", flush=True)
+for name in sys.argv[1:] or GROUPS:
+    for row in GROUPS[name]():
+        print(
+            f"| {row.work} | {row.peer} | {row.target} | {row.measured}{'' if row.held else ' (a miss)'} |", flush=True
+        )
