@@ -96,7 +96,7 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=6).map("".join)
 @given(TEXTS)
 def test_any_text_survives_the_operator(text):
     env = [{"name": "A", "value": text}, {"name": "B", "valueFrom": {"secretKeyRef": {"key": text, "optional": True}}}]
-    written = forms.write_text(env)
+    written = forms.write_text(CONTAINER.fields["env"], env)
     pasted = "".join(f"  {line}\n" for line in ["- name: OWN", *evaluated(written).splitlines()])
     assert yaml.safe_load(f"env:\n{pasted}")["env"][1:] == env == forms.read_text(CONTAINER.fields["env"], written)
 

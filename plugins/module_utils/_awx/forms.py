@@ -9,14 +9,15 @@ import ast
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from .._errors import PodspecError, type_name
 from .._pod.scalars import TEXT_KINDS
 from .._pod.schema import TEMPLATE, Shape
 from .._text import Bare, as_boolean, parse_documents, resolved
+from .braces import OPENING, source_of, texts_in
 
-_JINJA_TAG = re.compile(r"\{\{[^{}\"\\]*\}\}(?!\})|\{(?=[{%#])")
 _PLAIN_WORD = re.compile(r"[A-Za-z/][-A-Za-z0-9_./]*")
 
 
@@ -29,9 +30,9 @@ def read_text(shape: Shape, text: str) -> Any:
     return _typed(shape, documents[0]) if documents else None
 
 
-def write_text(value: Any, former: str = "") -> str:
+def write_text(shape: Shape, value: Any, former: str = "") -> str:
     """Block YAML, which the operator can append to a list of its own."""
-    return _without_jinja("".join(f"{line}\n" for line in _lines(value)), former)
+    return source_of(value, lambda each: "\n".join(_lines(each)) + "\n", former, partial(read_text, shape))
 
 
 def read_override(value: Any) -> dict[str, Any] | None:
@@ -39,7 +40,7 @@ def read_override(value: Any) -> dict[str, Any] | None:
     if isinstance(value, str):
         try:
             # The source stands in a YAML block, whose indentation further lines must carry.
-            value = ast.literal_eval(value.strip().replace("\n    ", "\n"))
+            value = ast.literal_eval(value.strip().replace("\n    ", "\n") or "None")
         except (ValueError, TypeError, SyntaxError, RecursionError):
             raise PodspecError("the value is not a quoted Python string") from None
     if isinstance(value, str):
@@ -49,16 +50,14 @@ def read_override(value: Any) -> dict[str, Any] | None:
     return value
 
 
-def write_override(override: dict[str, Any], former: str = "") -> str:
+def write_override(override: dict[str, Any], former: Any = None) -> str:
     """A one-line Python string that holds JSON."""
-    return _without_jinja(repr(json.dumps(override)), former)
+    return source_of(override, lambda each: repr(json.dumps(each)), former, read_override)
 
 
-def check_plain(value: Any) -> None:
+def check_plain(value: Any, former: Any) -> None:
     """A field that is not text has no escapes, and the operator pastes some lists in Python's spelling."""
-    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        check_plain(item)
-    if isinstance(value, str) and (_JINJA_TAG.search(value) or "\\" in repr(value)):
+    if any(OPENING.search(text) or "\\" in repr(text) for _, text in texts_in(value) - texts_in(former)):
         raise PodspecError(
             "the operator would alter text that holds {{, {%, {#, a backslash, a line break or both kinds of quote; "
             "put it in an env variable and refer to that"
@@ -74,15 +73,6 @@ def _typed(shape: Shape, value: Any) -> Any:
         return [_typed(shape.item, item) for item in value]
     is_text = isinstance(value, Bare) and shape.kind in (*TEXT_KINDS, "choice", "quantity")
     return str(value) if is_text else resolved(value)
-
-
-def _without_jinja(source: str, former: str) -> str:
-    """YAML and Python both read \\x7b as a brace. A tag that the field's author left for the operator stays one."""
-
-    def escaped(tag: re.Match[str]) -> str:
-        return tag[0] if len(tag[0]) > 1 and tag[0] in former else tag[0].replace("{", r"\x7b")
-
-    return _JINJA_TAG.sub(escaped, source)
 
 
 def _lines(value: Any) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._errors import Warn
+from .._pod.containers import containers_of
 from .._pod.kinds import dig
 from .._pod.layers import Layer
 from .._pod.merging import REPLACE
@@ -80,8 +81,7 @@ def _overlaid(default: Any, override: Any) -> Any:
 
 
 def _find_worker(pod: Pod) -> dict[str, Any]:
-    containers = dig(pod, "spec", "containers")
-    return next((each for each in containers or () if dig(each, "name") == WORKER), {})
+    return next((each for each in containers_of(pod, "containers") if each["name"] == WORKER), {})
 
 
 def _worker(history: History) -> dict[str, Any]:

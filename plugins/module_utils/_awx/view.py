@@ -82,12 +82,15 @@ class Resource:
         if value is None:
             return _nothing(field) if inherited or isinstance(field.default, dict) else None
         if field.form == PYTHON:
-            return write_override(smallest_override(value, read_override(live)), str(live))
+            override = smallest_override(value, read_override(live))
+            return Where(f"spec.extra_settings[{field.name}]").attempt(write_override, override, live)
+        where = Where(f"spec.{field.name if live or not inherited else field.fallback}")
         if field.form == TEXT:
-            return _FIRST_LINES.get(field.name, "") + write_text(value, str(live or inherited))
+            text = where.attempt(write_text, field.shape, value, live or inherited or "")
+            return _FIRST_LINES.get(field.name, "") + text
         if field.form == NAMES and dig(self._live, "spec", "image_pull_secret") is not None:
             raise PodspecError(f"spec.image_pull_secret hides spec.{field.name}; move its value into that list first")
-        Where(f"spec.{field.name}").attempt(check_plain, value)
+        where.attempt(check_plain, value, _meaning(field, self._live))
         return [entry["name"] for entry in value] if field.form == NAMES else value
 
 
@@ -117,7 +120,7 @@ def _nothing(field: Field) -> Any:
     """A value that adds nothing to the pod, and yet keeps the operator from using the global field or its default."""
     if field.form == TEXT:
         # Annotations are pasted in among the operator's own.
-        return "# none\n" if field.fallback == "annotations" else write_text([] if field.shape.kind == "list" else {})
+        return "# none\n" if field.fallback == "annotations" else "[]\n" if field.shape.kind == "list" else "{}\n"
     return {"nodeAffinity": {}} if field.fallback else {}
 
 

@@ -58,6 +58,28 @@ def test_what_a_pod_gets_today_is_kept(create_awx):
     assert spec["image_pull_secrets"] == ["first", "second"]
 
 
+def test_only_the_resources_own_jinja_stays_jinja(create_awx):
+    theirs = [{"name": "A", "value": "{{ name }}"}, {"name": "B", "value": "{% if name %}yes{% endif %}"}]
+    override = {"spec": {"containers": [{"name": "worker", "env": theirs}]}}
+    awx = create_awx(web_extra_env=yaml.safe_dump(theirs), web_args=["{{ name }}"], **override_of(override))
+    args = {"containers": {"demo-web": {"args": ["{{ name }}", "more"]}}}
+    for mine in ({"C": "{{ name }}"}, {"C": "{{ name }}", "D": "{{ name }}!"}):
+        awx.apply(web=[{"env": mine}, args], jobs={"env": mine})
+        worker = stored_override(awx.spec)["spec"]["containers"][0]
+        for env in (effective(awx.spec, "web", "extra_env"), worker["env"]):
+            assert [each["value"] for each in env] == ["demo", "yes", *mine.values()]
+    awx.undo()
+    assert awx.spec == awx.original["spec"]
+
+
+def test_an_emptied_override_counts_as_none(create_awx):
+    awx = create_awx(**override_of(""))
+    awx.apply(jobs={"node_selector": POOL})
+    assert stored_override(awx.spec) == {"spec": {"nodeSelector": POOL}}
+    awx.undo()
+    assert stored_override(awx.spec) == {}
+
+
 def test_a_component_can_shed_what_it_would_inherit(create_awx):
     awx = create_awx(node_selector="a: b", annotations="c: d", affinity=required_affinity({"zone": "a"}))
     nothing = {"$patch": "replace"}
@@ -193,6 +215,8 @@ def override_of(value):
         ({"web_extra_env": "- [hunter2"}, {"defaults": {"env": {"A": 1}}}, "web_extra_env cannot be read: .* line"),
         (override_of("open('pod').read()"), {"defaults": ON_POOL}, "OVERRIDE. cannot be read: .* Python string"),
         (override_of({"spec": {"containers": [{"name": "a"}]}}), {"defaults": ON_POOL}, "container named worker"),
+        (override_of({"spec": {"containers": 5}}), {"defaults": ON_POOL}, "expected a list of containers"),
+        ({"annotations": "a: '{{ b[\"c\"] }}'"}, {"defaults": "annotations: {d: e}"}, "spec.annotations: .* Jinja tag"),
     ],
 )
 def test_mistakes_are_named(create_awx, spec, variables, message):
