@@ -8,8 +8,7 @@ from .._cluster.api import Api, ApiError
 from .._errors import Warn
 from .._pod.kinds import dig
 from .._pod.labels import selector_matches
-from .placement import Placement
-from .policy import TOLERATIONS
+from .placement import TOLERATIONS, Placement
 
 _UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
 

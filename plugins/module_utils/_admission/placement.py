@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from .._errors import Warn, nearest, type_name
+from .._errors import Warn, nearest, suggestion, type_name
 from .._pod.layers import each_mapping, is_empty, layer_key, read_layers
 from .._pod.reader import Reader
 from .._pod.scalars import as_text
-from .._pod.schema import shape_of
+from .._pod.schema import POD_SPEC, shape_of
 from .._pod.stack import apply_layers
 from .._pod.where import Where
 from .._workloads.components import read_label_selector
 
+TOLERATIONS = POD_SPEC.fields["tolerations"]
 _FIELDS = ("nodeSelector", "tolerations")
 _DNS_LABEL = r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
 
@@ -67,6 +68,12 @@ def _pod_spec(value: Any, warn: Warn) -> dict[str, Any]:
     if not any(spec.values()):
         raise Where(variable).error(
             "give a node_selector or tolerations; to remove the policy, set admission_state: absent"
+        )
+    # The API server stores such a policy, and then refuses every pod.
+    if unknown := {key for each in spec.get("tolerations", ()) for key in each} - TOLERATIONS.item.fields.keys():
+        key = min(unknown)
+        raise Where(variable, "spec.tolerations").error(
+            f"unknown key {key!r}; {suggestion(key, TOLERATIONS.item.fields)}"
         )
     return spec
 

@@ -14,8 +14,8 @@ from .._placement.preflight import preflight
 from .._pod.changes import changes_between
 from .._pod.kinds import dig, display_name
 from .._pod.schema import Shape
-from .placement import Placement, read_name, read_placement
-from .policy import BINDING, GROUP, MANAGED_BY, PLACEMENT, POLICY, TOLERATIONS, compile_policy
+from .placement import TOLERATIONS, Placement, read_name, read_placement
+from .policy import BINDING, GROUP, MANAGED_BY, PLACEMENT, POLICY, compile_policy
 from .probe import matching_labels
 
 _VERSIONS = ("v1", "v1beta1", "v1alpha1")

@@ -6,8 +6,7 @@ import hashlib
 import json
 from typing import Any
 
-from .._pod.schema import POD_SPEC
-from .placement import Placement
+from .placement import TOLERATIONS, Placement
 
 GROUP = "admissionregistration.k8s.io"
 POLICY, BINDING = "MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding"
@@ -17,12 +16,9 @@ PLACEMENT = "podspec.core/placement"
 # On a dry-run pod: a policy's name, which that policy answers with its revision.
 PROBE = "podspec.core/probe"
 
-TOLERATIONS = POD_SPEC.fields["tolerations"]
-# The API server gives these to a pod that lacks them, before any policy sees it. They are not the pod's own.
-SERVER_TOLERATIONS = [
-    {"key": f"node.kubernetes.io/{name}", "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300}
-    for name in ("not-ready", "unreachable")
-]
+# Before any policy runs, the API server has a pod tolerate these for a while, unless the pod speaks of them itself.
+_SERVER_TAINTS = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
+_SERVER_SECONDS = 300
 
 # A selector would strand a pod that is tied to one node.
 _IS_FREE = (
@@ -36,6 +32,7 @@ def compile_policy(name: str, placement: Placement, api_version: str) -> list[di
     names = {"key": "kubernetes.io/metadata.name", "operator": "In", "values": placement.namespaces}
     expressions = [
         *(_selector_default(key, value) for key, value in placement.node_selector.items()),
+        *(_server_toleration_removal(key) for key in _SERVER_TAINTS if _speaks_of(placement.tolerations, key)),
         *map(_toleration_default, placement.tolerations),
         _probe_answer(name, revision(placement)),
     ]
@@ -83,6 +80,24 @@ def _selector_default(key: str, value: str) -> str:
     )
 
 
+def _speaks_of(tolerations: list[dict[str, Any]], key: str) -> bool:
+    return any(each.get("key", "") in ("", key) and each.get("effect", "") in ("", "NoExecute") for each in tolerations)
+
+
+def _server_toleration_removal(key: str) -> str:
+    """It is not the pod's own, and standing first it would have the pod evicted in spite of ours."""
+    speaks = f't.?key.orValue("") in {_literal(["", key])} && t.?effect.orValue("") in ["", "NoExecute"]'
+    is_servers = (
+        f't.?key.orValue("") == {_literal(key)} && t.?operator.orValue("") == "Exists" && '
+        f"t.?tolerationSeconds.orValue(0) == {_SERVER_SECONDS}"
+    )
+    removal = 'JSONPatch{op: "remove", path: "/spec/tolerations/" + string(i)}'
+    return (
+        f"object.spec.?tolerations.orValue([]).exists_one(t, {speaks}) ? "
+        f"object.spec.tolerations.transformList(i, t, {is_servers}, {removal}) : []"
+    )
+
+
 def _toleration_default(toleration: dict[str, Any]) -> str:
     identity = TOLERATIONS.identity(toleration)
     is_same = " && ".join(
@@ -91,16 +106,12 @@ def _toleration_default(toleration: dict[str, Any]) -> str:
         for (key, default), value in zip(TOLERATIONS.keys.items(), identity)
     )
     fields = ", ".join(f"{key}: {_literal(value)}" for key, value in sorted(toleration.items()))
-    entry = f"Object.spec.tolerations{{{fields}}}"
-    if_held = "[]"
-    if servers := next((each for each in SERVER_TOLERATIONS if TOLERATIONS.identity(each) == identity), None):
-        is_servers = f"{is_same} && t.?tolerationSeconds.orValue(0) == {servers['tolerationSeconds']}"
-        replacement = _patch("replace", '"/spec/tolerations/" + string(i)', entry)
-        if_held = f"object.spec.tolerations.transformList(i, t, {is_servers}, {replacement})"
+    append = _patch("add", _pointer("spec", "tolerations", "-"), f"Object.spec.tolerations{{{fields}}}")
+    # The API server drops the connection on a patch whose value is a list of objects, so the list starts empty.
+    start = _patch("add", _pointer("spec", "tolerations"), "[]")
     return (
-        f"!has(object.spec.tolerations) ? [{_patch('add', _pointer('spec', 'tolerations'), f'[{entry}]')}] : "
-        f"object.spec.tolerations.exists(t, {is_same}) ? {if_held} : "
-        f"[{_patch('add', _pointer('spec', 'tolerations', '-'), entry)}]"
+        f"!has(object.spec.tolerations) ? [{start}, {append}] : "
+        f"object.spec.tolerations.exists(t, {is_same}) ? [] : [{append}]"
     )
 
 

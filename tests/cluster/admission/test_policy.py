@@ -40,10 +40,8 @@ def random_values(rng):
 
 
 def placement_of(admitted):
-    """The API server's own 300-second tolerations are left out: it adds them before a policy runs, not after."""
     spec = admitted["spec"]
-    tolerations = [each for each in spec.get("tolerations", ()) if each.get("tolerationSeconds") != 300]
-    return spec.get("nodeSelector"), sorted(json.dumps(each, sort_keys=True) for each in tolerations)
+    return spec.get("nodeSelector"), sorted(json.dumps(each, sort_keys=True) for each in spec["tolerations"])
 
 
 def test_the_result_is_that_of_the_merge(api, kube, policy):
@@ -109,7 +107,9 @@ def test_changes_and_drift(kube, policy):
     narrowed = policy.apply("spec: {nodeSelector: {disktype: hdd}}")
     assert [row["action"] for row in narrowed.plan["rows"]] == ["changed", "unchanged"]
     assert narrowed.plan["diffs"][0]["after"] == "node_selector.disktype: hdd\n"
-    assert placement_of(policy.pod()) == ({"disktype": "hdd"}, [])
+    assert placement_of(policy.pod()) == placement_of(
+        policy.pod({"namespace": "default"}, nodeSelector={"disktype": "hdd"})
+    )
 
     for each, drift in zip(policy.stored, ({"failurePolicy": "Ignore"}, {"matchResources": {"matchPolicy": "Exact"}})):
         kube.patch(each, {"metadata": {"labels": {"theirs": "kept"}}, "spec": drift})
@@ -163,7 +163,8 @@ def test_the_probe_in_a_strict_namespace(api, kube, policy, namespace):
         ({"settings": {**ON_POOL, "autopilot": True}}, "autopilot: .* workloads role"),
         ({"settings": {"spec": {"hostNetwork": True}}}, "spec.hostNetwork: .* workloads role"),
         ({"settings": {"node_selectr": "a=b"}}, "did you mean node_selector"),
-        ({"settings": "node_selector: pool=dedicatd", "preflight": "fail"}, "Nothing was written.*admission_preflight"),
+        ({"settings": {"spec": {"tolerations": [{"key": "a", "note": "b"}]}}}, "unknown key 'note'"),
+        ({"settings": "node_selector: pool=dedicatd", "preflight": "fail"}, "fit no node.*admission_preflight"),
         ({"settings": {"node_selector": POOL}, "preflight": "fail"}, "untolerated taint"),
     ],
 )
