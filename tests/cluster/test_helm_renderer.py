@@ -96,6 +96,15 @@ def test_the_mark_follows_the_effect_and_not_the_spelling():
     assert same == respelt != other != nothing == []
 
 
+def test_the_mark_tells_workloads_apart_but_not_by_a_name_that_changes():
+    def marks(revision, chosen):
+        text = "---\n".join(text_of("Job", f"{name}-{revision}") for name in "ab")
+        component = {"kind": "Job", "name": f"{chosen}-{revision}", "settings": POOL}
+        return marks_in(rendered(text, None, [component]).text)
+
+    assert marks(1, "a") == marks(2, "a") != marks(2, "b")
+
+
 @pytest.mark.parametrize(
     ("component", "message"),
     [

@@ -15,7 +15,7 @@ import yaml
 
 from ansible_collections.podspec.core.plugins.modules import _helm_release, _helm_workspace
 from tests.support.charts import SHOP, helm_path, pod_spec, revisions, run_helm, variables, write_chart
-from tools.binaries import ROOT
+from tests.support.docs import code_blocks
 
 ROLE = {"include_role": {"name": "podspec.core.helm"}}
 ONLY_IN_MATRIX = pytest.mark.skipif(
@@ -122,13 +122,14 @@ def repository(ansible):
 
 
 def test_the_guide(ansible, repository, kube, namespace):
-    guide = (ROOT / "docs/helm.md").read_text().replace("namespace: awx", f"namespace: {namespace}")
-    guide = re.sub(r"(?<=chart_repo_url: ).*", repository, guide)
-    settings, lighter = re.findall(r"```yaml\n(.*?)```", guide, re.DOTALL)
+    settings, lighter = (
+        re.sub(r"(?<=chart_repo_url: ).*", repository, block).replace("namespace: awx", f"namespace: {namespace}")
+        for block in code_blocks("docs/helm.md")
+    )
     (ansible.home / "settings.yml").write_text(settings)
     ansible.environment["PATH"] = os.path.dirname(helm_path(3)) + os.pathsep + ansible.environment["PATH"]
 
-    for count, command in enumerate(re.findall(r"(?m)^ansible-playbook .*", guide)):
+    for count, command in enumerate(code_blocks("docs/helm.md", "console")[0].splitlines()):
         assert ansible.command(*command.split()).changed
         assert revisions(kube, namespace) == count
     name = yaml.safe_load(settings)["helm_components"][0]["name"]

@@ -11,7 +11,7 @@ from .._apply.edits import Edit
 from .._apply.report import plan_result
 from .._errors import PodspecError, Warn
 from .._pod.changes import Change, changes_between
-from .._pod.kinds import display_name, pod_template
+from .._pod.kinds import pod_template
 from .._pod.schema import TEMPLATE
 from .._pod.stack import merge_workload
 from .documents import Manifest, read_document, rewritten, split_documents, workloads_in
@@ -40,7 +40,8 @@ def render(text: str, settings: Settings, namespace: str, warn: Warn) -> Renderi
             merged = merge_workload(workload, settings.layers_for(workload, namespace), warn)
             edits.append(edit := edit_between(workload, merged, namespace))
             if edit.changes:
-                effect.append([display_name(workload), [(change.path, change.after) for change in edit.changes]])
+                # By place, since a chart may put the revision or random text in a name.
+                effect.append([len(edits), [(change.path, change.after) for change in edit.changes]])
                 workload.update(merged)
         if effect:
             digest = hashlib.sha256(json.dumps(effect, sort_keys=True).encode()).hexdigest()
