@@ -46,7 +46,7 @@ binaries: $(READY)
 clean:
 	rm -rf .build .venv
 
-.venv/installed: requirements/dev.txt requirements/test.txt
+.venv/installed: requirements/dev.txt requirements/test.txt requirements/constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --no-compile --requirement requirements/dev.txt
 	touch $@

@@ -29,7 +29,10 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 def type_name(value: Any) -> str:
     """Names a value's type without quoting it: it may be a secret."""
     names = ((bool, "a boolean"), (dict, "a mapping"), (list, "a list"), (str, "text"), ((int, float), "a number"))
-    return next((name for types, name in names if isinstance(value, types)), "null" if value is None else "a date")
+    return next(
+        (name for types, name in names if isinstance(value, types)),
+        "null" if value is None else f"a {type(value).__name__}",
+    )
 
 
 def abridged(names: Iterable[str], limit: int = 10) -> str:

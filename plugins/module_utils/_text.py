@@ -28,7 +28,7 @@ _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _NO_BREAK_SPACE = "retype the no-break spaces, which come with text copied from a web page"
 _SYNTAX_MENDS = (
     (r"^\s*```", "remove the Markdown fence"),
-    (r"^\s*//", "JSON has no comments; remove the one that starts with //"),
+    (r"(^|\s)//", "JSON has no comments; remove the one that starts with //"),
     (r"\xa0", _NO_BREAK_SPACE),
     (r"\t", "indent with spaces, not tabs"),
     ("", "check the indentation, and quote text that holds a comma, a colon or a brace"),

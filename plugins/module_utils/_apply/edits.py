@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .._cluster.api import Api, ApiError
@@ -16,6 +18,8 @@ from .._undo.record import SPELLING, Entry, read_record, with_record
 from .definitions import apply_definition, outline, unknown_fields
 
 Manifest = dict[str, Any]
+# Moving a fleet sends one and the same patch to every workload, and a dry run costs as much as a write.
+ENOUGH_DRY_RUNS = 10
 _SERVER_METADATA = ("resourceVersion", "generation", "managedFields", "uid", "creationTimestamp", "selfLink")
 
 
@@ -38,6 +42,7 @@ class Run:
     warn: Warn
     check_mode: bool = False
     only: list[str] | None = None  # On a retry, the display names of the objects to plan again.
+    accepted: Counter[str] = field(default_factory=Counter)  # How often each patch has passed a dry run unaltered.
 
     def covers(self, name: str) -> bool:
         return self.only is None or name in self.only
@@ -120,8 +125,12 @@ def _without_server_fields(manifest: Manifest) -> Manifest:
 
 def _dry_run(run: Run, live: Manifest | None, wanted: Manifest, is_undo: bool = False) -> Manifest:
     """Has the API server judge a write before the first real one is made."""
+    body = _patch(_own_content(live), wanted) if live else wanted
+    nameless = json.dumps({**body, "metadata": {**body["metadata"], "name": None}}, sort_keys=True)
+    if run.accepted[nameless] >= ENOUGH_DRY_RUNS:
+        return wanted
     try:
-        stored = run.api.dry_run(_patch(_own_content(live), wanted) if live else wanted, create=live is None)
+        stored = run.api.dry_run(body, create=live is None)
     except ApiError as error:
         # Deleted or created since the read, or in a namespace that this run creates: the write will tell.
         if error.status in (404, 409):
@@ -133,7 +142,9 @@ def _dry_run(run: Run, live: Manifest | None, wanted: Manifest, is_undo: bool = 
         raise PodspecError(f"{display_name(wanted)}: the cluster would refuse the change: {error}{mend}") from None
     if live and stored["metadata"]["resourceVersion"] != live["metadata"]["resourceVersion"]:
         stored["metadata"] = wanted["metadata"]  # A controller's annotations since the read are no change of ours.
-    return _own_content(stored)
+    stored = _own_content(stored)
+    run.accepted[nameless] += stored == wanted
+    return stored
 
 
 def _locked_patch(live: Manifest, wanted: Manifest) -> Manifest:

@@ -9,9 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from ansible_collections.podspec.core.plugins.module_utils._apply.edits import Run
 from ansible_collections.podspec.core.plugins.module_utils._cluster import api as api_module
 from ansible_collections.podspec.core.plugins.module_utils._cluster.connection import connect
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
+from ansible_collections.podspec.core.plugins.module_utils._workloads.plan import plan_workloads
 from tools.control_plane import free_port
 from tools.kube import KubeError, eventually
 from tools.objects import workload
@@ -193,3 +195,16 @@ def test_an_admission_rewrite_is_not_a_change_on_every_run(kube, namespace, appl
     finally:
         for each in created:
             kube.delete(each)
+
+
+def test_a_patch_that_a_fleet_shares_is_tried_ten_times_and_any_other_on_its_own(relay, namespace, create):
+    create(*(f"same-{number:02}" for number in range(30)))
+    create("unlike", tolerations=[THEIRS])
+    request = {"namespace": namespace, "state": "present", "owner": "default", "preflight": "skip"}
+    components = [{"label_selector": "app", "settings": {"tolerations": "ours:NoSchedule"}}]
+    plan = plan_workloads(
+        Run(connect({"kubeconfig": str(relay.kubeconfig)}), print), {**request, "components": components}
+    )
+    tried = [each.name for each in relay.requests if "dryRun" in each.path]
+    assert (len(plan["writes"]), "unlike" in tried) == (31, True)
+    assert 11 <= len(tried) <= 14  # Three more may be under way when the tenth passes.
