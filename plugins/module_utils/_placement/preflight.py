@@ -36,8 +36,7 @@ def preflight(
     refused = [each for each in judgements if each.verdict == "unschedulable"]
     if refused and mode == "fail":
         raise PodspecError(
-            f"Pods would fit no node. {_grouped(refused)} "
-            f"For a pool that scales from zero, set `{variable}: warn`."
+            f"Pods would fit no node. {_grouped(refused)} For a pool that scales from zero, set `{variable}: warn`."
         )
     concerns = {
         "Pods would fit no node.": refused,
