@@ -275,3 +275,8 @@ def test_no_helm(tmp_path, helm, message):
     with pytest.raises(PodspecError, match=f"{message}.* set helm_release.binary_path"):
         Workspace.create(str(tmp_path), helm, {}, helm_programs)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_temporary_directory_that_kubernetes_core_would_split(tmp_path):
+    with pytest.raises(PodspecError, match="set ansible_remote_tmp"):
+        Workspace.create(str(tmp_path / "Jo Doe"), "helm", {}, helm_programs)

@@ -49,6 +49,12 @@ class Workspace:
 
     @classmethod
     def create(cls, parent: str, helm: str, request: dict[str, Any], programs: ModuleType) -> Workspace:
+        # kubernetes.core splits the path of our `helm` into words for some commands and not for others.
+        if re.search(r"""[\s'"\\]""", parent):
+            raise PodspecError(
+                f"kubernetes.core cannot run a program under {parent}; "
+                "set ansible_remote_tmp to a directory with no space, quote or backslash in its path"
+            )
         version = _version(helm)
         workspace = cls(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
         try:
