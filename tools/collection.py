@@ -25,7 +25,7 @@ def copy_sources(destination: Path) -> Path:
 
 
 def lint_docs(collection: Path) -> int:
-    options = ["--plugin-docs", "--skip-rstcheck", "--validate-collection-refs=self"]
+    options = ["--plugin-docs", "--skip-rstcheck", "--validate-collection-refs=dependent"]
     return subprocess.run(["antsibull-docs", "lint-collection-docs", *options, collection]).returncode
 
 

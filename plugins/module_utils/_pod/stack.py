@@ -78,7 +78,7 @@ def _with_service_account_alias(before: dict[str, Any], after: dict[str, Any]) -
     """The API server keeps serviceAccount equal to serviceAccountName, and would undo a change to only one."""
     names = ("serviceAccountName", "serviceAccount")
     changed = [name for name in names if dig(before, "spec", name) != dig(after, "spec", name)]
-    if not changed or not all(dig(before, "spec", name) for name in names):
+    if not changed or not any(dig(before, "spec", name) for name in names if name != changed[0]):
         return after
     return merge_value(TEMPLATE, after, {"spec": dict.fromkeys(names, after["spec"].get(changed[0]))}, Where(TARGET))
 

@@ -227,3 +227,10 @@ def test_ignore_and_replace_take_any_spelling():
     target = pod(nodeSelector={"a": "1"}, tolerations=[{"key": "t"}])
     merged = merge(target, layer, ignore=["replicas", "resource_requirements"], replace=["nodeSelector", "tolerations"])
     assert merged == {**target, "nodeSelector": {"b": "2"}}
+
+
+@pytest.mark.parametrize(
+    ("held", "given"), [("serviceAccountName", "service_account"), ("serviceAccount", "service_account_name")]
+)
+def test_either_name_for_the_service_account_overrules_the_other(held, given):
+    assert merge(pod(**{held: "old"}), {given: "new"}) == pod(serviceAccount="new", serviceAccountName="new")
