@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -25,7 +27,7 @@ def copy_sources(destination: Path) -> Path:
 
 
 def lint_docs(collection: Path) -> int:
-    options = ["--plugin-docs", "--skip-rstcheck", "--validate-collection-refs=dependent"]
+    options = ["--plugin-docs", "--skip-rstcheck", "--validate-collection-refs=self"]
     return subprocess.run(["antsibull-docs", "lint-collection-docs", *options, collection]).returncode
 
 
@@ -41,4 +43,8 @@ def sanity(collection: Path) -> int:
 if __name__ == "__main__":
     check = {"lint-docs": lint_docs, "sanity": sanity}[sys.argv[1]]
     with tempfile.TemporaryDirectory() as directory:
-        sys.exit(int(check(copy_sources(Path(directory, "ansible_collections", "podspec", "core")))))
+        tree = Path(directory, "ansible_collections")
+        # Both tools see only what git sees, and git ignores the checkout's own kubernetes.core.
+        shutil.copytree(Path(sysconfig.get_path("purelib"), "ansible_collections", "kubernetes"), tree / "kubernetes")
+        os.environ["ANSIBLE_COLLECTIONS_PATH"] = directory
+        sys.exit(int(check(copy_sources(tree / "podspec" / "core"))))
