@@ -44,21 +44,35 @@ expected: {description: What the admission role waits for., type: dict, returned
 notices: {description: Warnings for the next task to show., type: list, elements: str, returned: always}
 """
 
+from typing import Any
+
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._admission.plan import plan_admission
 from ..module_utils._apply.edits import Run
-from ..module_utils._awx.plan import plan_awx
 from ..module_utils._cluster.connection import connect, connection_argument_spec
+from ..module_utils._collector import collector_paused
 from ..module_utils._errors import PodspecError
-from ..module_utils._workloads.plan import plan_workloads
-
-PLANNERS = {"workloads": plan_workloads, "awx": plan_awx, "admission": plan_admission}
 
 
+def plan_for(role: str, run: Run, request: dict[str, Any]) -> dict[str, Any]:
+    # A module is compiled anew on every run, so only the planner in use is imported.
+    if role == "awx":
+        from ..module_utils._awx.plan import plan_awx
+
+        return plan_awx(run, request)
+    if role == "admission":
+        from ..module_utils._admission.plan import plan_admission
+
+        return plan_admission(run, request)
+    from ..module_utils._workloads.plan import plan_workloads
+
+    return plan_workloads(run, request)
+
+
+@collector_paused()
 def main() -> None:
     options = {
-        "planner": {"type": "str", "required": True, "choices": list(PLANNERS)},
+        "planner": {"type": "str", "required": True, "choices": ["workloads", "awx", "admission"]},
         "request": {"type": "dict", "required": True},
         "only": {"type": "list", "elements": "str"},
     }
@@ -68,7 +82,7 @@ def main() -> None:
     notices: list[str] = []
     try:
         run = Run(connect(module.params), notices.append, module.check_mode, module.params["only"] or None)
-        plan = PLANNERS[module.params["planner"]](run, module.params["request"])
+        plan = plan_for(module.params["planner"], run, module.params["request"])
     except PodspecError as error:
         module.fail_json(msg=str(error), notices=notices)
     module.exit_json(**{**plan, "writes": [] if module.check_mode else plan["writes"]}, notices=notices)

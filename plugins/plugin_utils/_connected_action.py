@@ -8,6 +8,7 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._cluster.connection import connection_argument_spec
+from ..module_utils._collector import collector_paused
 from ..module_utils._errors import PodspecError
 from ._values import check_spellings, to_plain
 
@@ -63,4 +64,5 @@ class ConnectedAction(NeighbourAction):
             **{names[key]: value for key, value in defaults.items() if key in names},
             **{names.get(key, key): value for key, value in arguments.items()},
         }
-        return self._execute_module(module_args=self._with_kubeconfig_located(options), task_vars=self._variables)
+        with collector_paused():  # Ansible parses every file that the module imports.
+            return self._execute_module(module_args=self._with_kubeconfig_located(options), task_vars=self._variables)

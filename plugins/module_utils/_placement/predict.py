@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from .._errors import PodspecError, Warn, nearest
@@ -14,18 +11,6 @@ from .judgement import Judgement
 from .manifest import COMPANIONS, checked
 from .sources import Source
 from .workload import Workload
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """A large cluster is millions of new objects and no garbage. Looking for some takes longer than reading them."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def judge(

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from .._cluster.api import Api
+from .._collector import collector_paused
 from .._errors import PodspecError, Warn, abridged, suggestion
 from .judgement import Judgement
 from .model import Doubt
-from .predict import collector_paused, judge
+from .predict import judge
 from .sources import Live
 from .together import place_together
 

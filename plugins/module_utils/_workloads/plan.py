@@ -9,7 +9,6 @@ from typing import Any
 from .._apply.edits import NO_VIEW, Edit, Manifest, Run, View, plan_edit
 from .._apply.report import plan_result
 from .._errors import PodspecError, abridged
-from .._placement.preflight import preflight
 from .._pod.containers import containers_of
 from .._pod.kinds import display_name, is_workload, pod_template, with_pod_template
 from .._pod.layers import Layer, read_layers
@@ -47,8 +46,11 @@ def plan_workloads(run: Run, request: dict[str, Any]) -> dict[str, Any]:
     forward = [(target, edit) for target, edit in zip(to_set, edits) if target.layers or target.definition]
     warn_of_managers(((each.live, edit) for each, edit in forward if each.live and not each.definition), run.warn)
     arriving = [edit.result for _, edit in forward if edit.changes or edit.action == "created"]
-    placements = preflight(run.api, arriving, request["preflight"], run.warn) if any(map(is_workload, arriving)) else ()
-    return plan_result(edits + restorations, placements)
+    if not any(map(is_workload, arriving)):
+        return plan_result(edits + restorations)
+    from .._placement.preflight import preflight  # Most runs change nothing, and need not compile the predictor.
+
+    return plan_result(edits + restorations, preflight(run.api, arriving, request["preflight"], run.warn))
 
 
 def _set(run: Run, owner: str, target: Target) -> Edit:
