@@ -1,6 +1,7 @@
 """Runs the real ansible-playbook."""
 
 import json
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -44,6 +45,11 @@ class Ansible:
             timeout=900,
         )
         assert (done.returncode != 0) == fails, done.stdout
+        # Each warning is one paragraph. Those of kubernetes.core and of Ansible itself are not ours to mend.
+        warnings = re.findall(
+            r"^\[DEPRECATION WARNING\].*(?:\n(?!\[|TASK|ok:|changed:|fatal:).+)*", done.stdout, re.MULTILINE
+        )
+        assert [warning for warning in warnings if "podspec" in warning] == []
         return Run(done.returncode, done.stdout, None)
 
     def play(self, tasks, *flags, variables=None, keep=None, fails=False, **keywords):

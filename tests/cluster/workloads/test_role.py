@@ -62,7 +62,6 @@ def test_check_apply_repeat_and_undo(ansible, relay, kube, namespace):
         {"name": "DAY", "value": "2024-01-31"},
     ]
     assert "hunter2" not in checked.output + applied.output
-    assert "podspec" not in "".join(line for line in applied.output.splitlines() if "DEPRECATION" in line)
     eventually(
         lambda: {pod["spec"].get("nodeName") for pod in kube.items("v1", "Pod", namespace)} & {*POOL_NODES}, "a pod"
     )
