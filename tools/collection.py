@@ -46,5 +46,5 @@ if __name__ == "__main__":
         tree = Path(directory, "ansible_collections")
         # Both tools see only what git sees, and git ignores the checkout's own kubernetes.core.
         shutil.copytree(Path(sysconfig.get_path("purelib"), "ansible_collections", "kubernetes"), tree / "kubernetes")
-        os.environ["ANSIBLE_COLLECTIONS_PATH"] = directory
+        os.environ.update(ANSIBLE_COLLECTIONS_PATH=directory, ANSIBLE_COLLECTIONS_SCAN_SYS_PATH="false")
         sys.exit(int(check(copy_sources(tree / "podspec" / "core"))))
