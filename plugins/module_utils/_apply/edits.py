@@ -143,7 +143,8 @@ def _dry_run(run: Run, live: Manifest | None, wanted: Manifest, is_undo: bool = 
     if live and stored["metadata"]["resourceVersion"] != live["metadata"]["resourceVersion"]:
         stored["metadata"] = wanted["metadata"]  # A controller's annotations since the read are no change of ours.
     stored = _own_content(stored)
-    run.accepted[nameless] += stored == wanted
+    if stored == wanted:
+        run.accepted[nameless] += 1
     return stored
 
 
