@@ -35,29 +35,30 @@ class OwnerStack:
             and value_at(shape, self.pristine, change.path) not in (None, change.before)
         ]
         self._others = self.below + self.above
-        self._base = self._edited = self.pristine
+        self._base = self.pristine
+        self._meant: list[Change] = []
         self._claims: list[Change] = []
 
     def rebuild(self, pristine: Any, edit: Callable[[Any], Any]) -> Any:
         """The value to write. `below` and `above` then hold the other owners' entries for it."""
         self._base, self.below = self._replayed(pristine, self.below)
-        self._edited = edit(self._base)
+        edited = edit(self._base)
+        self._meant = list(changes_between(self._shape, self._base, edited))
         if self.below:
             # What a lower owner has set already must stay when that owner leaves. The edit may need its containers.
             with suppress(PodspecError):
                 self._claims = self._met(list(changes_between(self._shape, pristine, edit(pristine))), self._base)
-        result, self.above = self._replayed(self._edited, self.above)
+        result, self.above = self._replayed(edited, self.above)
         return in_live_order(self._shape, self._live, self._was, result)
 
     def own_changes(self, stored: Any) -> list[Change]:
         """What to record, given what the API server makes of the value: its defaults and admission's rewrites."""
         for entry in reversed(self.above):
             stored = undo(self._shape, stored, entry.changes)[0]
-        meant = list(changes_between(self._shape, self._base, self._edited))
-        areas = [_area(change.path) for change in meant]
+        areas = [_area(change.path) for change in self._meant]
         made = [each for each in changes_between(self._shape, self._base, stored) if _area(each.path) in areas]
         # The stored order also shows where others have put their entries since. Only the edit's own order is ours.
-        orders = [change for change in meant if change.path[-1] == ORDER]
+        orders = [change for change in self._meant if change.path[-1] == ORDER]
         return [*orders, *(change for change in made if change.path[-1] != ORDER), *self._met(self._claims, stored)]
 
     def entries(self, own: Entry | None) -> list[Entry]:
@@ -80,7 +81,7 @@ class OwnerStack:
 
     def overruled(self) -> list[tuple[str, Path]]:
         """This owner's fields on which a later owner has the last word."""
-        own = [each.path for each in changes_between(self._shape, self._base, self._edited) if not each.is_bookkeeping]
+        own = [each.path for each in self._meant if not each.is_bookkeeping]
         return [
             (entry.owner, change.path)
             for entry in self.above

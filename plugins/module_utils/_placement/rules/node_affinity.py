@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..._errors import abridged, nearest
+from ..._pod.labels import expression_holds
 from ..model import Node, required_terms
 from .rule import Reasons, Rule, node_count
 
@@ -95,12 +96,10 @@ def missing_label(key: str, labels: list[Any]) -> str:
 
 
 def _holds(requirement: Requirement, labels: Mapping[str, str]) -> bool:
-    operator, value = requirement["operator"], labels.get(requirement["key"])
-    values = requirement.get("values") or []
-    if operator in ("In", "NotIn"):
-        return (value in values) == (operator == "In")
-    if operator in ("Exists", "DoesNotExist"):
-        return (value is not None) == (operator == "Exists")
+    operator = requirement["operator"]
+    if operator in ("In", "NotIn", "Exists", "DoesNotExist"):
+        return expression_holds(requirement, labels)
+    value, values = labels.get(requirement["key"]), requirement.get("values") or []
     if value is None or len(values) != 1 or not (_INTEGER.fullmatch(value) and _INTEGER.fullmatch(values[0])):
         return False
     return int(value) > int(values[0]) if operator == "Gt" else int(value) < int(values[0])
