@@ -21,7 +21,7 @@ lint: $(READY)
 	$(BIN)/ansible-lint
 	$(BIN)/python -m tools.collection lint-docs
 
-# The molecule scenarios run from here too. Narrow it with ARGS="tests/unit -k merge".
+# The molecule scenarios run from here too. Narrow it with ARGS="tests/module_utils/merge -k env".
 pytest: binaries
 	$(BIN)/pytest -n 2 $(ARGS)
 

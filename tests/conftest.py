@@ -19,6 +19,8 @@ settings.load_profile("seeded")
 for name in [name for name in os.environ if name.startswith(("K8S_AUTH_", "KUBE"))]:
     del os.environ[name]
 
+pytest_plugins = [f"tests.fixtures.{name}" for name in ("admission", "awx", "workloads")]
+
 _namespace_numbers = itertools.count()
 
 
@@ -47,7 +49,7 @@ def kube(cluster):
 @pytest.fixture(scope="session")
 def api(cluster):
     """The collection's own client."""
-    from ansible_collections.podspec.core.plugins.module_utils._cluster.connection import connect
+    from ansible_collections.podspec.core.plugins.module_utils._k8s.connection import connect
 
     return connect({"kubeconfig": str(cluster.kubeconfig)})
 

@@ -19,7 +19,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import Any
 from urllib.parse import urlencode
 
-from ansible_collections.podspec.core.plugins.module_utils._cluster.api import Api
+from ansible_collections.podspec.core.plugins.module_utils._k8s.api import Api
 from ansible_collections.podspec.core.plugins.module_utils._placement.predict import judge
 from ansible_collections.podspec.core.plugins.module_utils._placement.sources import Live
 from tools.binaries import program

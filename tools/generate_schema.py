@@ -9,7 +9,7 @@ from tools.binaries import ROOT
 from tools.control_plane import control_plane
 from tools.kube import Kube
 
-TABLE = ROOT / "plugins/module_utils/_pod/schema_table.py"
+TABLE = ROOT / "plugins/module_utils/_schema/table.py"
 _ROOT_TYPE = "io.k8s.api.core.v1.PodTemplateSpec"
 _SCALARS = {"Quantity": "quantity", "IntOrString": "int-or-string", "Time": "string", "FieldsV1": "any"}
 _HEADER = '''"""The types under PodTemplateSpec in Kubernetes {version}. Written by `make schema`: do not edit.

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils._awx.job_pod import pod_spec_override
-from ..module_utils._pod.layers import read_numbered_layers
+from ..module_utils._layers.layers import read_numbered_layers
+from ..module_utils._sources.awx.job_pod import pod_spec_override
 from ..plugin_utils._filters import plain_filter, warn
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from ansible.utils.vars import merge_hash
 
-from ..module_utils._pod.blocks import combine_blocks, merge_field
-from ..module_utils._pod.layers import read_numbered_layers
-from ..module_utils._pod.targets import explain_target, merge_target
+from ..module_utils._layers.layers import read_numbered_layers
+from ..module_utils._merge.blocks import combine_blocks, merge_field
+from ..module_utils._sources.targets import explain_target, merge_target
 from ..plugin_utils._filters import plain_filter, warn
 
 

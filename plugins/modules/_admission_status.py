@@ -39,8 +39,8 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils._admission.conformance import nonconforming_pods
 from ..module_utils._admission.placement import Placement
 from ..module_utils._admission.probe import wait_for_policy
-from ..module_utils._cluster.connection import connect, connection_argument_spec, unmask_kubeconfig
 from ..module_utils._errors import PodspecError
+from ..module_utils._k8s.connection import connect, connection_argument_spec, unmask_kubeconfig
 
 
 def main() -> None:

@@ -49,9 +49,9 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._apply.edits import Run
-from ..module_utils._cluster.connection import connect, connection_argument_spec
 from ..module_utils._collector import collector_paused
 from ..module_utils._errors import PodspecError
+from ..module_utils._k8s.connection import connect, connection_argument_spec
 
 
 def plan_for(role: str, run: Run, request: dict[str, Any]) -> dict[str, Any]:

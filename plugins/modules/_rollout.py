@@ -34,9 +34,9 @@ RETURN = ""
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._cluster.connection import connect, connection_argument_spec
+from ..module_utils._converge.rollout import wait_for_rollouts
 from ..module_utils._errors import PodspecError
-from ..module_utils._workloads.rollout import wait_for_rollouts
+from ..module_utils._k8s.connection import connect, connection_argument_spec
 
 
 def main() -> None:

@@ -26,8 +26,8 @@ version: {description: The version as the server spells it., type: str, returned
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._cluster.connection import connect, connection_argument_spec, unmask_kubeconfig
 from ..module_utils._errors import PodspecError
+from ..module_utils._k8s.connection import connect, connection_argument_spec, unmask_kubeconfig
 
 
 def main() -> None:

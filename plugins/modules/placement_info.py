@@ -142,12 +142,12 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._cluster.connection import connect, connection_argument_spec, unmask_kubeconfig
 from ..module_utils._collector import collector_paused
 from ..module_utils._errors import PodspecError, Warn
+from ..module_utils._k8s.connection import connect, connection_argument_spec, unmask_kubeconfig
+from ..module_utils._objects.manifests import read_manifests
 from ..module_utils._placement.predict import judge
 from ..module_utils._placement.sources import Live, Snapshot
-from ..module_utils._pod.kinds import read_manifests
 
 
 def predict(params: dict[str, Any], warn: Warn) -> list[dict[str, Any]]:

@@ -7,9 +7,9 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._cluster.connection import connection_argument_spec
 from ..module_utils._collector import collector_paused
 from ..module_utils._errors import PodspecError
+from ..module_utils._k8s.connection import connection_argument_spec
 from ._values import check_spellings, to_plain
 
 

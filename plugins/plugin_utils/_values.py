@@ -10,8 +10,8 @@ from ansible.utils.unsafe_proxy import wrap_var
 from jinja2 import Undefined
 
 from ..module_utils._errors import PodspecError
-from ..module_utils._pod.scalars import as_key, as_text
-from ..module_utils._pod.where import Where
+from ..module_utils._layers.scalars import as_key, as_text
+from ..module_utils._layers.where import Where
 from ..module_utils._text import MAX_DEPTH, TOO_DEEP
 
 _NO_OMIT = object()

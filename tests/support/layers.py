@@ -2,8 +2,8 @@
 
 from hypothesis import strategies as st
 
-from ansible_collections.podspec.core.plugins.module_utils._pod.layers import read_numbered_layers
-from ansible_collections.podspec.core.plugins.module_utils._pod.targets import merge_target
+from ansible_collections.podspec.core.plugins.module_utils._layers.layers import read_numbered_layers
+from ansible_collections.podspec.core.plugins.module_utils._sources.targets import merge_target
 
 
 def merge(target, *layers, warnings=None, **options):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._cluster.api import Api, ApiError
 from .._errors import Warn
-from .._pod.kinds import dig
-from .._pod.labels import selector_matches
+from .._k8s.api import Api, ApiError
+from .._objects.kinds import dig
+from .._schema.labels import selector_matches
 from .placement import TOLERATIONS, Placement
 
 _UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"

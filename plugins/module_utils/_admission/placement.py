@@ -6,13 +6,13 @@ import re
 from typing import Any, NamedTuple
 
 from .._errors import Warn, nearest, suggestion, type_name
-from .._pod.layers import each_mapping, is_empty, layer_key, read_layers
-from .._pod.reader import Reader
-from .._pod.scalars import as_text
-from .._pod.schema import POD_SPEC, shape_of
-from .._pod.stack import apply_layers
-from .._pod.where import Where
-from .._workloads.components import read_label_selector
+from .._layers.layers import each_mapping, is_empty, layer_key, read_layers
+from .._layers.reader import Reader
+from .._layers.scalars import as_text
+from .._layers.where import Where
+from .._merge.stack import apply_layers
+from .._schema.shapes import POD_SPEC, shape_of
+from .._selection.label_selector import read_label_selector
 
 TOLERATIONS = POD_SPEC.fields["tolerations"]
 _FIELDS = ("nodeSelector", "tolerations")

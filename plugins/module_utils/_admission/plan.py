@@ -8,12 +8,12 @@ from typing import Any
 
 from .._apply.edits import Edit, Manifest, Run, plan_replacement
 from .._apply.report import plan_result
-from .._cluster.api import Api, ApiError, NotServedError
 from .._errors import PodspecError
+from .._k8s.api import Api, ApiError, NotServedError
+from .._objects.kinds import dig, display_name
 from .._placement.preflight import preflight
-from .._pod.changes import changes_between
-from .._pod.kinds import dig, display_name
-from .._pod.schema import Shape
+from .._schema.changes import changes_between
+from .._schema.shapes import Shape
 from .placement import TOLERATIONS, Placement, read_name, read_placement
 from .policy import BINDING, GROUP, MANAGED_BY, PLACEMENT, POLICY, compile_policy
 from .probe import matching_labels

@@ -6,10 +6,10 @@ import time
 from itertools import count
 from typing import Any
 
-from .._cluster.api import Api, ApiError
 from .._errors import PodspecError, Warn
-from .._pod.kinds import dig
-from .._pod.labels import selector_matches
+from .._k8s.api import Api, ApiError
+from .._objects.kinds import dig
+from .._schema.labels import selector_matches
 from .placement import Placement
 from .policy import POLICY, PROBE, revision
 

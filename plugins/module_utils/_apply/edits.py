@@ -8,14 +8,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from .._cluster.api import Api, ApiError
+from .._converge.definitions import apply_definition, outline, unknown_fields
 from .._errors import PodspecError, Warn, abridged
-from .._pod.changes import Change, changes_between, path_text
-from .._pod.kinds import display_name
-from .._pod.schema import ANY, Shape
-from .._undo.owners import OwnerStack
-from .._undo.record import SPELLING, Entry, read_record, with_record
-from .definitions import apply_definition, outline, unknown_fields
+from .._k8s.api import Api, ApiError
+from .._objects.kinds import display_name
+from .._record.annotation import SPELLING, Entry, read_record, with_record
+from .._record.owners import OwnerStack
+from .._schema.changes import Change, changes_between, path_text
+from .._schema.shapes import ANY, Shape
 
 Manifest = dict[str, Any]
 # Moving a fleet sends one and the same patch to every workload, and a dry run costs as much as a write.

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from .._cluster.api import ApiError
 from .._errors import abridged
+from .._k8s.api import ApiError
 from .report import row_name, table
 
 _NOT_FOUND = "it was deleted between the read and the write"

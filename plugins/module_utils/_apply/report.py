@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from .._errors import abridged
-from .._pod.changes import Change, compact, path_text
-from .._pod.kinds import display_name
+from .._objects.kinds import display_name
+from .._schema.changes import Change, compact, path_text
 from .edits import Edit
 
 _MAX_VALUE = 200

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from .._apply.edits import Manifest, Run
-from .._cluster.api import ApiError
+from .._k8s.api import ApiError
+from .._objects.kinds import dig
 from .._placement.preflight import preflight
-from .._pod.kinds import dig
-from .fields import JOBS
+from .._sources.awx.fields import JOBS
 
 _LABEL = "app.kubernetes.io/"
 

@@ -6,17 +6,17 @@ from typing import Any
 
 from .._apply.edits import Edit, Manifest, Run, plan_edit
 from .._apply.report import plan_result
-from .._cluster.api import ApiError, NotServedError
 from .._errors import PodspecError, Warn, suggestion, type_name
-from .._pod.kinds import display_name
-from .._pod.layers import Layer, is_empty, read_layers
-from .._pod.reader import NOTHING, Reader
-from .._pod.where import Where
-from .._undo.record import SPELLING, read_record
-from .fields import COMPONENTS
+from .._k8s.api import ApiError, NotServedError
+from .._layers.layers import Layer, is_empty, read_layers
+from .._layers.reader import NOTHING, Reader
+from .._layers.where import Where
+from .._objects.kinds import display_name
+from .._record.annotation import SPELLING, read_record
+from .._sources.awx.fields import COMPONENTS
+from .._sources.awx.pods import Declaration, pod_of
+from .._sources.awx.view import Resource
 from .placement import place
-from .pods import Declaration, pod_of
-from .view import Resource
 
 API_VERSION, KIND = "awx.ansible.com/v1beta1", "AWX"
 _OWNER = "awx"

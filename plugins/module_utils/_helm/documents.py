@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from .._errors import PodspecError
-from .._pod.kinds import KINDS, is_workload
+from .._objects.kinds import KINDS, is_workload
 from .._text import Bare, resolved
 
 with suppress(ImportError):  # The workspace module checks for it.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .._apply.report import plan_result
-from .._pod.kinds import display_name
+from .._objects.kinds import display_name
 from .documents import read_workloads
 from .renderer import edit_between, marks_in
 

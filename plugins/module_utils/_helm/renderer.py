@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from .._apply.edits import Edit
 from .._apply.report import plan_result
 from .._errors import PodspecError, Warn
-from .._pod.changes import Change, changes_between
-from .._pod.kinds import pod_template
-from .._pod.schema import TEMPLATE
-from .._pod.stack import merge_workload
+from .._merge.stack import merge_workload
+from .._objects.kinds import pod_template
+from .._schema.changes import Change, changes_between
+from .._schema.shapes import TEMPLATE
 from .documents import Manifest, read_document, rewritten, split_documents, workloads_in
 from .settings import Settings
 

@@ -7,9 +7,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from .._errors import PodspecError, Warn
-from .._pod.kinds import dig
-from .._pod.layers import Layer, read_layers
-from .._workloads.components import Component, read_components
+from .._layers.layers import Layer, read_layers
+from .._objects.kinds import dig
+from .._selection.components import Component, read_components
 from .documents import Manifest
 
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from .._errors import nearest
-from .._pod.kinds import dig
-from .._pod.quantity import format_quantity
+from .._objects.kinds import dig
+from .._schema.quantity import format_quantity
 from .amounts import containers_total
 from .cluster import Cluster
 from .limit_ranges import apply_limit_ranges

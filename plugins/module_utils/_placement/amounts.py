@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from .._pod.quantity import format_quantity, parse_quantity
+from .._schema.quantity import format_quantity, parse_quantity
 
 Amounts = dict[str, int]
 Exact = dict[str, Fraction]

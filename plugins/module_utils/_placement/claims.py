@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from .._pod.kinds import dig
+from .._objects.kinds import dig
 from .admission import create_or_correct
 from .cluster import Cluster
 from .manifest import INLINE_DISKS

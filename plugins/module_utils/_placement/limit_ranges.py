@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from .._pod.kinds import dig
-from .._pod.quantity import format_quantity, parse_quantity
+from .._objects.kinds import dig
+from .._schema.quantity import format_quantity, parse_quantity
 from .amounts import Exact, containers_total
 from .cluster import Cluster
 from .model import Doubt, RefusedError

@@ -6,8 +6,8 @@ import re
 from typing import Any
 
 from .._errors import PodspecError, suggestion, type_name
-from .._pod.kinds import KINDS, display_name
-from .._pod.quantity import canonical_quantity
+from .._objects.kinds import KINDS, display_name
+from .._schema.quantity import canonical_quantity
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .._errors import PodspecError, Warn, nearest
-from .._pod.kinds import KINDS, is_workload
+from .._objects.kinds import KINDS, is_workload
 from .cluster import Cluster
 from .judgement import Judgement
 from .manifest import COMPANIONS, checked

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._cluster.api import Api
 from .._collector import collector_paused
 from .._errors import PodspecError, Warn, abridged, suggestion
+from .._k8s.api import Api
 from .judgement import Judgement
 from .model import Doubt
 from .predict import judge

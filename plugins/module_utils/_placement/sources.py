@@ -9,9 +9,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 
-from .._cluster.api import Api, ApiError, NotServedError
 from .._errors import PodspecError, Warn
-from .._pod.kinds import dig
+from .._k8s.api import Api, ApiError, NotServedError
+from .._objects.kinds import dig
 from .._text import load_documents
 from .model import holds_a_place
 

@@ -7,8 +7,8 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from .._pod.kinds import KINDS, dig, pod_selector, pod_template
-from .._pod.labels import selector_matches
+from .._objects.kinds import KINDS, dig, pod_selector, pod_template
+from .._schema.labels import selector_matches
 from .admission import admit
 from .claims import find_volumes
 from .cluster import Cluster

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from .._errors import PodspecError, suggestion, type_name
-from .._pod.labels import check_label_key
+from .._schema.labels import check_label_key
 from .._text import MAX_SIZE, as_boolean, parse_documents
 
 Reader = Callable[[Any, str], Any]

@@ -8,8 +8,8 @@ from typing import Any
 
 from .._apply.edits import Edit, Manifest
 from .._errors import Warn, abridged
-from .._pod.changes import Path, path_text
-from .._pod.kinds import KINDS, display_name
+from .._objects.kinds import KINDS, display_name
+from .._schema.changes import Path, path_text
 
 _REVERTS = "puts its own values back and leaves our other settings, which can strand pods"
 _CONFLICTS = "fails with a field conflict unless it is forced"

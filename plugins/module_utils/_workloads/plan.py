@@ -9,15 +9,15 @@ from typing import Any
 from .._apply.edits import NO_VIEW, Edit, Manifest, Run, View, plan_edit
 from .._apply.report import plan_result
 from .._errors import PodspecError, abridged
-from .._pod.containers import containers_of
-from .._pod.kinds import display_name, is_workload, pod_template, with_pod_template
-from .._pod.layers import Layer, read_layers
-from .._pod.schema import TEMPLATE
-from .._pod.stack import merge_workload
-from .._undo.record import read_record
-from .components import read_components
+from .._layers.layers import Layer, read_layers
+from .._merge.containers import containers_of
+from .._merge.stack import merge_workload
+from .._objects.kinds import display_name, is_workload, pod_template, with_pod_template
+from .._record.annotation import read_record
+from .._schema.shapes import TEMPLATE
+from .._selection.components import read_components
+from .._selection.search import Selection, Target
 from .managers import warn_of_managers
-from .selection import Selection, Target
 
 POD_VIEW = View(TEMPLATE, pod_template, with_pod_template)
 _DRY_RUNS_AT_ONCE = 4

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from ..._pod.kinds import dig
-from ..._pod.labels import selector_matches
+from ..._objects.kinds import dig
+from ..._schema.labels import selector_matches
 from ..model import Node, Resident, required_terms
 from .node_affinity import spelled
 from .rule import Reasons, Rule

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..._errors import abridged, nearest
-from ..._pod.labels import expression_holds
+from ..._schema.labels import expression_holds
 from ..model import Node, required_terms
 from .rule import Reasons, Rule, node_count
 

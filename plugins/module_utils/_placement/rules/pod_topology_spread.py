@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from ..._pod.labels import selector_matches
+from ..._schema.labels import selector_matches
 from ..cluster import Cluster
 from ..model import Node, Pod, Resident
 from .node_affinity import NodeAffinity, missing_label

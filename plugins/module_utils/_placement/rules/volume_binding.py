@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..._pod.kinds import dig
+from ..._objects.kinds import dig
 from ..model import Node
 from .node_affinity import spelled, term_matches
 from .rule import Reasons, Rule

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..._pod.kinds import dig
+from ..._objects.kinds import dig
 from ..cluster import Cluster
 from ..model import Doubt, Node, Pod
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..._pod.kinds import dig
+from ..._objects.kinds import dig
 from ..model import Node
 from .rule import Reasons, Rule
 

@@ -1,0 +1,20 @@
+"""`$patch: replace` and `$patch: delete`, as in a strategic merge patch."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._schema.shapes import PATCH
+
+REPLACE = {PATCH: "replace"}
+
+
+def replacing(patch: Any) -> Any:
+    """The same patch, discarding what earlier layers gave."""
+    if isinstance(patch, dict):
+        return {**REPLACE, **patch}
+    return [REPLACE, *patch] if isinstance(patch, list) else patch
+
+
+def is_deletion(entry: Any) -> bool:
+    return isinstance(entry, dict) and entry.get(PATCH) == "delete"

@@ -1,0 +1,107 @@
+"""The difference between two values, field by field and entry by entry."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Union
+
+from .shapes import UNION_ENTRIES, Shape
+
+# A key, or the identifying fields of a list entry.
+Step = Union[str, dict[str, Any]]
+Path = tuple[Step, ...]
+
+ORDER = "$order"
+_WHOLE_ENTRIES = UNION_ENTRIES | {"EnvVar", "Volume", "NodeSelector"}
+
+
+class Change(NamedTuple):
+    """None stands for "absent". A path that ends in ORDER holds the steps of a list's entries."""
+
+    path: Path
+    before: Any
+    after: Any
+
+    @property
+    def is_bookkeeping(self) -> bool:
+        """An order, or an empty holder that came or went with its content."""
+        return self.path[-1] == ORDER or all(value in (None, {}, []) for value in (self.before, self.after))
+
+
+def changes_between(shape: Shape, before: Any, after: Any, path: Path = ()) -> Iterator[Change]:
+    """In an order that can be played forwards, or backwards to undo."""
+    if before == after:
+        return
+    if not _is_divisible(shape, before, after):
+        yield Change(path, before, after)
+        return
+    empty: Any = [] if shape.kind == "list" else {}
+    if before is None:
+        yield Change(path, None, empty)
+    if shape.kind == "list":
+        yield from _entry_changes(shape, before or [], after or [], path)
+    else:
+        old, new = before or {}, after or {}
+        # A one-of choice goes before its successor comes, in both directions.
+        for key in sorted({**old, **new}, key=lambda key: (key in shape.one_of and key not in old, key)):
+            yield from changes_between(shape.child(key), old.get(key), new.get(key), (*path, key))
+    if after is None:
+        yield Change(path, empty, None)
+
+
+def _is_divisible(shape: Shape, before: Any, after: Any) -> bool:
+    """False where undoing only a part could leave something that the API server refuses."""
+    present = [value for value in (before, after) if value is not None]
+    if shape.kind == "list":
+        is_keyed = all(shape.is_keyed_list(value) for value in present)
+        return is_keyed and _duplicates(shape, before or []) == _duplicates(shape, after or [])
+    if not all(isinstance(value, dict) for value in present) or shape.name in _WHOLE_ENTRIES:
+        return False
+    return len(present) == 2 or not (shape.required or shape.one_of)
+
+
+def _duplicates(shape: Shape, entries: list[Any]) -> list[Any]:
+    identities = [shape.identity(entry) for entry in entries]
+    counts = Counter(identities)
+    return [entry for entry, identity in zip(entries, identities) if counts[identity] > 1]
+
+
+def _entry_changes(shape: Shape, before: list[Any], after: list[Any], path: Path) -> Iterator[Change]:
+    old, new = shape.by_identity(before), shape.by_identity(after)
+    if list(new)[: len(old)] != list(old):
+        yield Change((*path, ORDER), *([step_to(shape, entry) for entry in entries] for entries in (before, after)))
+    for identity, entry in {**old, **new}.items():
+        yield from changes_between(shape.item, old.get(identity), new.get(identity), (*path, step_to(shape, entry)))
+
+
+def step_to(shape: Shape, entry: dict[str, Any]) -> dict[str, Any]:
+    return {key: entry[key] for key, default in shape.keys.items() if entry.get(key) not in (None, "", default)}
+
+
+def join_key(path: str, key: str) -> str:
+    if "." in key or "/" in key:
+        return f'{path}["{key}"]'
+    return f"{path}.{key}" if path else key
+
+
+def path_text(path: Path) -> str:
+    text = ""
+    for step in path:
+        text = join_key(text, step) if isinstance(step, str) else f"{text}[{_entry_label(step)}]"
+    return text
+
+
+def _entry_label(step: dict[str, Any]) -> str:
+    if len(step) == 1 and "name" in step:
+        return str(step["name"])
+    if step.keys() <= {"key", "operator", "value", "effect"}:  # A toleration, in its short form.
+        return "".join(
+            f"{sign}{step[key]}" for sign, key in (("", "key"), ("=", "value"), (":", "effect")) if key in step
+        )
+    return ",".join(f"{key}={compact(value)}" for key, value in sorted(step.items()))
+
+
+def compact(value: Any) -> str:
+    return value if isinstance(value, str) and value else json.dumps(value, sort_keys=True, ensure_ascii=False)

@@ -1,0 +1,233 @@
+"""Predictions for whole workloads beside what the real controllers then do, and the preflight."""
+
+import itertools
+import subprocess
+
+import pytest
+
+from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
+from ansible_collections.podspec.core.plugins.module_utils._k8s.api import ApiError
+from ansible_collections.podspec.core.plugins.module_utils._k8s.connection import connect
+from ansible_collections.podspec.core.plugins.module_utils._placement.preflight import preflight
+from ansible_collections.podspec.core.plugins.module_utils._placement.sources import SNAPSHOT_COMMAND
+from ansible_collections.podspec.core.plugins.modules.placement_info import predict
+from tests.support.placement import POOL_TAINT, ZONE, apart, claiming, near, node, sized, spread, thing, workload
+from tests.support.relay import relay_to
+from tools import objects
+from tools.binaries import program
+from tools.control_plane import control_plane
+from tools.environment import isolated_environment
+from tools.kube import eventually
+
+PRESSURE = {"key": "node.kubernetes.io/disk-pressure", "effect": "NoSchedule"}
+NODES = [
+    node("a1", {ZONE: "a", "pool": "shared"}),
+    node("a2", {ZONE: "a", "pool": "shared"}),
+    node("b1", {ZONE: "b", "pool": "shared"}, cpu="2"),
+    node("cordoned", {"pool": "shared"}, cordoned=True),
+    node("dedicated", {"pool": "dedicated"}, [POOL_TAINT]),
+    node("pressed", {"pool": "shared"}, [PRESSURE]),
+]
+DEDICATED = {"nodeSelector": {"pool": "dedicated"}, "tolerations": [POOL_TAINT]}
+TYPO = {"nodeSelector": {"pool": "dedicatd"}}
+_numbers = itertools.count()
+
+
+@pytest.fixture(scope="module")
+def plane(programs):
+    with control_plane() as plane:
+        for manifest in NODES:
+            plane.kube.create(manifest)
+        plane.start_scheduler()
+        plane.start_controllers()
+        yield plane
+
+
+class Shop:
+    """A namespace on otherwise empty nodes."""
+
+    def __init__(self, plane):
+        self.kube = plane.kube
+        self.name = f"shop-{next(_numbers)}"
+        self.api = connect({"kubeconfig": str(plane.kubeconfig)})
+        self.created = []
+        self.warned = []
+
+    def workload(self, *arguments, **options):
+        return workload(*arguments, namespace=self.name, **options)
+
+    def check(self, *manifests, mode="warn", api=None):
+        return preflight(api or self.api, list(manifests), mode, self.warned.append)
+
+    def run(self, manifest, count):
+        """Creates the workload, and gives the nodes of its pods once the scheduler has seen them all."""
+        self.created.append(self.kube.create(manifest))
+        eventually(lambda: len(self.decided()) == count, "the scheduler")
+        objects.mark_bound_pods_ready(self.kube, self.name)
+        return self.hosts()
+
+    def decided(self):
+        return [pod for pod in self.kube.items("v1", "Pod", self.name) if pod["status"].get("conditions")]
+
+    def hosts(self):
+        objects.mark_bound_pods_ready(self.kube, self.name)
+        return sorted(pod["spec"]["nodeName"] for pod in self.decided() if pod["spec"].get("nodeName"))
+
+
+@pytest.fixture
+def shop(plane):
+    shop = Shop(plane)
+    plane.kube.create(objects.namespace(shop.name))
+    yield shop
+    for manifest in shop.created:
+        plane.kube.delete(manifest)
+    eventually(lambda: not plane.kube.items("v1", "Pod"), "the pods to go")
+
+
+@pytest.mark.parametrize(
+    ("settings", "fit"),
+    [
+        ({"containers": sized("1500m")}, 5),
+        ({"containers": sized("0", ports=[{"containerPort": 80}]), "hostNetwork": True}, 3),
+        ({"affinity": apart("web", ZONE)}, 2),
+        ({"containers": sized("1"), "topologySpreadConstraints": spread("web")}, 5),
+        ({"topologySpreadConstraints": spread("web", minDomains=3, matchLabelKeys=["pod-template-hash"])}, 2),
+        ({"containers": sized("1"), "affinity": near("web"), "nodeSelector": {ZONE: "a"}}, 4),
+    ],
+    ids=["cpu", "host-network", "anti-affinity", "spread", "min-domains", "affinity"],
+)
+def test_as_many_replicas_are_bound_as_were_said_to_fit(shop, settings, fit):
+    manifest = shop.workload(replicas=7, **settings)
+    (result,) = shop.check(manifest)
+    assert [f"{fit} of 7 replicas fit" in warning for warning in shop.warned] == [True]
+    hosts = shop.run(manifest, 7)
+    assert (result["replicas_fit"], len(hosts)) == (fit, fit)
+    assert set(hosts) <= set(result["nodes"])
+    assert shop.check(manifest)[0]["replicas_fit"] == fit
+
+
+def test_a_daemon_set_gains_and_loses_the_nodes_that_were_named(shop):
+    manifest = shop.workload("DaemonSet", topologySpreadConstraints=spread("web", "pool"))
+    (first,) = shop.check(manifest)
+    assert first["gains"] == shop.run(manifest, 5) == ["a1", "a2", "b1", "cordoned", "pressed"]
+    (typo,) = shop.check(shop.workload("DaemonSet", **TYPO))
+    assert (typo["verdict"], typo["loses"]) == ("unschedulable", first["gains"])
+    moved = shop.workload("DaemonSet", **DEDICATED)
+    (second,) = shop.check(moved)
+    assert (second["gains"], second["loses"]) == (["dedicated"], first["gains"])
+    shop.kube.patch(moved, moved)
+    eventually(lambda: shop.hosts() == second["nodes"], "the pods to move")
+
+
+def test_an_update_that_was_said_to_stall_does(shop):
+    shop.run(shop.workload(containers=sized("3"), **DEDICATED), 1)
+    grown = shop.workload(containers=sized("4"), **DEDICATED)
+    (result,) = shop.check(grown, mode="fail")
+    assert (result["verdict"], result["rollout_blocked"]) == ("fits", True)
+    assert ["Set maxUnavailable to 1" in warning for warning in shop.warned] == [True]
+    shop.kube.patch(grown, grown)
+    eventually(lambda: len(shop.decided()) == 2, "the new pod")
+    assert shop.hosts() == ["dedicated"]
+
+    grown["spec"]["strategy"] = {"rollingUpdate": {"maxUnavailable": 1}}
+    assert not shop.check(grown)[0]["rollout_blocked"]
+    shop.kube.patch(grown, grown)
+    eventually(lambda: len(shop.decided()) == len(shop.hosts()) == 1, "the update")
+
+
+def test_each_mode_treats_a_typo_in_its_own_way(shop):
+    manifests = [shop.workload(name="fine"), *(shop.workload(name=f"web-{number}", **TYPO) for number in range(50))]
+    with pytest.raises(PodspecError, match=r"47 more: .* did you mean dedicated \(1 node\)\? .*zero.*`mine: warn`"):
+        preflight(shop.api, manifests, "fail", shop.warned.append, "mine")
+    assert (shop.check(*manifests, mode="skip"), shop.warned) == ([], [])
+    assert [each["verdict"] for each in shop.check(*manifests)] == ["fits"] + 50 * ["unschedulable"]
+    assert ["did you mean dedicated" in warning for warning in shop.warned] == [True]
+    with pytest.raises(PodspecError, match="workloads_preflight cannot be 'wran'; did you mean warn"):
+        shop.check(*manifests, mode="wran")
+
+
+def test_workloads_that_fit_only_singly_are_a_warning(shop):
+    anywhere = shop.workload(name="anywhere", containers=sized("4"), tolerations=[POOL_TAINT])
+    web, api = (shop.workload(name=name, containers=sized("3"), **DEDICATED) for name in ("web", "api"))
+    shop.check(anywhere, web, mode="fail")
+    assert shop.warned == []
+    assert [each["verdict"] for each in shop.check(web, api, mode="fail")] == ["fits", "fits"]
+    (warning,) = shop.warned
+    assert "singly but not together" in warning
+    assert f"Deployment {shop.name}/api (0 of 1 replicas)" in warning
+
+
+def test_a_workload_that_needs_another_of_the_same_run_is_not_refused(shop):
+    shop.run(shop.workload(name="leaver", containers=sized("3"), **DEDICATED), 1)
+    follower = shop.workload(name="follower", affinity=near("comer"), **DEDICATED)
+    comer = shop.workload(name="comer", containers=sized("3"), **DEDICATED)
+    with pytest.raises(PodspecError, match="Insufficient cpu"):
+        shop.check(follower, comer, mode="fail")
+    results = shop.check(follower, comer, shop.workload(name="leaver", containers=sized("3")), mode="fail")
+    assert [each["verdict"] for each in results] == ["unknown", "unknown", "fits"]
+    assert ["other workloads that change with it" in warning for warning in shop.warned] == [True]
+
+
+def account(plane, shop, *resources):
+    """A client that may list only these."""
+    user = shop.name
+    rules = [{"apiGroups": ["*"], "resources": ["limitranges", "priorityclasses", *resources], "verbs": ["list"]}]
+    binding = {"roleRef": {"kind": "ClusterRole", "name": user}, "subjects": [{"kind": "User", "name": user}]}
+    for manifest in (thing("ClusterRole", user, rules=rules), thing("ClusterRoleBinding", user, **binding)):
+        plane.kube.create({**manifest, "apiVersion": "rbac.authorization.k8s.io/v1"})
+    attributes = {"verb": "list", "resource": "limitranges"}
+    review = {"spec": {"user": user, "resourceAttributes": attributes}}
+    path = "/apis/authorization.k8s.io/v1/subjectaccessreviews"
+    eventually(lambda: plane.kube.request("POST", path, review)["status"]["allowed"], "the role to count")
+    return connect({"kubeconfig": str(plane.kubeconfig), "impersonate_user": user})
+
+
+def test_without_the_right_to_list_pods_the_nodes_are_still_checked(plane, shop):
+    api = account(plane, shop, "nodes")
+    results = shop.check(shop.workload(affinity=near("db")), shop.workload(name="api"), mode="fail", api=api)
+    assert [(each["verdict"], each["nodes"]) for each in results] == 2 * [("unknown", ["a1", "a2", "b1"])]
+    assert shop.warned == ["Placement was checked only in part: pods may not be listed by this account."]
+    for settings, mend in ((TYPO, "did you mean dedicated"), ({"containers": sized("5")}, "lacks 1 of cpu")):
+        with pytest.raises(PodspecError, match=mend):
+            shop.check(shop.workload(**settings), mode="fail", api=api)
+
+
+def test_without_the_right_to_list_nodes_admission_is_still_checked(plane, shop):
+    api = account(plane, shop)
+    results = shop.check(shop.workload(**TYPO), shop.workload("DaemonSet"), mode="fail", api=api)
+    assert [each["verdict"] for each in results] == ["unknown", "unknown"]
+    assert shop.warned == ["Placement was checked only in part: nodes may not be listed by this account."]
+    with pytest.raises(PodspecError, match="no PriorityClass with name absent"):
+        shop.check(shop.workload(priorityClassName="absent"), mode="fail", api=api)
+
+
+def test_only_what_the_rules_need_is_read_and_only_once(plane, shop):
+    with relay_to(plane) as relay:
+        api = connect({"kubeconfig": str(relay.kubeconfig)})
+
+        def lists(**settings):
+            relay.requests.clear()
+            shop.check(*(shop.workload(name=name, **settings) for name in ("web", "api")), api=api)
+            return sorted(request.name for request in relay.requests if "limit=" in request.path)
+
+        assert lists(**TYPO) == ["limitranges", "nodes"]
+        assert lists() == ["limitranges", "nodes", "pods"]
+        assert lists(volumes=claiming("data")) == ["limitranges", "nodes", "persistentvolumeclaims"]
+        assert {request.method for request in relay.requests} == {"GET"}
+
+        relay.before = lambda request: 500 if request.name == "pods" else None
+        with pytest.raises(ApiError, match="injected 500"):
+            lists()
+
+
+@pytest.mark.parametrize("output", ["json", "yaml"])
+def test_a_snapshot_from_kubectl_gives_the_live_answer(plane, shop, tmp_path, output):
+    shop.run(shop.workload(name="db", replicas=2, containers=sized("3"), affinity=apart("api")), 2)
+    command = [program("kubectl"), *SNAPSHOT_COMMAND.split()[1:-1], output]
+    path = tmp_path / "snapshot"
+    path.write_bytes(subprocess.check_output(command, env=isolated_environment(tmp_path, plane.kubeconfig)))
+    definition = [shop.workload(name=name, replicas=9, containers=sized("1")) for name in ("db", "web", "api")]
+    params = {"definition": definition, "namespace": None, "kubeconfig": str(plane.kubeconfig)}
+    live = predict({**params, "snapshot": None}, pytest.fail)
+    assert [each["replicas_fit"] for each in live] == [9, 4, 2]
+    assert predict({**params, "snapshot": str(path)}, pytest.fail) == live

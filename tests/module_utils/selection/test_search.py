@@ -1,0 +1,119 @@
+import json
+import subprocess
+
+import pytest
+
+from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
+from ansible_collections.podspec.core.plugins.module_utils._k8s.connection import connect
+from ansible_collections.podspec.core.plugins.module_utils._workloads.plan import plan_workloads
+from tests.support.planning import converge
+from tools.binaries import program
+from tools.objects import workload
+
+
+@pytest.fixture
+def stored(kube, namespace):
+    return [
+        kube.create(workload("Deployment", "web", namespace, {"tier": "front"}, replicas=0)),
+        kube.create(workload("StatefulSet", "db", namespace, {"tier": "back"}, replicas=0)),
+        kube.create(workload("CronJob", "backup", namespace, {"tier": "back"})),
+    ]
+
+
+def test_components_stack_in_order_and_a_workload_is_written_once(kube, stored, apply):
+    components = [
+        {"label_selector": "tier in (front, back)", "settings": {"node_selector": "a=1,b=1"}},
+        {"label_selector": {"tier": "back"}, "kind": "statefulset", "settings": "node_selector: b=2\nreplicas: 3"},
+    ]
+    planned = apply(defaults={"node_selector": "a=0,c=0"}, components=components, ignore=["replicas"])
+    assert len(planned.plan["writes"]) == 3
+    assert kube.get(stored[1])["spec"]["template"]["spec"]["nodeSelector"] == {"a": "1", "b": "2", "c": "0"}
+
+
+def test_defaults_alone_select_nothing(stored, apply):
+    assert apply(defaults={"node_selector": "a=b"}, components="").plan["rows"] == []
+
+
+@pytest.mark.parametrize(
+    ("component", "words"),
+    [
+        ({"name": "wep"}, r"workloads_components\[1\]: no Deployment or .* is named 'wep'; did you mean web\?"),
+        ({"name": "web", "kind": "DaemonSet"}, "no DaemonSet in namespace"),
+        ({"label_selector": "tier=none"}, "there are web, db, backup"),
+        ({"label_selector": "tier in front"}, "not a label selector"),
+        ({"name": "web", "label_selector": "a=b"}, "exactly one of"),
+        ({"label_selector": "", "settings": {}}, "exactly one of"),
+        ({"label_selector": [""]}, "would match everything"),
+        ({"name": "web", "node_selector": "a=b"}, "pod fields go in settings"),
+        ({"name": "web", "kind": "Deploymnt"}, "did you mean Deployment"),
+        ({"name": "web", "settings": {"labels": {"app": "x"}}}, "Deployment .*/web: .*selector uses this label"),
+        (
+            {"name": "web", "settings": {"volume_mounts": [{"name": "no", "mount_path": "/x"}]}},
+            "would refuse.*Not found",
+        ),
+        ({"definition": {"kind": "Deployment"}}, "has no apiVersion"),
+    ],
+)
+def test_a_bad_component_fails_the_plan(stored, apply, component, words):
+    with pytest.raises(PodspecError, match=words):
+        apply(components=[{"name": "db", "settings": {"node_selector": "a=b"}}, component])
+
+
+def test_rights_to_deployments_in_one_namespace_are_enough(cluster, kube, namespace, stored):
+    metadata, rbac = {"name": "limited", "namespace": namespace}, "rbac.authorization.k8s.io"
+    rule = {"apiGroups": ["apps"], "resources": ["deployments"], "verbs": ["get", "list", "patch"]}
+    kube.create({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata})
+    kube.create({"apiVersion": f"{rbac}/v1", "kind": "Role", "metadata": metadata, "rules": [rule]})
+    binding = {
+        "roleRef": {"apiGroup": rbac, "kind": "Role", "name": "limited"},
+        "subjects": [{"kind": "ServiceAccount", **metadata}],
+    }
+    kube.create({"apiVersion": f"{rbac}/v1", "kind": "RoleBinding", "metadata": metadata, **binding})
+    token = kube.request("POST", f"/api/v1/namespaces/{namespace}/serviceaccounts/limited/token", {"spec": {}})
+    limited = connect({"kubeconfig": str(cluster.write_kubeconfig(namespace, token["status"]["token"]))})
+    component = {"label_selector": "tier", "settings": {"node_selector": "pool=shared"}}
+    request = {"namespace": namespace, "state": "present", "owner": "default", "preflight": "fail"}
+
+    planned = converge(plan_workloads, limited, kube, {**request, "components": [component]})
+    assert planned.actions == {"web": "changed"}
+    assert [warning.split()[1] for warning in planned.warnings[:3]] == ["StatefulSets:", "DaemonSets:", "CronJobs:"]
+    assert len(planned.warnings) == 4
+    with pytest.raises(PodspecError, match="forbidden to list StatefulSets"):
+        converge(plan_workloads, limited, kube, {**request, "components": [{**component, "kind": "StatefulSet"}]})
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ([], "kubectl apply owns spec.tolerations of Deployment"),
+        (["--field-manager=helm"], "Its next upgrade puts its own values back"),
+        (["--field-manager=helm", "--server-side"], "Its next upgrade fails with a field conflict"),
+    ],
+)
+def test_another_manager_of_a_patched_field_draws_a_warning(cluster, namespace, apply, flags, words):
+    manifest = workload("Deployment", "web", namespace, replicas=0, tolerations=[{"key": "own"}])
+    kubectl = [program("kubectl"), f"--kubeconfig={cluster.kubeconfig}", f"--cache-dir={cluster.directory}/cache"]
+    subprocess.run(
+        [*kubectl, "apply", "-f-", "--validate=false", *flags], input=json.dumps(manifest).encode(), check=True
+    )
+    assert apply({"node_selector": "a=b", "resources": {"limits": {"cpu": 1}}}).warnings == []
+    [warning] = apply({"tolerations": "ours:NoSchedule"}).warnings
+    assert words in warning
+
+
+def test_a_controller_draws_a_warning(kube, namespace, stored, apply):
+    owner = {"apiVersion": "apps/v1", "kind": "StatefulSet", "name": "db", "uid": stored[1]["metadata"]["uid"]}
+    kube.patch(stored[0], {"metadata": {"ownerReferences": [owner]}})
+    assert "The controller of StatefulSet db owns spec.nodeSelector" in apply({"node_selector": "a=b"}).warnings[0]
+
+
+def test_preflight_refuses_a_typo_and_never_an_undo(kube, namespace, apply):
+    kube.create(workload("DaemonSet", "web", namespace, nodeSelector={"pool": "nowhere"}))
+    with pytest.raises(PodspecError, match="did you mean shared"):
+        apply({"node_selector": "pool=sharde"}, preflight="fail")
+    assert apply({"node_selector": "pool=shared"}, preflight="fail").plan["rows"][0]["nodes"] == [
+        "shared-1",
+        "shared-2",
+    ]
+    assert apply(state="absent", preflight="fail").actions == {"web": "restored"}
+    assert "sharde" in apply({"node_selector": "pool=sharde"}, preflight="warn").warnings[0]
