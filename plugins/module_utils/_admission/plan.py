@@ -50,8 +50,10 @@ def plan_admission(run: Run, request: dict[str, Any]) -> dict[str, Any]:
         for verdict in preflight(
             run.api, [_plain_pod(placement)], request["preflight"], run.warn, "admission_preflight"
         ):
+            if verdict.refusal:
+                raise PodspecError(verdict.refusal)
             for row in result["rows"]:
-                row.update(verdict=verdict["verdict"], nodes=verdict["nodes"])
+                row.update(verdict=verdict.verdict, nodes=verdict.nodes)
     return {**result, "expected": {"name": name, "placement": placement._asdict(), "in_force": True}}
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from .._apply.edits import Manifest, Run
+from .._errors import PodspecError
 from .._k8s.api import ApiError
-from .._objects.kinds import dig
+from .._objects.kinds import dig, display_name
 from .._placement.preflight import preflight
 from .._sources.awx.fields import JOBS
 
@@ -21,7 +22,9 @@ def place(run: Run, awx: Manifest, pods: dict[str, dict[str, Any]], mode: str) -
         if mode != "skip" and (workload := _workload(run, awx, component, pod))
     }
     results = preflight(run.api, list(workloads.values()), mode, run.warn, "awx_preflight")
-    return {name: {key: result[key] for key in ("verdict", "nodes")} for name, result in zip(workloads, results)}
+    if refusals := [f"{display_name(each)}: {r.refusal}" for each, r in zip(workloads.values(), results) if r.refusal]:
+        raise PodspecError("\n".join(refusals))
+    return {name: {"verdict": result.verdict, "nodes": result.nodes} for name, result in zip(workloads, results)}
 
 
 def _workload(run: Run, awx: Manifest, component: str, pod: dict[str, Any]) -> Manifest | None:

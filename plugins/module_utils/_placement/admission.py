@@ -11,7 +11,7 @@ from .._schema.quantity import format_quantity
 from .amounts import containers_total
 from .cluster import Cluster
 from .limit_ranges import apply_limit_ranges
-from .model import Doubt, RefusedError
+from .model import RefusedError, Unknown
 
 BUILT_IN_PRIORITIES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
 _DEFAULT_TOLERATIONS = [
@@ -20,7 +20,7 @@ _DEFAULT_TOLERATIONS = [
 ]
 
 
-def admit(spec: dict[str, Any], labels: Mapping[str, str], namespace: str, cluster: Cluster) -> list[Doubt]:
+def admit(spec: dict[str, Any], labels: Mapping[str, str], namespace: str, cluster: Cluster) -> list[Unknown]:
     """Changes `spec` in place. Raises RefusedError if the pod would not be created."""
     _default_requests(spec)
     _add_default_tolerations(spec)
@@ -66,26 +66,26 @@ def _merge_label_keys(spec: dict[str, Any], labels: Mapping[str, str]) -> None:
                     rule["labelSelector"].setdefault("matchExpressions", []).append(expression)
 
 
-def _check_priority_class(spec: dict[str, Any], cluster: Cluster) -> list[Doubt]:
+def _check_priority_class(spec: dict[str, Any], cluster: Cluster) -> list[Unknown]:
     name = spec.get("priorityClassName")
     if not name or name in BUILT_IN_PRIORITIES:
         return []
     classes = cluster.objects("PriorityClass")
     if classes is None:
-        return [cluster.unread_doubt("PriorityClass")]
+        return [cluster.unknown_kind("PriorityClass")]
     if name not in classes:
         reason = f"no PriorityClass with name {name} was found"
         raise RefusedError(reason, create_or_correct("PriorityClass", name, classes))
     return []
 
 
-def _apply_runtime_class(spec: dict[str, Any], cluster: Cluster) -> list[Doubt]:
+def _apply_runtime_class(spec: dict[str, Any], cluster: Cluster) -> list[Unknown]:
     name = spec.get("runtimeClassName")
     if not name:
         return []
     classes = cluster.objects("RuntimeClass")
     if classes is None:
-        return [cluster.unread_doubt("RuntimeClass", may_help=True)]
+        return [cluster.unknown_kind("RuntimeClass", may_help=True)]
     if name not in classes:
         reason = f'pod rejected: RuntimeClass "{name}" not found'
         raise RefusedError(reason, create_or_correct("RuntimeClass", name, classes))

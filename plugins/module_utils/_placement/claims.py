@@ -8,31 +8,31 @@ from .._objects.kinds import dig
 from .admission import create_or_correct
 from .cluster import Cluster
 from .manifest import INLINE_DISKS
-from .model import Doubt, Pod, RefusedError
+from .model import NewPod, RefusedError, Unknown
 
 
-def find_volumes(pod: Pod, cluster: Cluster, from_templates: Collection[str] = ()) -> None:
-    """Fills in the pod's volumes and doubts. The claims `from_templates` are created if they are missing."""
+def find_volumes(pod: NewPod, cluster: Cluster, from_templates: Collection[str] = ()) -> None:
+    """Fills in the pod's volumes and unknowns. The claims `from_templates` are created if they are missing."""
     for volume in pod.spec.get("volumes", ()):
         if "ephemeral" in volume:
-            pod.doubts.append(Doubt(f"ephemeral volume {volume.get('name')}, which is not yet bound"))
+            pod.unknowns.append(Unknown(f"ephemeral volume {volume.get('name')}, which is not yet bound"))
         elif volume.keys() & INLINE_DISKS:
-            pod.doubts.append(Doubt(f"whether another pod holds the disk of volume {volume.get('name')}"))
+            pod.unknowns.append(Unknown(f"whether another pod holds the disk of volume {volume.get('name')}"))
         elif name := dig(volume, "persistentVolumeClaim", "claimName"):
             _follow_claim(pod, name, cluster, name in from_templates)
 
 
-def _follow_claim(pod: Pod, name: str, cluster: Cluster, is_from_template: bool) -> None:
+def _follow_claim(pod: NewPod, name: str, cluster: Cluster, is_from_template: bool) -> None:
     claims = cluster.objects("PersistentVolumeClaim", pod.namespace)
     if claims is None:
-        pod.doubts.append(cluster.unread_doubt("PersistentVolumeClaim"))
+        pod.unknowns.append(cluster.unknown_kind("PersistentVolumeClaim"))
         return
     claim = claims.get(name)
     is_going = dig(claim, "metadata", "deletionTimestamp")
     if not is_from_template:
         if claim is None:
-            mend = create_or_correct("PersistentVolumeClaim", name, claims)
-            raise RefusedError(f'persistentvolumeclaim "{name}" not found', mend)
+            fix = create_or_correct("PersistentVolumeClaim", name, claims)
+            raise RefusedError(f'persistentvolumeclaim "{name}" not found', fix)
         if is_going:
             raise RefusedError(f'persistentvolumeclaim "{name}" is being deleted', "create the claim anew")
     if "ReadWriteOncePod" in (dig(claim, "spec", "accessModes") or ()):
@@ -40,9 +40,9 @@ def _follow_claim(pod: Pod, name: str, cluster: Cluster, is_from_template: bool)
     volume_name, phase = dig(claim, "spec", "volumeName"), dig(claim, "status", "phase")
     is_bound = dig(claim, "metadata", "annotations", "pv.kubernetes.io/bind-completed") or phase in ("Bound", "Lost")
     if is_going or not (volume_name and is_bound):
-        pod.doubts.append(Doubt(f"the volume of claim {name}, which is not yet bound"))
+        pod.unknowns.append(Unknown(f"the volume of claim {name}, which is not yet bound"))
     elif (volumes := cluster.objects("PersistentVolume")) is None:
-        pod.doubts.append(cluster.unread_doubt("PersistentVolume"))
+        pod.unknowns.append(cluster.unknown_kind("PersistentVolume"))
     elif phase == "Lost":
         reason = f'persistentvolumeclaim "{name}" bound to non-existent persistentvolume "{volume_name}"'
         raise RefusedError(reason, "restore the volume, or create the claim anew")

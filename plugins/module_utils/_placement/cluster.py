@@ -9,7 +9,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
-from .model import Doubt, Node, Resident
+from .model import Node, Pod, Unknown
 from .sources import Source
 
 _Label = tuple[str, str]
@@ -21,26 +21,25 @@ class Cluster:
         self._source = source
         self._planned = list(planned)
         self._objects: dict[tuple[str, str | None], dict[str, Any] | None] = {}
-        self._by_namespace: dict[str, set[Resident]] = defaultdict(set)
-        self._by_label: dict[str, dict[str, set[Resident]]] = {}
-        self._by_shunned_label: dict[_Label | None, set[Resident]] = defaultdict(set)
+        self._by_namespace: dict[str, set[Pod]] = defaultdict(set)
+        self._by_label: dict[str, dict[str, set[Pod]]] = {}
+        self._by_shunned_label: dict[_Label | None, set[Pod]] = defaultdict(set)
         self.unread: list[str] = []
         # Answers that depend on nodes alone, or on the pods as they were read.
         self.memo: dict[Any, Any] = {}
 
     @cached_property
     def nodes(self) -> dict[str, Node]:
-        found = self._read("Node", None, Node) or ()
-        return {node.name: node for node in sorted(found, key=attrgetter("name"))}
+        return {node.name: node for node in sorted(self._read("Node", None, Node) or (), key=attrgetter("name"))}
 
     def read_pods(self) -> bool:
         """Puts the cluster's pods on their nodes, once. False if they cannot be read."""
         if "pods" not in self.memo:
-            found = self.memo["pods"] = self._read("Pod", None, Resident)
+            found = self.memo["pods"] = self._read("Pod", None, Pod)
             # Snapshots that were joined may hold a pod twice.
-            for resident in {(each.namespace, each.name): each for each in found or ()}.values():
-                if resident.node_name in self.nodes:
-                    self.add(resident)
+            for pod in {(each.namespace, each.name): each for each in found or ()}.values():
+                if pod.node_name in self.nodes:
+                    self.add(pod)
         return self.memo["pods"] is not None
 
     def objects(self, kind: str, namespace: str | None = None) -> dict[str, Any] | None:
@@ -55,8 +54,8 @@ class Cluster:
             self._objects[kind, namespace] = None if found is None else {**planned, **dict(found)}
         return self._objects[kind, namespace]
 
-    def unread_doubt(self, kind: str, may_help: bool = False) -> Doubt:
-        return Doubt(f"{_plural(kind)}, which {self._source.why_unread}", may_help, is_unread=True)
+    def unknown_kind(self, kind: str, may_help: bool = False) -> Unknown:
+        return Unknown(f"{_plural(kind)}, which {self._source.why_unread}", may_help, is_unread=True)
 
     def unread_warning(self) -> str:
         kinds = " and ".join(map(_plural, self.unread))
@@ -68,43 +67,43 @@ class Cluster:
             self.unread.append(kind)
         return found
 
-    def add(self, resident: Resident) -> None:
-        node = self.nodes[resident.node_name]
-        node.residents.add(resident)
+    def add(self, pod: Pod) -> None:
+        node = self.nodes[pod.node_name]
+        node.pods.add(pod)
         free = node.free
-        for name, amount in resident.requests.items():
+        for name, amount in pod.requests.items():
             free[name] = free.get(name, 0) - amount
-        self._by_namespace[resident.namespace].add(resident)
-        if self._by_label or resident.anti_affinity:
-            for group in self._label_groups(resident):
-                group.add(resident)
+        self._by_namespace[pod.namespace].add(pod)
+        if self._by_label or pod.anti_affinity:
+            for group in self._label_groups(pod):
+                group.add(pod)
 
-    def remove(self, resident: Resident) -> None:
-        node = self.nodes[resident.node_name]
-        node.residents.remove(resident)
-        for name, amount in resident.requests.items():
+    def remove(self, pod: Pod) -> None:
+        node = self.nodes[pod.node_name]
+        node.pods.remove(pod)
+        for name, amount in pod.requests.items():
             node.free[name] += amount
-        self._by_namespace[resident.namespace].remove(resident)
-        for group in self._label_groups(resident):
-            group.discard(resident)
+        self._by_namespace[pod.namespace].remove(pod)
+        for group in self._label_groups(pod):
+            group.discard(pod)
 
     @contextmanager
-    def without(self, residents: Collection[Resident]) -> Iterator[None]:
-        for resident in residents:
-            self.remove(resident)
+    def without(self, pods: Collection[Pod]) -> Iterator[None]:
+        for pod in pods:
+            self.remove(pod)
         yield
-        for resident in residents:
-            self.add(resident)
+        for pod in pods:
+            self.add(pod)
 
     @property
     def namespaces(self) -> Iterable[str]:
-        """Those that have had pods."""
+        """The namespaces that hold a pod, or did before it was removed."""
         return self._by_namespace.keys()
 
-    def select(self, selector: Mapping[str, Any], namespaces: Iterable[str] | None) -> set[Resident]:
+    def select(self, selector: Mapping[str, Any], namespaces: Iterable[str] | None) -> set[Pod]:
         """The pods that a LabelSelector selects in these namespaces, or in all."""
         wanted = [] if namespaces is None else [_union(self._by_namespace, namespaces)]
-        unwanted: list[set[Resident]] = []
+        unwanted: list[set[Pod]] = []
         for key, value in (selector.get("matchLabels") or {}).items():
             wanted.append(_union(self._label_index(key), [value]))
         for expression in selector.get("matchExpressions") or ():
@@ -117,23 +116,23 @@ class Cluster:
             selected = selected - group
         return selected
 
-    def may_shun(self, labels: Mapping[str, str]) -> set[Resident]:
+    def may_shun(self, labels: Mapping[str, str]) -> set[Pod]:
         """The pods whose anti-affinity could select these labels, and maybe a few more."""
         return _union(self._by_shunned_label, [None, *labels.items()])
 
-    def _label_index(self, key: str) -> dict[str, set[Resident]]:
+    def _label_index(self, key: str) -> dict[str, set[Pod]]:
         if key not in self._by_label:
             index = self._by_label[key] = defaultdict(set)
-            for residents in self._by_namespace.values():
-                for resident in residents:
-                    if key in resident.labels:
-                        index[resident.labels[key]].add(resident)
+            for pods in self._by_namespace.values():
+                for pod in pods:
+                    if key in pod.labels:
+                        index[pod.labels[key]].add(pod)
         return self._by_label[key]
 
-    def _label_groups(self, resident: Resident) -> Iterator[set[Resident]]:
-        for key in self._by_label.keys() & resident.labels.keys():
-            yield self._by_label[key][resident.labels[key]]
-        for term in resident.anti_affinity:
+    def _label_groups(self, pod: Pod) -> Iterator[set[Pod]]:
+        for key in self._by_label.keys() & pod.labels.keys():
+            yield self._by_label[key][pod.labels[key]]
+        for term in pod.anti_affinity:
             for label in _telling_labels(term.get("labelSelector") or {}):
                 yield self._by_shunned_label[label]
 
@@ -148,7 +147,7 @@ def _telling_labels(selector: Mapping[str, Any]) -> list[_Label | None]:
     return [None]
 
 
-def _union(index: Mapping[Any, set[Resident]], keys: Iterable[Any]) -> set[Resident]:
+def _union(index: Mapping[Any, set[Pod]], keys: Iterable[Any]) -> set[Pod]:
     """May be one of the index's own sets: do not change it."""
     groups = [index[key] for key in keys if key in index]
     return groups[0] if len(groups) == 1 else set().union(*groups)

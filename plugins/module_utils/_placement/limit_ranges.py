@@ -9,20 +9,20 @@ from .._objects.kinds import dig
 from .._schema.quantity import format_quantity, parse_quantity
 from .amounts import Exact, containers_total
 from .cluster import Cluster
-from .model import Doubt, RefusedError
+from .model import RefusedError, Unknown
 
 _SIDES = ("requests", "limits")
 
 
-def apply_limit_ranges(spec: dict[str, Any], namespace: str, cluster: Cluster) -> list[Doubt]:
+def apply_limit_ranges(spec: dict[str, Any], namespace: str, cluster: Cluster) -> list[Unknown]:
     """Changes `spec` in place. Raises RefusedError if the pod is out of bounds."""
     containers = [*spec["containers"], *spec.get("initContainers", ())]
     ranges = cluster.objects("LimitRange", namespace)
     if ranges is None:
         is_sized = all({"cpu", "memory"} <= each["resources"]["requests"].keys() for each in containers)
-        return [] if is_sized else [cluster.unread_doubt("LimitRange")]
+        return [] if is_sized else [cluster.unknown_kind("LimitRange")]
     items = {name: dig(each, "spec", "limits") or () for name, each in ranges.items()}
-    doubts = []
+    unknowns = []
     for container in containers:
         resources = container["resources"]
         for side in _SIDES:
@@ -31,12 +31,12 @@ def apply_limit_ranges(spec: dict[str, Any], namespace: str, cluster: Cluster) -
             if side == "requests" and any(
                 offer[name] != chosen[name] for offer in offers for name in offer.keys() - resources[side].keys()
             ):
-                doubts = [Doubt(f"which of the LimitRanges in {namespace} gives its defaults", may_help=True)]
+                unknowns = [Unknown(f"which of the LimitRanges in {namespace} gives its defaults", may_help=True)]
             resources[side] = {**chosen, **resources[side]}
-    if not doubts:
-        for fault, mend in _faults(spec, containers, items):
-            raise RefusedError(fault, mend)
-    return doubts
+    if not unknowns:
+        for fault, fix in _faults(spec, containers, items):
+            raise RefusedError(fault, fix)
+    return unknowns
 
 
 def _defaults(items: Any, side: str) -> dict[str, str]:

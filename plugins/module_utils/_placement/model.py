@@ -12,11 +12,17 @@ ANY_ADDRESS = "0.0.0.0"
 _NOTHING: dict[str, Any] = {}
 
 
-class Doubt(NamedTuple):
+class Taint(NamedTuple):
+    key: str
+    value: str
+    effect: str
+
+
+class Unknown(NamedTuple):
     """Something that the outcome may hang on, and that is not modelled or could not be read."""
 
     text: str
-    # Most doubts can only rule out more nodes, so they leave "no node fits" certain.
+    # Most unknowns can only rule out more nodes, so they leave "no node fits" certain.
     may_help: bool = False
     is_unread: bool = False
 
@@ -24,14 +30,14 @@ class Doubt(NamedTuple):
 class RefusedError(Exception):
     """The pod is turned away before any node is looked at."""
 
-    def __init__(self, reason: str, mend: str) -> None:
+    def __init__(self, reason: str, fix: str) -> None:
         super().__init__(reason)
         self.reason = reason
-        self.mend = mend
+        self.fix = fix
 
 
 class Node:
-    __slots__ = ("allocatable", "cordoned", "free", "labels", "name", "residents", "taints")
+    __slots__ = ("allocatable", "cordoned", "free", "labels", "name", "pods", "taints")
 
     def __init__(self, manifest: dict[str, Any]) -> None:
         spec, status = manifest.get("spec") or _NOTHING, manifest.get("status") or _NOTHING
@@ -41,16 +47,16 @@ class Node:
             raise TypeError("a label's value is not text")
         self.cordoned = bool(spec.get("unschedulable"))
         self.taints = tuple(
-            (taint["key"], taint.get("value") or "", taint["effect"])
+            Taint(taint["key"], taint.get("value") or "", taint["effect"])
             for taint in spec.get("taints") or ()
             if taint["effect"] != "PreferNoSchedule"
         )
         self.allocatable = node_amounts(status.get("allocatable") or status.get("capacity") or _NOTHING)
         self.free = dict(self.allocatable)
-        self.residents: set[Resident] = set()
+        self.pods: set[Pod] = set()
 
 
-class Resident:
+class Pod:
     """A pod that holds a place on a node."""
 
     __slots__ = (
@@ -91,10 +97,10 @@ class Resident:
                 self.owner = (reference["kind"], reference["name"])
 
 
-class Pod(Resident):
+class NewPod(Pod):
     """A pod that is yet to be placed, as admission would leave it."""
 
-    __slots__ = ("bypasses_scheduler", "doubts", "exclusive_claims", "is_daemon", "spec", "volumes")
+    __slots__ = ("bypasses_scheduler", "exclusive_claims", "is_daemon", "spec", "unknowns", "volumes")
 
     def __init__(self, manifest: dict[str, Any], is_daemon: bool) -> None:
         super().__init__(manifest)
@@ -104,12 +110,13 @@ class Pod(Resident):
         self.bypasses_scheduler = bool(self.node_name) and not is_daemon
         self.volumes: list[dict[str, Any]] = []
         self.exclusive_claims: set[str] = set()
-        self.doubts: list[Doubt] = []
+        self.unknowns: list[Unknown] = []
 
-    def on(self, node: Node) -> Resident:
-        resident = copy.copy(self)
-        resident.node_name = node.name
-        return resident
+    def on(self, node: Node) -> Pod:
+        """A replica of this pod, bound to the node."""
+        replica = copy.copy(self)
+        replica.node_name = node.name
+        return replica
 
 
 def holds_a_place(pod: dict[str, Any]) -> bool:

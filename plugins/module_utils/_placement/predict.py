@@ -7,16 +7,16 @@ from typing import Any
 from .._errors import PodspecError, Warn, nearest
 from .._objects.kinds import KINDS, is_workload
 from .cluster import Cluster
-from .judgement import Judgement
 from .manifest import COMPANIONS, checked
+from .prediction import Prediction
 from .sources import Source
 from .workload import Workload
 
 
 def judge(
     manifests: list[dict[str, Any]], source: Source, warn: Warn, namespace: str = "default"
-) -> tuple[list[Judgement], Cluster]:
-    """One judgement for each workload. Other manifests count as existing where a workload refers to them."""
+) -> tuple[list[Prediction], Cluster]:
+    """One prediction for each workload. Other manifests count as existing where a workload refers to them."""
     for manifest in manifests:
         _check_kind(manifest)
     workloads = [Workload(manifest, namespace) for manifest in manifests if is_workload(manifest)]
@@ -24,10 +24,10 @@ def judge(
     for companion in planned:
         companion["metadata"].setdefault("namespace", namespace)
     cluster = Cluster(source, planned)
-    judgements = [Judgement(workload, cluster) for workload in workloads]
+    predictions = [Prediction(workload, cluster) for workload in workloads]
     if cluster.unread:
         warn(cluster.unread_warning())
-    return judgements, cluster
+    return predictions, cluster
 
 
 def _check_kind(manifest: dict[str, Any]) -> None:

@@ -6,32 +6,32 @@ from typing import Any
 
 from .admission import BUILT_IN_PRIORITIES
 from .cluster import Cluster
-from .model import Node, Pod
-from .trial import Trial
+from .model import NewPod, Node
+from .scheduler import Scheduler
 
 _HIGHEST_USER_PRIORITY = 1_000_000_000
 
 
-def may_preempt(trial: Trial, nodes: list[Node]) -> bool:
+def may_preempt(scheduler: Scheduler, nodes: list[Node]) -> bool:
     """Whether the pod would pass on one of these refused candidates without its pods of lower priority."""
-    requests = trial.pod.requests.items()
+    requests = scheduler.pod.requests.items()
     roomy = [node for node in nodes if all(amount <= node.allocatable.get(name, 0) for name, amount in requests)]
-    priority = _evicting_priority(trial.pod, trial.cluster) if roomy else None
+    priority = _evicting_priority(scheduler.pod, scheduler.cluster) if roomy else None
     if priority is None:
         return False
     for node in roomy:
-        victims = [each for each in node.residents if each.priority < priority and not isinstance(each, Pod)]
+        victims = [each for each in node.pods if each.priority < priority and not isinstance(each, NewPod)]
         for victim in victims:
-            trial.remove(victim)
-        helps = bool(victims) and trial.passes(node)
+            scheduler.remove(victim)
+        helps = bool(victims) and scheduler.passes(node)
         for victim in victims:
-            trial.add(victim)
+            scheduler.add(victim)
         if helps:
             return True
     return False
 
 
-def _evicting_priority(pod: Pod, cluster: Cluster) -> int | None:
+def _evicting_priority(pod: NewPod, cluster: Cluster) -> int | None:
     """None for a pod that evicts nothing. A class that cannot be read is taken to be the highest."""
     name = pod.spec.get("priorityClassName")
     if name in BUILT_IN_PRIORITIES:

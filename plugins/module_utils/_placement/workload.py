@@ -13,7 +13,7 @@ from .admission import admit
 from .claims import find_volumes
 from .cluster import Cluster
 from .manifest import checked
-from .model import Doubt, Pod, Resident
+from .model import NewPod, Pod, Unknown
 
 # Labels that a controller adds. Their real values cannot be known, but no pod has them yet.
 _NEW = "(new)"
@@ -26,7 +26,7 @@ _REVISION_LABELS = {
     "Job": _JOB_LABELS,
     "CronJob": _JOB_LABELS,
 }
-# These own their pods through objects named `<their name>-<suffix>`.
+# A Deployment owns its pods through a ReplicaSet named `<its name>-<suffix>`, and the others likewise.
 _GO_BETWEENS = {"ReplicaSet": "Deployment", "ReplicationController": "DeploymentConfig", "Job": "CronJob"}
 _DAEMON_TOLERATIONS = {
     "not-ready": "NoExecute",
@@ -54,7 +54,7 @@ class Workload:
     def __str__(self) -> str:
         return f"{self.kind} {self.namespace}/{self.name}"
 
-    def new_pods(self, cluster: Cluster) -> list[tuple[Pod, int]]:
+    def new_pods(self, cluster: Cluster) -> list[tuple[NewPod, int]]:
         """Each different pod with the number wanted of it: at least one in all. May raise RefusedError.
 
         Admission changes this workload's copy of the template, so call it once.
@@ -71,7 +71,7 @@ class Workload:
                 for name, effect in effects.items()
             )
         own_tolerations = list(spec.get("tolerations", ()))
-        doubts = [*admit(spec, labels, self.namespace, cluster), *_unmodelled(spec)]
+        unknowns = [*admit(spec, labels, self.namespace, cluster), *_unmodelled(spec)]
         if self.is_daemon:
             # Its controller picks the nodes before admission adds any toleration.
             spec["tolerations"] = own_tolerations
@@ -80,16 +80,16 @@ class Workload:
         for claims, count in self._template_claims(cluster):
             volumes = [volume for volume in spec.get("volumes", ()) if volume.get("name") not in claims]
             volumes += [{"name": name, "persistentVolumeClaim": {"claimName": claim}} for name, claim in claims.items()]
-            pod = Pod({"metadata": metadata, "spec": {**spec, "volumes": volumes}}, self.is_daemon)
-            pod.doubts += doubts
+            pod = NewPod({"metadata": metadata, "spec": {**spec, "volumes": volumes}}, self.is_daemon)
+            pod.unknowns += unknowns
             find_volumes(pod, cluster, claims.values())
             pods.append((pod, count))
         return pods
 
-    def own_pods(self, cluster: Cluster) -> set[Resident]:
+    def own_pods(self, cluster: Cluster) -> set[Pod]:
         selector = pod_selector(self._manifest) if self.kind != "Pod" else {}
         owned = _pods_by_owner(cluster, self.namespace).get((self.kind, self.name), ())
-        own = {resident for resident in owned if selector_matches(selector, resident.labels)}
+        own = {pod for pod in owned if selector_matches(selector, pod.labels)}
         if selector and self.kind not in _GO_BETWEENS.values():
             # These controllers adopt the pods that they select and that nothing owns.
             name = re.escape(self.name) + r"-[0-9]+" if self.kind == "StatefulSet" else ".*"
@@ -133,26 +133,26 @@ class Workload:
         return [({name: f"{name}-{self.name}-{ordinal}" for name in names}, count) for ordinal, count in counts.items()]
 
 
-def _unmodelled(spec: dict[str, Any]) -> list[Doubt]:
-    doubts = [Doubt(f"resource claim {claim['name']}") for claim in spec.get("resourceClaims", ())]
-    doubts += [Doubt(f"scheduling gate {gate['name']}") for gate in spec.get("schedulingGates", ())]
+def _unmodelled(spec: dict[str, Any]) -> list[Unknown]:
+    unknowns = [Unknown(f"resource claim {claim['name']}") for claim in spec.get("resourceClaims", ())]
+    unknowns += [Unknown(f"scheduling gate {gate['name']}") for gate in spec.get("schedulingGates", ())]
     if any(toleration.get("operator") in ("Gt", "Lt") for toleration in spec["tolerations"]):
-        doubts.append(Doubt("a toleration that compares numbers", may_help=True))
+        unknowns.append(Unknown("a toleration that compares numbers", may_help=True))
     if spec.get("schedulerName", "default-scheduler") != "default-scheduler" and not spec.get("nodeName"):
-        doubts.append(Doubt(f"another scheduler, {spec['schedulerName']}", may_help=True))
-    return doubts
+        unknowns.append(Unknown(f"another scheduler, {spec['schedulerName']}", may_help=True))
+    return unknowns
 
 
-def _pods_by_owner(cluster: Cluster, namespace: str) -> dict[tuple[str, str], list[Resident]]:
+def _pods_by_owner(cluster: Cluster, namespace: str) -> dict[tuple[str, str], list[Pod]]:
     if ("owners", namespace) not in cluster.memo:
         index = cluster.memo["owners", namespace] = defaultdict(list)
-        for resident in cluster.select({}, [namespace]):
-            index["Pod", resident.name].append(resident)
-            if resident.owner:
-                kind, name = resident.owner
-                index[kind, name].append(resident)
+        for pod in cluster.select({}, [namespace]):
+            index["Pod", pod.name].append(pod)
+            if pod.owner:
+                kind, name = pod.owner
+                index[kind, name].append(pod)
                 if kind in _GO_BETWEENS:
-                    index[_GO_BETWEENS[kind], name.rpartition("-")[0]].append(resident)
+                    index[_GO_BETWEENS[kind], name.rpartition("-")[0]].append(pod)
     return cluster.memo["owners", namespace]
 
 

@@ -50,7 +50,11 @@ def plan_workloads(run: Run, request: dict[str, Any]) -> dict[str, Any]:
         return plan_result(edits + restorations)
     from .._placement.preflight import preflight  # Most runs change nothing, and need not compile the predictor.
 
-    return plan_result(edits + restorations, preflight(run.api, arriving, request["preflight"], run.warn))
+    placed = list(zip(filter(is_workload, arriving), preflight(run.api, arriving, request["preflight"], run.warn)))
+    if refusals := [f"{display_name(each)}: {placement.refusal}" for each, placement in placed if placement.refusal]:
+        raise PodspecError("\n".join(refusals))
+    rows = [{"kind": each["kind"], **each["metadata"], **placement._asdict()} for each, placement in placed]
+    return plan_result(edits + restorations, rows)
 
 
 def _set(run: Run, owner: str, target: Target) -> Edit:

@@ -1,6 +1,7 @@
 """Predictions for whole workloads beside what the real controllers then do, and the preflight."""
 
 import itertools
+import re
 import subprocess
 
 import pytest
@@ -8,8 +9,9 @@ import pytest
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from ansible_collections.podspec.core.plugins.module_utils._k8s.api import ApiError
 from ansible_collections.podspec.core.plugins.module_utils._k8s.connection import connect
+from ansible_collections.podspec.core.plugins.module_utils._placement.predict import judge
 from ansible_collections.podspec.core.plugins.module_utils._placement.preflight import preflight
-from ansible_collections.podspec.core.plugins.module_utils._placement.sources import SNAPSHOT_COMMAND
+from ansible_collections.podspec.core.plugins.module_utils._placement.sources import SNAPSHOT_COMMAND, Live
 from ansible_collections.podspec.core.plugins.modules.placement_info import predict
 from tests.support.placement import POOL_TAINT, ZONE, apart, claiming, near, node, sized, spread, thing, workload
 from tests.support.relay import relay_to
@@ -18,6 +20,7 @@ from tools.binaries import program
 from tools.control_plane import control_plane
 from tools.environment import isolated_environment
 from tools.kube import eventually
+from tools.kubelet import Kubelet
 
 PRESSURE = {"key": "node.kubernetes.io/disk-pressure", "effect": "NoSchedule"}
 NODES = [
@@ -59,18 +62,24 @@ class Shop:
     def check(self, *manifests, mode="warn", api=None):
         return preflight(api or self.api, list(manifests), mode, self.warned.append)
 
+    def predict(self, manifest):
+        return judge([manifest], Live(self.api), pytest.fail)[0][0].result()
+
+    def refusal(self, *manifests, api=None):
+        return " ".join(each.refusal for each in self.check(*manifests, mode="fail", api=api))
+
     def run(self, manifest, count):
         """Creates the workload, and gives the nodes of its pods once the scheduler has seen them all."""
         self.created.append(self.kube.create(manifest))
         eventually(lambda: len(self.decided()) == count, "the scheduler")
-        objects.mark_bound_pods_ready(self.kube, self.name)
+        Kubelet(self.kube, self.name).sync()
         return self.hosts()
 
     def decided(self):
         return [pod for pod in self.kube.items("v1", "Pod", self.name) if pod["status"].get("conditions")]
 
     def hosts(self):
-        objects.mark_bound_pods_ready(self.kube, self.name)
+        Kubelet(self.kube, self.name).sync()
         return sorted(pod["spec"]["nodeName"] for pod in self.decided() if pod["spec"].get("nodeName"))
 
 
@@ -98,22 +107,23 @@ def shop(plane):
 )
 def test_as_many_replicas_are_bound_as_were_said_to_fit(shop, settings, fit):
     manifest = shop.workload(replicas=7, **settings)
-    (result,) = shop.check(manifest)
+    shop.check(manifest)
+    result = shop.predict(manifest)
     assert [f"{fit} of 7 replicas fit" in warning for warning in shop.warned] == [True]
     hosts = shop.run(manifest, 7)
     assert (result["replicas_fit"], len(hosts)) == (fit, fit)
     assert set(hosts) <= set(result["nodes"])
-    assert shop.check(manifest)[0]["replicas_fit"] == fit
+    assert shop.predict(manifest)["replicas_fit"] == fit
 
 
 def test_a_daemon_set_gains_and_loses_the_nodes_that_were_named(shop):
     manifest = shop.workload("DaemonSet", topologySpreadConstraints=spread("web", "pool"))
-    (first,) = shop.check(manifest)
+    first = shop.predict(manifest)
     assert first["gains"] == shop.run(manifest, 5) == ["a1", "a2", "b1", "cordoned", "pressed"]
-    (typo,) = shop.check(shop.workload("DaemonSet", **TYPO))
+    typo = shop.predict(shop.workload("DaemonSet", **TYPO))
     assert (typo["verdict"], typo["loses"]) == ("unschedulable", first["gains"])
     moved = shop.workload("DaemonSet", **DEDICATED)
-    (second,) = shop.check(moved)
+    second = shop.predict(moved)
     assert (second["gains"], second["loses"]) == (["dedicated"], first["gains"])
     shop.kube.patch(moved, moved)
     eventually(lambda: shop.hosts() == second["nodes"], "the pods to move")
@@ -122,7 +132,8 @@ def test_a_daemon_set_gains_and_loses_the_nodes_that_were_named(shop):
 def test_an_update_that_was_said_to_stall_does(shop):
     shop.run(shop.workload(containers=sized("3"), **DEDICATED), 1)
     grown = shop.workload(containers=sized("4"), **DEDICATED)
-    (result,) = shop.check(grown, mode="fail")
+    assert not shop.refusal(grown)
+    result = shop.predict(grown)
     assert (result["verdict"], result["rollout_blocked"]) == ("fits", True)
     assert ["Set maxUnavailable to 1" in warning for warning in shop.warned] == [True]
     shop.kube.patch(grown, grown)
@@ -130,17 +141,18 @@ def test_an_update_that_was_said_to_stall_does(shop):
     assert shop.hosts() == ["dedicated"]
 
     grown["spec"]["strategy"] = {"rollingUpdate": {"maxUnavailable": 1}}
-    assert not shop.check(grown)[0]["rollout_blocked"]
+    assert not shop.predict(grown)["rollout_blocked"]
     shop.kube.patch(grown, grown)
     eventually(lambda: len(shop.decided()) == len(shop.hosts()) == 1, "the update")
 
 
 def test_each_mode_treats_a_typo_in_its_own_way(shop):
     manifests = [shop.workload(name="fine"), *(shop.workload(name=f"web-{number}", **TYPO) for number in range(50))]
-    with pytest.raises(PodspecError, match=r"47 more: .* did you mean dedicated \(1 node\)\? .*zero.*`mine: warn`"):
-        preflight(shop.api, manifests, "fail", shop.warned.append, "mine")
+    fine, *refused = preflight(shop.api, manifests, "fail", shop.warned.append, "mine")
+    assert (fine.refusal, fine.where, len(refused)) == ("", "3 in shared (a1, a2, b1)", 50)
+    assert all(re.search(r"fit no node.*mean dedicated \(1 node\).*`mine: warn`", each.refusal) for each in refused)
     assert (shop.check(*manifests, mode="skip"), shop.warned) == ([], [])
-    assert [each["verdict"] for each in shop.check(*manifests)] == ["fits"] + 50 * ["unschedulable"]
+    assert [each.verdict for each in shop.check(*manifests)] == ["fits"] + 50 * ["unschedulable"]
     assert ["did you mean dedicated" in warning for warning in shop.warned] == [True]
     with pytest.raises(PodspecError, match="workloads_preflight cannot be 'wran'; did you mean warn"):
         shop.check(*manifests, mode="wran")
@@ -151,21 +163,21 @@ def test_workloads_that_fit_only_singly_are_a_warning(shop):
     web, api = (shop.workload(name=name, containers=sized("3"), **DEDICATED) for name in ("web", "api"))
     shop.check(anywhere, web, mode="fail")
     assert shop.warned == []
-    assert [each["verdict"] for each in shop.check(web, api, mode="fail")] == ["fits", "fits"]
+    assert [each.verdict for each in shop.check(web, api, mode="fail")] == ["fits", "fits"]
     (warning,) = shop.warned
     assert "singly but not together" in warning
-    assert f"Deployment {shop.name}/api (0 of 1 replicas)" in warning
+    assert warning.startswith(f"Deployment {shop.name}/api: ")
+    assert "0 of 1 replicas" in warning
 
 
 def test_a_workload_that_needs_another_of_the_same_run_is_not_refused(shop):
     shop.run(shop.workload(name="leaver", containers=sized("3"), **DEDICATED), 1)
     follower = shop.workload(name="follower", affinity=near("comer"), **DEDICATED)
     comer = shop.workload(name="comer", containers=sized("3"), **DEDICATED)
-    with pytest.raises(PodspecError, match="Insufficient cpu"):
-        shop.check(follower, comer, mode="fail")
+    assert "Insufficient cpu" in shop.refusal(follower, comer)
     results = shop.check(follower, comer, shop.workload(name="leaver", containers=sized("3")), mode="fail")
-    assert [each["verdict"] for each in results] == ["unknown", "unknown", "fits"]
-    assert ["other workloads that change with it" in warning for warning in shop.warned] == [True]
+    assert [each.verdict for each in results] == ["unknown", "unknown", "fits"]
+    assert ["other workloads that change with it" in warning for warning in shop.warned] == [True, True]
 
 
 def account(plane, shop, *resources):
@@ -185,20 +197,18 @@ def account(plane, shop, *resources):
 def test_without_the_right_to_list_pods_the_nodes_are_still_checked(plane, shop):
     api = account(plane, shop, "nodes")
     results = shop.check(shop.workload(affinity=near("db")), shop.workload(name="api"), mode="fail", api=api)
-    assert [(each["verdict"], each["nodes"]) for each in results] == 2 * [("unknown", ["a1", "a2", "b1"])]
+    assert [(each.verdict, each.nodes) for each in results] == 2 * [("unknown", ["a1", "a2", "b1"])]
     assert shop.warned == ["Placement was checked only in part: pods may not be listed by this account."]
     for settings, mend in ((TYPO, "did you mean dedicated"), ({"containers": sized("5")}, "lacks 1 of cpu")):
-        with pytest.raises(PodspecError, match=mend):
-            shop.check(shop.workload(**settings), mode="fail", api=api)
+        assert mend in shop.refusal(shop.workload(**settings), api=api)
 
 
 def test_without_the_right_to_list_nodes_admission_is_still_checked(plane, shop):
     api = account(plane, shop)
     results = shop.check(shop.workload(**TYPO), shop.workload("DaemonSet"), mode="fail", api=api)
-    assert [each["verdict"] for each in results] == ["unknown", "unknown"]
+    assert [each.verdict for each in results] == ["unknown", "unknown"]
     assert shop.warned == ["Placement was checked only in part: nodes may not be listed by this account."]
-    with pytest.raises(PodspecError, match="no PriorityClass with name absent"):
-        shop.check(shop.workload(priorityClassName="absent"), mode="fail", api=api)
+    assert "no PriorityClass with name absent" in shop.refusal(shop.workload(priorityClassName="absent"), api=api)
 
 
 def test_only_what_the_rules_need_is_read_and_only_once(plane, shop):

@@ -118,7 +118,7 @@ def test_a_daemon_set_that_surges_needs_room_beside_each_old_pod(predict):
 def test_a_daemon_set_says_which_nodes_it_cannot_serve(predict):
     result = predict([*NODES, pod("big", "b", "4")], workload("DaemonSet", containers=sized("1")))
     assert (*summary(result), result["gains"], result["loses"]) == ("fits", 2, 1, ["a"], [])
-    assert "0/1 nodes are available: 1 Insufficient cpu. Mend: the best node, b, lacks 1 of cpu" in result["message"]
+    assert "0/1 nodes are available: 1 Insufficient cpu. To fix: the best node, b, lacks 1 of cpu" in result["message"]
 
 
 def test_a_runtime_class_gives_a_daemon_set_no_more_nodes(predict):

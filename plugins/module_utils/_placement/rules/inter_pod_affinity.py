@@ -8,7 +8,7 @@ from typing import Any
 
 from ..._objects.kinds import dig
 from ..._schema.labels import selector_matches
-from ..model import Node, Resident, required_terms
+from ..model import Node, Pod, required_terms
 from .node_affinity import spelled
 from .rule import Reasons, Rule
 
@@ -36,19 +36,19 @@ class InterPodAffinity(Rule):
                 self._tally(self._wanted, key, companions, 1)
         for term in pod.anti_affinity:
             self._tally(self._shunned, term["topologyKey"], self._selected(term), 1)
-        for resident in cluster.may_shun(pod.labels):
-            self._count_shunning(resident, 1)
+        for other in cluster.may_shun(pod.labels):
+            self._count_shunning(other, 1)
         self._wants_itself = all(self._selects(term, pod, pod) for term in self._affinity)
         return bool(self._affinity or pod.anti_affinity or self._shunning)
 
-    def count(self, resident: Resident, change: int) -> None:
-        if all(self._selects(term, self.pod, resident) for term in self._affinity):
+    def count(self, other: Pod, change: int) -> None:
+        if all(self._selects(term, self.pod, other) for term in self._affinity):
             for key in self._wanted:
-                self._tally(self._wanted, key, [resident], change)
+                self._tally(self._wanted, key, [other], change)
         for term in self.pod.anti_affinity:
-            if self._selects(term, self.pod, resident):
-                self._tally(self._shunned, term["topologyKey"], [resident], change)
-        self._count_shunning(resident, change)
+            if self._selects(term, self.pod, other):
+                self._tally(self._shunned, term["topologyKey"], [other], change)
+        self._count_shunning(other, change)
 
     def reasons(self, node: Node) -> Reasons:
         labels = node.labels
@@ -66,7 +66,7 @@ class InterPodAffinity(Rule):
                 return (_EXISTING,)
         return ()
 
-    def mend(self, nodes: list[Node]) -> str:
+    def fix(self, nodes: list[Node]) -> str:
         node = nodes[0]
         reasons = self.reasons(node)
         if _AFFINITY in reasons:
@@ -76,30 +76,30 @@ class InterPodAffinity(Rule):
             aversions = " or ".join(map(_spelled_term, self.pod.anti_affinity))
             return f"the pod must not run beside {aversions}; add nodes, or make the anti-affinity preferred"
         culprit = min(
-            f"{resident.namespace}/{resident.name}"
-            for resident in self.cluster.may_shun(self.pod.labels)
-            for key in self._shunning_keys(resident)
-            if key in node.labels and node.labels[key] == self.cluster.nodes[resident.node_name].labels.get(key)
+            f"{other.namespace}/{other.name}"
+            for other in self.cluster.may_shun(self.pod.labels)
+            for key in self._shunning_keys(other)
+            if key in node.labels and node.labels[key] == self.cluster.nodes[other.node_name].labels.get(key)
         )
         return f"the anti-affinity of pod {culprit} keeps it off {node.name}; change that rule or this pod's labels"
 
-    def _count_shunning(self, resident: Resident, change: int) -> None:
-        for key in self._shunning_keys(resident):
-            self._tally(self._shunning, key, [resident], change)
+    def _count_shunning(self, other: Pod, change: int) -> None:
+        for key in self._shunning_keys(other):
+            self._tally(self._shunning, key, [other], change)
 
-    def _shunning_keys(self, resident: Resident) -> list[str]:
-        return [term["topologyKey"] for term in resident.anti_affinity if self._selects(term, resident, self.pod)]
+    def _shunning_keys(self, other: Pod) -> list[str]:
+        return [term["topologyKey"] for term in other.anti_affinity if self._selects(term, other, self.pod)]
 
-    def _tally(self, counts: _Counts, key: str, residents: Any, change: int) -> None:
-        """Keeps only the domains that hold a pod."""
+    def _tally(self, counts: _Counts, key: str, others: Any, change: int) -> None:
+        """Counts pods in their domains. A domain that comes to zero is dropped, so `in` tells whether it holds one."""
         nodes, domains = self.cluster.nodes, counts[key]
-        for resident in residents:
-            if (value := nodes[resident.node_name].labels.get(key)) is not None:
+        for other in others:
+            if (value := nodes[other.node_name].labels.get(key)) is not None:
                 domains[value] += change
                 if not domains[value]:
                     del domains[value]
 
-    def _selected(self, term: Term) -> set[Resident]:
+    def _selected(self, term: Term) -> set[Pod]:
         if term.get("labelSelector") is None:
             return set()
         if term.get("namespaceSelector") is None:
@@ -109,7 +109,7 @@ class InterPodAffinity(Rule):
         namespaces = [name for name in self.cluster.namespaces if self._reaches(term, self.pod, name)]
         return self.cluster.select(term["labelSelector"], namespaces)
 
-    def _selects(self, term: Term, owner: Resident, other: Resident) -> bool:
+    def _selects(self, term: Term, owner: Pod, other: Pod) -> bool:
         selector = term.get("labelSelector")
         return (
             selector is not None
@@ -117,7 +117,7 @@ class InterPodAffinity(Rule):
             and self._reaches(term, owner, other.namespace)
         )
 
-    def _reaches(self, term: Term, owner: Resident, namespace: str) -> bool:
+    def _reaches(self, term: Term, owner: Pod, namespace: str) -> bool:
         listed, selector = term.get("namespaces") or (), term.get("namespaceSelector")
         if selector is None:
             return namespace in (listed or (owner.namespace,))
@@ -131,8 +131,8 @@ class InterPodAffinity(Rule):
         if all(each["key"] == _NAME_LABEL for each in _requirements(selector)):
             return labels
         namespaces = self.cluster.objects("Namespace")
-        if namespaces is None and (doubt := self.cluster.unread_doubt("Namespace", True)) not in self.pod.doubts:
-            self.pod.doubts.append(doubt)
+        if namespaces is None and (unknown := self.cluster.unknown_kind("Namespace", True)) not in self.pod.unknowns:
+            self.pod.unknowns.append(unknown)
         return {**(dig(namespaces, name, "metadata", "labels") or {}), **labels}
 
 

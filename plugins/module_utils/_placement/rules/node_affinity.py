@@ -31,12 +31,12 @@ class NodeAffinity(Rule):
     def reasons(self, node: Node) -> Reasons:
         return () if self.matches(node) else ("node(s) didn't match Pod's node affinity/selector",)
 
-    def mend(self, nodes: list[Node]) -> str:
+    def fix(self, nodes: list[Node]) -> str:
         selector = [{"key": key, "operator": "In", "values": [value]} for key, value in self._selector.items()]
-        mends = [self._mend_term(selector, term) for term in self.terms or [{}]]
-        return abridged(dict.fromkeys(mends), 3)
+        fixes = [self._fix_term(selector, term) for term in self.terms or [{}]]
+        return abridged(dict.fromkeys(fixes), 3)
 
-    def _mend_term(self, selector: list[dict[str, Any]], term: dict[str, Any]) -> str:
+    def _fix_term(self, selector: list[dict[str, Any]], term: dict[str, Any]) -> str:
         if self.terms is not None and not any(term.values()):
             return "an empty node affinity term matches no node"
         nodes = self.cluster.nodes.values()

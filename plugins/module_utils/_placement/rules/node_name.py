@@ -14,7 +14,7 @@ class NodeName(Rule):
     def reasons(self, node: Node) -> Reasons:
         return () if node.name == self.pod.node_name else ("node(s) didn't match the requested node name",)
 
-    def mend(self, nodes: list[Node]) -> str:
+    def fix(self, nodes: list[Node]) -> str:
         name = self.pod.node_name
         if name in self.cluster.nodes:
             return f"nodeName ties the pod to {name}"

@@ -23,7 +23,7 @@ class NodeResourcesFit(Rule):
                 found += (reason,)
         return found
 
-    def mend(self, nodes: list[Node]) -> str:
+    def fix(self, nodes: list[Node]) -> str:
         requests = self.pod.requests
         best = min(nodes, key=lambda node: sum(short / requests[name] for name, short in self._lacks(node).items()))
         lacks = self._lacks(best)

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from ..._errors import abridged
-from ..model import Node
+from ..model import Node, Taint
 from .rule import Reasons, Rule
 from .taint_toleration import tolerates
 
 
 class NodeUnschedulable(Rule):
     def prepare(self) -> bool:
-        cordon = ("node.kubernetes.io/unschedulable", "", "NoSchedule")
+        cordon = Taint("node.kubernetes.io/unschedulable", "", "NoSchedule")
         return not self.pod.bypasses_scheduler and not tolerates(self.pod.spec["tolerations"], cordon)
 
     def reasons(self, node: Node) -> Reasons:
         return ("node(s) were unschedulable",) if node.cordoned else ()
 
-    def mend(self, nodes: list[Node]) -> str:
+    def fix(self, nodes: list[Node]) -> str:
         return f"uncordon {abridged((node.name for node in nodes), 3)}"

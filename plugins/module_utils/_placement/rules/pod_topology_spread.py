@@ -7,7 +7,7 @@ from typing import Any
 
 from ..._schema.labels import selector_matches
 from ..cluster import Cluster
-from ..model import Node, Pod, Resident
+from ..model import NewPod, Node, Pod
 from .node_affinity import NodeAffinity, missing_label
 from .rule import Reasons, Rule
 from .taint_toleration import TaintToleration
@@ -26,10 +26,10 @@ class PodTopologySpread(Rule):
         self._spreads = [_Spread(each, labelled, self.pod, self.cluster) for each in hard]
         return True
 
-    def count(self, resident: Resident, change: int) -> None:
-        if resident.namespace == self.pod.namespace:
+    def count(self, other: Pod, change: int) -> None:
+        if other.namespace == self.pod.namespace:
             for spread in self._spreads:
-                spread.count(resident, change)
+                spread.count(other, change)
 
     def reasons(self, node: Node) -> Reasons:
         for spread in self._spreads:
@@ -39,7 +39,7 @@ class PodTopologySpread(Rule):
                 return (_SKEW,)
         return ()
 
-    def mend(self, nodes: list[Node]) -> str:
+    def fix(self, nodes: list[Node]) -> str:
         labels = [node.labels for node in self.cluster.nodes.values()]
         for spread in self._spreads:
             skews = [spread.skew(node) for node in nodes if spread.key in node.labels]
@@ -57,7 +57,7 @@ class PodTopologySpread(Rule):
 class _Spread:
     """One constraint, with the number of pods that it selects in each domain."""
 
-    def __init__(self, constraint: dict[str, Any], nodes: list[Node], pod: Pod, cluster: Cluster) -> None:
+    def __init__(self, constraint: dict[str, Any], nodes: list[Node], pod: NewPod, cluster: Cluster) -> None:
         self.key: str = constraint["topologyKey"]
         self.max_skew: int = constraint["maxSkew"]
         selector = constraint.get("labelSelector")
@@ -74,19 +74,19 @@ class _Spread:
             nodes = [node for node in nodes if not taints.untolerated(node)]
         self._domains = {node.name: node.name if self._node_alone else node.labels[self.key] for node in nodes}
         self._counts = dict.fromkeys(self._domains.values(), 0)
-        for resident in cluster.select(self._selector, [pod.namespace]) if self._selector else ():
-            if resident.node_name in self._domains and not resident.terminating:
-                self._counts[self._domains[resident.node_name]] += 1
+        for other in cluster.select(self._selector, [pod.namespace]) if self._selector else ():
+            if other.node_name in self._domains and not other.terminating:
+                self._counts[self._domains[other.node_name]] += 1
         self._too_few_domains = (1 if self._node_alone else len(self._counts)) < constraint.get("minDomains", 1)
         # How many domains have each count, so that the lowest is found without visiting them all.
         self._histogram = Counter(self._counts.values())
         self._lowest = min(self._histogram, default=0)
 
-    def count(self, resident: Resident, change: int) -> None:
-        domain = self._domains.get(resident.node_name)
-        if domain is None or resident.terminating or not self._selector:
+    def count(self, other: Pod, change: int) -> None:
+        domain = self._domains.get(other.node_name)
+        if domain is None or other.terminating or not self._selector:
             return
-        if selector_matches(self._selector, resident.labels):
+        if selector_matches(self._selector, other.labels):
             self._histogram[self._counts[domain]] -= 1
             self._counts[domain] += change
             self._histogram[self._counts[domain]] += 1

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..cluster import Cluster
-from ..model import Node, Pod, Resident
+from ..model import NewPod, Node, Pod
 
 Reasons = tuple[str, ...]
 
@@ -11,7 +11,7 @@ Reasons = tuple[str, ...]
 class Rule:
     """One of kube-scheduler's filters, prepared for one pod."""
 
-    def __init__(self, pod: Pod, cluster: Cluster) -> None:
+    def __init__(self, pod: NewPod, cluster: Cluster) -> None:
         self.pod = pod
         self.cluster = cluster
         self.applies = self.prepare()
@@ -24,11 +24,11 @@ class Rule:
         """Why the node is refused, in the scheduler's words. Empty if it passes."""
         raise NotImplementedError
 
-    def mend(self, nodes: list[Node]) -> str:
+    def fix(self, nodes: list[Node]) -> str:
         """What would let the pod onto one of these nodes, all of which this rule refused."""
         raise NotImplementedError
 
-    def count(self, resident: Resident, change: int) -> None:
+    def count(self, other: Pod, change: int) -> None:
         """Keeps what `prepare` counted true when a pod arrives (1) or leaves (-1)."""
 
 

@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from ..model import Node
+from ..model import Node, Taint
 from .rule import Reasons, Rule, node_count
-
-Taint = tuple[str, str, str]
 
 
 class TaintToleration(Rule):
@@ -18,7 +16,7 @@ class TaintToleration(Rule):
 
     def untolerated(self, node: Node) -> tuple[Taint, ...]:
         if node.taints not in self._untolerated:
-            heeded = (taint for taint in node.taints if taint[2] == "NoExecute" or not self.pod.bypasses_scheduler)
+            heeded = (taint for taint in node.taints if taint.effect == "NoExecute" or not self.pod.bypasses_scheduler)
             tolerations = self.pod.spec["tolerations"]
             self._untolerated[node.taints] = tuple(taint for taint in heeded if not tolerates(tolerations, taint))
         return self._untolerated[node.taints]
@@ -26,10 +24,10 @@ class TaintToleration(Rule):
     def reasons(self, node: Node) -> Reasons:
         return ("node(s) had untolerated taint(s)",) if node.taints and self.untolerated(node) else ()
 
-    def mend(self, nodes: list[Node]) -> str:
+    def fix(self, nodes: list[Node]) -> str:
         # Kubernetes' own taints mark control planes and sick nodes, which are seldom what the user meant.
         groups = Counter(map(self.untolerated, nodes))
-        taints = max(groups, key=lambda each: (not any("kubernetes.io/" in taint[0] for taint in each), groups[each]))
+        taints = max(groups, key=lambda each: (not any("kubernetes.io/" in taint.key for taint in each), groups[each]))
         short_forms = (f'"{key}={value}:{effect}"' if value else f'"{key}:{effect}"' for key, value, effect in taints)
         noun = "toleration" if len(taints) == 1 else "tolerations"
         return f"add the {noun} {' and '.join(short_forms)} ({node_count(groups[taints])})"

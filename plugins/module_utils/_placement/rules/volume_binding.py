@@ -22,7 +22,7 @@ class VolumeBinding(Rule):
     def reasons(self, node: Node) -> Reasons:
         return ("node(s) didn't match PersistentVolume's node affinity",) if self._out_of_reach(node) else ()
 
-    def mend(self, nodes: list[Node]) -> str:
+    def fix(self, nodes: list[Node]) -> str:
         name = self._out_of_reach(nodes[0])
         places = (",".join(map(spelled, term.get("matchExpressions") or ())) for term in self._terms[name])
         return f"volume {name} needs a node with {' or '.join(places)}; let the pod run there, or move the data"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..model import Node, Resident
+from ..model import Node, Pod
 from .rule import Reasons, Rule
 
 _IN_USE = (
@@ -17,12 +17,12 @@ class VolumeRestrictions(Rule):
         self._in_use = len(exclusive.intersection(claim for each in neighbours for claim in each.claims))
         return bool(exclusive)
 
-    def count(self, resident: Resident, change: int) -> None:
+    def count(self, other: Pod, change: int) -> None:
         # When it looks for pods to preempt, the scheduler goes by a claim's name alone, in any namespace.
-        self._in_use += change * len(self.pod.exclusive_claims.intersection(resident.claims))
+        self._in_use += change * len(self.pod.exclusive_claims.intersection(other.claims))
 
     def reasons(self, node: Node) -> Reasons:
         return (_IN_USE,) if self._in_use > 0 else ()
 
-    def mend(self, nodes: list[Node]) -> str:
+    def fix(self, nodes: list[Node]) -> str:
         return f"only one pod may use {', '.join(sorted(self.pod.exclusive_claims))}; give each pod a claim of its own"

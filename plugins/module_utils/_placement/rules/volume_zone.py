@@ -27,7 +27,7 @@ class VolumeZone(Rule):
     def reasons(self, node: Node) -> Reasons:
         return ("node(s) had no available volume zone",) if self._elsewhere(node) else ()
 
-    def mend(self, nodes: list[Node]) -> str:
+    def fix(self, nodes: list[Node]) -> str:
         name, _key, places = self._elsewhere(nodes[0])[0]
         return f"volume {name} is in {' and '.join(places)}; let the pod run there, or move the data"
 

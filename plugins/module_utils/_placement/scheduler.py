@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .cluster import Cluster
-from .model import Node, Pod, Resident, required_terms
+from .model import NewPod, Node, Pod, required_terms
 from .rules.inter_pod_affinity import InterPodAffinity
 from .rules.node_affinity import NamedNodes, NodeAffinity
 from .rules.node_name import NodeName
@@ -34,60 +34,63 @@ _LATER_RULES = (
 )
 
 
-class Survey(NamedTuple):
-    passed: list[Node]
+class Diagnosis(NamedTuple):
+    """The nodes that pass, those that each rule refused, and the number of nodes for each reason."""
+
+    feasible: list[Node]
     refused: dict[Rule, list[Node]]
     reasons: Counter[str]
 
 
-def screen(pod: Pod, cluster: Cluster) -> Survey:
+def filter_by_node(pod: NewPod, cluster: Cluster) -> Diagnosis:
     """Applies the rules about nodes alone. Workloads with the same settings share the answer."""
     settings = [pod.spec.get(key) for key in ("nodeName", "nodeSelector", "tolerations")]
     key = repr((settings, required_terms(pod.spec, "nodeAffinity"), pod.bypasses_scheduler))
     if key not in cluster.memo:
-        cluster.memo[key] = _survey(_prepared(_NODE_RULES, pod, cluster), cluster.nodes.values())
+        cluster.memo[key] = _diagnose(_prepared(_NODE_RULES, pod, cluster), cluster.nodes.values())
     return cluster.memo[key]
 
 
-class Trial:
-    """Stays true while pods come and go only through it."""
+class Scheduler:
+    """The rules, prepared for one pod. They keep counts, so add and remove pods only through this object."""
 
-    def __init__(self, pod: Pod, cluster: Cluster) -> None:
+    def __init__(self, pod: NewPod, cluster: Cluster) -> None:
         self.pod = pod
         self.cluster = cluster
-        self._screened = screen(pod, cluster)
-        self.candidates = self._screened.passed
+        self._by_node = filter_by_node(pod, cluster)
+        self.candidates = self._by_node.feasible
         self._rules = []
         if self.candidates:
             cluster.read_pods()
             self._rules = _prepared(_LATER_RULES, pod, cluster)
 
     def passes(self, node: Node) -> bool:
-        """For one of the candidates."""
+        """Whether a node, which must be one of `candidates`, can take the pod now."""
         return not any(rule.reasons(node) for rule in self._rules)
 
-    def survey_of(self, candidates: Iterable[Node]) -> Survey:
-        return _survey(self._rules, candidates)
+    def diagnose_among(self, candidates: Iterable[Node]) -> Diagnosis:
+        return _diagnose(self._rules, candidates)
 
-    def survey(self) -> Survey:
-        """Of every node."""
-        later = self.survey_of(self.candidates)
-        return Survey(later.passed, {**self._screened.refused, **later.refused}, self._screened.reasons + later.reasons)
+    def diagnose(self) -> Diagnosis:
+        later = self.diagnose_among(self.candidates)
+        return Diagnosis(
+            later.feasible, {**self._by_node.refused, **later.refused}, self._by_node.reasons + later.reasons
+        )
 
-    def add(self, resident: Resident) -> None:
-        self.cluster.add(resident)
+    def add(self, other: Pod) -> None:
+        self.cluster.add(other)
         for rule in self._rules:
-            rule.count(resident, 1)
+            rule.count(other, 1)
 
-    def remove(self, resident: Resident) -> None:
-        self.cluster.remove(resident)
+    def remove(self, other: Pod) -> None:
+        self.cluster.remove(other)
         for rule in self._rules:
-            rule.count(resident, -1)
+            rule.count(other, -1)
 
-    def place(self, count: int) -> list[Resident]:
+    def place(self, count: int) -> list[Pod]:
         """Adds up to `count` replicas to the cluster, going round the nodes from the emptiest."""
         nodes = sorted(self.candidates, key=_free_share, reverse=True)
-        placed: list[Resident] = []
+        placed: list[Pod] = []
         while True:
             before = len(placed)
             for node in nodes:
@@ -101,30 +104,30 @@ class Trial:
             if self.pod.is_daemon:
                 nodes = without_hosts(nodes, placed)
 
-    def mends(self, survey: Survey) -> list[str]:
+    def fixes(self, diagnosis: Diagnosis) -> list[str]:
         """What would help on the nodes that the pod asks for, starting with those that came closest."""
         affinity, named = NodeAffinity(self.pod, self.cluster), self.pod.node_name
         if named and named not in self.cluster.nodes:
-            return [NodeName(self.pod, self.cluster).mend([])]
+            return [NodeName(self.pod, self.cluster).fix([])]
         asked_for = {node for node in self.cluster.nodes.values() if affinity.matches(node)}
         if not asked_for:
-            return [affinity.mend([])]
+            return [affinity.fix([])]
         if named and self.cluster.nodes[named] in asked_for:
             asked_for = {self.cluster.nodes[named]}
-        refusals = [(rule, [node for node in nodes if node in asked_for]) for rule, nodes in survey.refused.items()]
-        return [rule.mend(nodes) for rule, nodes in reversed(refusals) if nodes]
+        refusals = [(rule, [node for node in nodes if node in asked_for]) for rule, nodes in diagnosis.refused.items()]
+        return [rule.fix(nodes) for rule, nodes in reversed(refusals) if nodes]
 
 
-def without_hosts(nodes: list[Node], residents: Iterable[Resident]) -> list[Node]:
-    hosts = {resident.node_name for resident in residents}
+def without_hosts(nodes: list[Node], others: Iterable[Pod]) -> list[Node]:
+    hosts = {other.node_name for other in others}
     return [node for node in nodes if node.name not in hosts]
 
 
-def _prepared(kinds: Iterable[type[Rule]], pod: Pod, cluster: Cluster) -> list[Rule]:
+def _prepared(kinds: Iterable[type[Rule]], pod: NewPod, cluster: Cluster) -> list[Rule]:
     return [rule for kind in kinds if (rule := kind(pod, cluster)).applies]
 
 
-def _survey(rules: list[Rule], nodes: Iterable[Node]) -> Survey:
+def _diagnose(rules: list[Rule], nodes: Iterable[Node]) -> Diagnosis:
     """A node reports only the first rule that it fails."""
     remaining, refused = list(nodes), {}
     counts: Counter[str] = Counter()
@@ -134,7 +137,7 @@ def _survey(rules: list[Rule], nodes: Iterable[Node]) -> Survey:
             counts.update(reason for reasons in answers for reason in reasons)
             refused[rule] = [node for node, reasons in zip(remaining, answers) if reasons]
             remaining = [node for node, reasons in zip(remaining, answers) if not reasons]
-    return Survey(remaining, refused, counts)
+    return Diagnosis(remaining, refused, counts)
 
 
 def _free_share(node: Node) -> float:
