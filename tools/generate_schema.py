@@ -2,61 +2,63 @@
 
 from __future__ import annotations
 
-import json
-from typing import Any
+import re
 
+from ansible_collections.podspec.core.plugins.module_utils._schema.openapi import read_schema
+from ansible_collections.podspec.core.plugins.module_utils._schema.shapes import Shape
 from tools.binaries import ROOT
 from tools.control_plane import control_plane
 from tools.kube import Kube
 
 TABLE = ROOT / "plugins/module_utils/_schema/table.py"
 _ROOT_TYPE = "io.k8s.api.core.v1.PodTemplateSpec"
-_SCALARS = {"Quantity": "quantity", "IntOrString": "int-or-string", "Time": "string", "FieldsV1": "any"}
-_HEADER = '''"""The types under PodTemplateSpec in Kubernetes {version}. Written by `make schema`: do not edit.
+_WIDTH = 160  # ansible-test's limit.
+_FILE = '''"""The types under PodTemplateSpec in Kubernetes {version}. Written by `make schema`: do not edit.
 
-`[]T` is a list and `[a,b]T` one keyed by the fields a and b, with `=` before a key's default.
-`{{}}T` is a mapping with free keys, `A|B` an enumeration, and a closing `!` marks a required field.
+A type is its name and its fields, up to a semicolon. `[]T` is a list and `[a,b]T` one keyed by the fields a and b, with
+`=` before a key's default. `{{}}T` is a mapping with free keys, `A|B` an enumeration, and `!` marks a required field.
 """
 
-# fmt: off
 # ruff: noqa: E501
-TYPES = {{
+TABLE = """
+{rows}
+"""
 '''
 
 
 def render_table(kube: Kube) -> str:
     schemas = kube.request("GET", "/openapi/v3/api/v1")["components"]["schemas"]
-    types: dict[str, dict[str, str]] = {}
-
-    def describe(field: dict[str, Any]) -> str:
-        if reference := _reference(field):
-            return visit(reference)
-        if field["type"] == "array":
-            entry = schemas.get(_reference(field["items"]), {}).get("properties", {})
-            defaults = {key: entry[key].get("default") for key in field.get("x-kubernetes-list-map-keys", ())}
-            keys = ",".join(f"{key}={default}" if default else key for key, default in defaults.items())
-            return f"[{keys}]{describe(field['items'])}"
-        if field["type"] == "object":
-            return "{}" + describe(field["additionalProperties"])
-        return "|".join(field["enum"]) + "|" * (len(field["enum"]) == 1) if "enum" in field else field["type"]
-
-    def visit(reference: str) -> str:
-        name, schema = reference.rpartition(".")[2], schemas[reference]
-        if name not in _SCALARS and name not in types:
-            types[name] = {
-                key: describe(field) + "!" * (key in schema.get("required", ()))
-                for key, field in schema["properties"].items()
-            }
-        return _SCALARS.get(name, name)
-
-    visit(_ROOT_TYPE)
+    rows: dict[str, str] = {}
+    _notation(read_schema({"$ref": _ROOT_TYPE}, schemas), rows)
     version = kube.request("GET", "/version")
-    rows = "".join(f'    "{name}": {json.dumps(fields)},\n' for name, fields in sorted(types.items()))
-    return _HEADER.format(version=f"{version['major']}.{version['minor']}") + rows + "}\n"
+    text = _wrapped("; ".join(f"{name} {fields}" for name, fields in sorted(rows.items())))
+    return _FILE.format(version=f"{version['major']}.{version['minor']}", rows=text)
 
 
-def _reference(field: dict[str, Any]) -> str:
-    return field.get("allOf", [field])[0].get("$ref", "").rpartition("/")[2]
+def _notation(shape: Shape, rows: dict[str, str]) -> str:
+    """The shape as the table spells it. `rows` gains the types that it names."""
+    if shape.kind == "list":
+        keys = ",".join(f"{key}={default}" if default else key for key, default in shape.keys.items())
+        return f"[{keys}]{_notation(shape.item, rows)}"
+    if shape.kind == "map":
+        return "{}" + _notation(shape.item, rows)
+    if shape.kind == "choice":
+        return "|".join(shape.choices) + "|" * (len(shape.choices) == 1)
+    if shape.kind == "struct" and shape.name not in rows:
+        rows[shape.name] = " ".join(
+            f"{key}:{_notation(field, rows)}{'!' * (key in shape.required)}" for key, field in shape.fields.items()
+        )
+    return shape.name or shape.kind
+
+
+def _wrapped(text: str) -> str:
+    """Breaks before a space or a bar and keeps it, so that the reader has only the line breaks to remove."""
+    lines = [""]
+    for piece in re.split(r"(?=[ |])", text):
+        if len(lines[-1] + piece) > _WIDTH:
+            lines.append("")
+        lines[-1] += piece
+    return "\n".join(lines)
 
 
 if __name__ == "__main__":

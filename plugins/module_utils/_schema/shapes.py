@@ -7,9 +7,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from .table import TYPES
+from .table import TABLE
 
 PATCH = "$patch"
+
+_ROWS = map(str.split, TABLE.replace("\n", "").split(";"))
+TYPES = {name: dict(each.split(":") for each in fields) for name, *fields in _ROWS}
 
 _PREFERRED, _REQUIRED = (f"{word}DuringSchedulingIgnoredDuringExecution" for word in ("preferred", "required"))
 _POD_TERMS = {
@@ -72,6 +75,8 @@ class Shape:
     element: Shape | None = None
     keys: dict[str, str | None] = field(default_factory=dict)  # A list's identifying fields, with their defaults.
     choices: tuple[str, ...] = ()
+    default: Any = None  # What the API server stores while the field is absent.
+    is_open: bool = False  # The API server keeps the keys that `fields` does not list.
 
     @property
     def item(self) -> Shape:
@@ -123,8 +128,8 @@ def shape_of(notation: str) -> Shape:
     if notation.startswith("{}"):
         return Shape("map", element=shape_of(notation[2:]))
     if notation.startswith("["):
-        keys, _, element = notation[1:].partition("]")
-        defaults = {key: default or None for key, _, default in (key.partition("=") for key in keys.split(",") if key)}
+        keys, element = notation[1:].split("]", 1)
+        defaults = {key.partition("=")[0]: key.partition("=")[2] or None for key in keys.split(",") if key}
         return Shape("list", element=shape_of(element), keys=defaults)
     if "|" in notation:
         return Shape("choice", choices=tuple(choice for choice in notation.split("|") if choice))
