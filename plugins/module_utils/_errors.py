@@ -14,16 +14,22 @@ class PodspecError(Exception):
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
-    by_lower_case = {choice.lower(): choice for choice in choices}
-    matches = get_close_matches(word.lower()[:200], by_lower_case, n=1, cutoff=cutoff)
-    return by_lower_case[matches[0]] if matches else None
+    return next(iter(_closest(word, choices, 1, cutoff)), None)
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """The nearest choice as a question, or else all of them."""
-    names = list(choices)
-    match = nearest(word, names)
-    return f"did you mean {match}?" if match else f"use one of {', '.join(names)}"
+    """The nearest choice as a question. If none is near: all of a few choices, or the least distant of many."""
+    names = list(dict.fromkeys(choices))
+    if match := nearest(word, names):
+        return f"did you mean {match}?"
+    if len(names) <= 10:
+        return f"use one of {', '.join(names)}"
+    return f"of the {len(names)} choices, the nearest are {', '.join(_closest(word, names, 3, 0))}"
+
+
+def _closest(word: str, choices: Iterable[str], count: int, cutoff: float) -> list[str]:
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    return [by_lower_case[match] for match in get_close_matches(word.lower()[:200], by_lower_case, count, cutoff)]
 
 
 def type_name(value: Any) -> str:

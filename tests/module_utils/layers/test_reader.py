@@ -63,7 +63,7 @@ ERRORS = [
     ({"tolerations": [{"key": "a", "$patch": "remove"}]}, ["replace or delete"]),
     ({"$patch": "replace"}, ["whole pod"]),
     ({"spec": {"nodeSelecter": {}}}, ["spec.nodeSelecter", "did you mean nodeSelector"]),
-    ({"zzzz": ""}, ["unknown key", "tolerations"]),
+    ({"zzzz": ""}, ["unknown key", "the nearest are"]),
     ({"volumes": [{"empty_dir": {}}]}, ["volumes[0]", "name is missing"]),
     ({"volumes": [{"name": "v", "empty_dir": {}, "secret": {}}]}, ["volumes[v]", "both emptyDir and secret"]),
     ({"topology_spread_constraints": [{"topology_key": "z", "max_skew": 1}]}, ["whenUnsatisfiable is missing"]),
