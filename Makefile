@@ -18,8 +18,11 @@ lint: $(READY)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/python -m tools.imports
 	$(BIN)/ansible-lint
 	$(BIN)/python -m tools.collection lint-docs
+	$(BIN)/python -m tools.collection lint-changelog
+	$(BIN)/python -m tools.collection sanity
 
 # The molecule scenarios run from here too. Narrow it with ARGS="tests/module_utils/merge -k env".
 pytest: binaries
@@ -35,10 +38,10 @@ bench: binaries
 	$(BIN)/python -m tools.bench $(ARGS)
 
 sanity: $(READY)
-	$(BIN)/python -m tools.collection sanity
+	$(BIN)/python -m tools.collection sanity $(ARGS)
 
 schema: binaries
-	$(BIN)/python -m tools.generate_schema
+	PYTHONPATH=.build $(BIN)/python -m tools.generate_schema
 
 binaries: $(READY)
 	$(BIN)/python -m tools.binaries

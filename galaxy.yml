@@ -17,6 +17,7 @@ build_ignore:
   - "*.tar.gz"
   - "*__pycache__"
   - Makefile
+  - changelogs/.plugin-cache.yaml
   - extensions
   - pyproject.toml
   - requirements

@@ -43,11 +43,11 @@ def test_the_tarball_is_clean_and_runs_the_readme(ansible, kube, namespace, appl
     [tarball] = ansible.home.glob("podspec-core-*.tar.gz")
     with tarfile.open(tarball) as archive:
         names = archive.getnames()
-    shipped = {"docs", "examples", "meta", "playbooks", "plugins", "roles", "FILES.json", "MANIFEST.json"}
+    shipped = {"changelogs", "docs", "examples", "meta", "playbooks", "plugins", "roles", "FILES.json", "MANIFEST.json"}
     assert {name.split("/")[0] for name in names} == shipped | {"CHANGELOG.md", "LICENSE", "README.md"}
     assert not [name for name in names if "__pycache__" in name]
 
-    # `make lint` runs ansible-lint, and ansible-test needs the internet.
+    # `make lint` runs ansible-lint and ansible-test.
     (ansible.home / "importer.cfg").write_text("[galaxy-importer]\nRUN_ANSIBLE_LINT = False\nCHECK_CHANGELOG = True\n")
     environment = {**ansible.environment, "GALAXY_IMPORTER_CONFIG": str(ansible.home / "importer.cfg")}
     importer = [sys.executable, "-m", "galaxy_importer.main", tarball]

@@ -8,9 +8,13 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from tools.binaries import ROOT
+
+_SHIPPED = ("changelogs/", "docs/", "examples/", "meta/", "playbooks/", "plugins/", "roles/", "README.md", "galaxy.yml")
 
 
 def copy_sources(destination: Path) -> Path:
@@ -26,25 +30,55 @@ def copy_sources(destination: Path) -> Path:
     return destination
 
 
-def lint_docs(collection: Path) -> int:
+@contextmanager
+def installed_copy() -> Iterator[Path]:
+    """A copy beside kubernetes.core. The checkers see only what git sees, and git ignores the checkout's own."""
+    with tempfile.TemporaryDirectory() as directory:
+        tree = Path(directory, "ansible_collections")
+        shutil.copytree(Path(sysconfig.get_path("purelib"), "ansible_collections", "kubernetes"), tree / "kubernetes")
+        yield copy_sources(tree / "podspec" / "core")
+
+
+def lint_docs(collection: Path) -> tuple[bool, str]:
     options = ["--plugin-docs", "--skip-rstcheck", "--validate-collection-refs=self"]
-    return subprocess.run(["antsibull-docs", "lint-collection-docs", *options, collection]).returncode
+    return _run(collection, "antsibull-docs", "lint-collection-docs", *options, str(collection))
 
 
-def sanity(collection: Path) -> int:
-    python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    command = ["ansible-test", "sanity", "--python", python, "plugins/", "roles/", "playbooks/", "meta/"]
-    done = subprocess.run(command, cwd=collection, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    print(done.stdout)
-    # ansible-test exits 0 when it finds nothing to test.
-    return done.returncode or "All targets skipped" in done.stdout
+def lint_changelog(collection: Path) -> tuple[bool, str]:
+    """The released notes, and CHANGELOG.md against them. `sanity` checks the fragments."""
+    committed = (collection / "CHANGELOG.md").read_text()
+    for command in (["lint-changelog-yaml", "changelogs/changelog.yaml"], ["generate"]):
+        passed, output = _run(collection, sys.executable, "-m", "antsibull_changelog", *command)
+        if not passed:
+            return False, output
+    is_current = (collection / "CHANGELOG.md").read_text() == committed
+    return is_current, "" if is_current else "CHANGELOG.md is stale; run `antsibull-changelog generate`\n"
+
+
+def sanity(collection: Path, *arguments: str) -> tuple[bool, str]:
+    """`arguments` are those of `ansible-test sanity`. By default it checks what the collection ships."""
+    passed, output = _run(collection, sys.executable, "-m", "tools.sanity", *(arguments or _SHIPPED))
+    # ansible-test exits 0 when it finds nothing to test, and when it cannot run a checker.
+    return passed and "Running sanity test" in output and "Skipping sanity test" not in output, output
+
+
+def _run(collection: Path, *command: str) -> tuple[bool, str]:
+    environment = {
+        **os.environ,
+        "ANSIBLE_COLLECTIONS_PATH": str(collection.parents[2]),
+        "ANSIBLE_COLLECTIONS_SCAN_SYS_PATH": "false",
+    }
+    done = subprocess.run(command, cwd=collection, env=environment, capture_output=True, text=True, input="")
+    return done.returncode == 0, done.stdout + done.stderr
 
 
 if __name__ == "__main__":
-    check = {"lint-docs": lint_docs, "sanity": sanity}[sys.argv[1]]
-    with tempfile.TemporaryDirectory() as directory:
-        tree = Path(directory, "ansible_collections")
-        # Both tools see only what git sees, and git ignores the checkout's own kubernetes.core.
-        shutil.copytree(Path(sysconfig.get_path("purelib"), "ansible_collections", "kubernetes"), tree / "kubernetes")
-        os.environ.update(ANSIBLE_COLLECTIONS_PATH=directory, ANSIBLE_COLLECTIONS_SCAN_SYS_PATH="false")
-        sys.exit(int(check(copy_sources(tree / "podspec" / "core"))))
+    checks: dict[str, Callable[..., tuple[bool, str]]] = {
+        "lint-changelog": lint_changelog,
+        "lint-docs": lint_docs,
+        "sanity": sanity,
+    }
+    with installed_copy() as copy:
+        is_clean, report = checks[sys.argv[1]](copy, *sys.argv[2:])
+    print(report, end="")
+    sys.exit(not is_clean)

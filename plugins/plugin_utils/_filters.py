@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ansible.errors import AnsibleFilterError
 from ansible.utils.display import Display
 from jinja2 import pass_context
 
 from ..module_utils._errors import PodspecError
-from ._values import as_literal, to_plain
+from ._values import FilterError, as_literal, to_plain
 
 
 def warn(message: str) -> None:
@@ -28,6 +27,6 @@ def plain_filter(function: Callable[..., Any]) -> Callable[..., Any]:
             plain_options = to_plain(options, omit)
             return as_literal(function(*(to_plain(argument, omit) for argument in arguments), **plain_options))
         except PodspecError as error:
-            raise AnsibleFilterError(f"podspec.core.{function.__name__}: {error}") from None
+            raise FilterError(f"podspec.core.{function.__name__}: {error}") from None
 
     return run

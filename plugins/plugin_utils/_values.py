@@ -1,4 +1,4 @@
-"""Between Ansible's templated values and plain data."""
+"""Between Ansible's templated values and plain data. What newer cores mean to retire is used only here."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import datetime
 from collections.abc import Mapping
 from typing import Any
 
+from ansible.errors import AnsibleFilterError
 from ansible.utils.unsafe_proxy import wrap_var
 from jinja2 import Undefined
 
@@ -14,6 +15,7 @@ from ..module_utils._layers.scalars import as_key, as_text
 from ..module_utils._layers.where import Where
 from ..module_utils._text import MAX_DEPTH, TOO_DEEP
 
+FilterError = AnsibleFilterError
 _NO_OMIT = object()
 
 

@@ -40,7 +40,7 @@ def _labels(text: str) -> dict[str, str]:
 
 
 def _toleration(text: str) -> dict[str, str]:
-    taint, _, effect = text.partition(":")
+    taint, _colon, effect = text.partition(":")
     key, sign, value = taint.partition("=")
     if not key or not effect:
         raise PodspecError(

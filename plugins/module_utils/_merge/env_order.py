@@ -26,7 +26,7 @@ def in_reference_order(env: list[dict[str, Any]], set_by_layers: Collection[str]
         }
         for place, variable in enumerate(env)
     ]
-    dependants: list[list[int]] = [[] for _ in env]
+    dependants: list[list[int]] = [[] for _variable in env]
     for place, others in enumerate(waiting_for):
         for other in others:
             dependants[other].append(place)

@@ -59,7 +59,7 @@ def _thousands(amount: Fraction) -> tuple[int, int]:
 
 def _is_stored_verbatim(number: str, unit: str) -> bool:
     """The API server takes some spellings for canonical that are not, such as 1.125, and keeps them."""
-    whole, _, decimals = number.lstrip("+-0").partition(".")
+    whole, _point, decimals = number.lstrip("+-0").partition(".")
     if unit in _BINARY or not whole:
         return False
     digits, power = whole + decimals, _power_of_ten(unit) - len(decimals)

@@ -1,0 +1,51 @@
+"""`ansible-test sanity`, offline. Run it in a copy of the collection, as `tools.collection` does.
+
+ansible-test downloads pip to build an environment for each checker. Here it gets this environment instead, whose
+packages are pinned in requirements/dev.txt. The checkers, their settings and their choice of files are its own.
+"""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+import venv
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+from ansible_test._internal import main
+from ansible_test._internal.commands import sanity
+from ansible_test._internal.host_configs import VirtualPythonConfig
+
+PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+# These checkers must see no package but their own: import proves that a file needs no other, and the two that load
+# Ansible fail on any warning, which Ansible's optional packages may give.
+_TEMPLATING = ("Jinja2", "MarkupSafe", "PyYAML")
+_BARE = {
+    "import.module": (),
+    "import.plugin": _TEMPLATING,
+    "ansible-doc": (*_TEMPLATING, "packaging"),
+    "validate-modules": (*_TEMPLATING, "antsibull-docs-parser", "voluptuous"),
+}
+
+
+def run(arguments: list[str], scratch: Path) -> None:
+    def environment_for(_args: Any, _python: Any, checker: str, **_options: Any) -> VirtualPythonConfig:
+        path = _bare_python(scratch / checker, _BARE[checker]) if checker in _BARE else sys.executable
+        return VirtualPythonConfig(version=PYTHON, path=path)
+
+    vars(sanity).update(create_sanity_virtualenv=environment_for, check_sanity_virtualenv_yaml=lambda _python: True)
+    main(["ansible-test", "sanity", "--local", "--python", PYTHON, *arguments])
+
+
+def _bare_python(home: Path, packages: tuple[str, ...]) -> str:
+    venv.create(home, symlinks=True)
+    for package in map(distribution, packages):
+        for name in {file.parts[0] for file in package.files or ()} - {".."}:
+            Path(home, "lib", f"python{PYTHON}", "site-packages", name).symlink_to(str(package.locate_file(name)))
+    return str(home / "bin" / "python")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as directory:
+        run(sys.argv[1:], Path(directory))
