@@ -1,5 +1,6 @@
 import itertools
 import os
+import tempfile
 
 import pytest
 from ansible.plugins.loader import init_plugin_loader
@@ -34,7 +35,8 @@ def programs():
 @pytest.fixture(scope="session")
 def cluster(programs):
     """A shared control plane with a scheduler, controllers and two pools. Leave its nodes as they are."""
-    with control_plane() as plane:
+    with control_plane() as plane, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tempfile, "tempdir", str(plane.directory))  # Where kubernetes.core caches its discovery.
         plane.start_scheduler()
         plane.start_controllers()
         objects.create_pools(plane.kube)
@@ -52,6 +54,13 @@ def api(cluster):
     from ansible_collections.podspec.core.plugins.module_utils._k8s.connection import connect
 
     return connect({"kubeconfig": str(cluster.kubeconfig)})
+
+
+@pytest.fixture
+def host(cluster):
+    from tests.support.host import Host
+
+    return Host(cluster.kubeconfig)
 
 
 @pytest.fixture

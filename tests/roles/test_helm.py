@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from ansible_collections.podspec.core.plugins.modules import _helm_release, _helm_workspace
+from ansible_collections.podspec.core.plugins.modules import _helm
 from tests.support.charts import SHOP, helm_path, pod_spec, revisions, run_helm, variables, write_chart
 from tests.support.docs import code_blocks
 
@@ -137,7 +137,7 @@ def test_the_guide(ansible, repository, kube, namespace):
     assert manager["resources"] == {side: {"cpu": "450m", "memory": "1Gi"} for side in ("requests", "limits")}
     assert variables(manager) == {"ANSIBLE_DEBUG_LOGS": "true", "WATCH_NAMESPACE": "awx"}
 
-    examples = [task for module in (_helm_release, _helm_workspace) for task in yaml.safe_load(module.EXAMPLES)]
+    examples = yaml.safe_load(_helm.EXAMPLES)
     [play] = yaml.safe_load(lighter)
     ansible.play([*play["tasks"], *examples], variables=play["vars"])
     manager = pod_spec(kube, namespace, name)["containers"][1]

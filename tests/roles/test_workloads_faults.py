@@ -9,13 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.podspec.core.plugins.module_utils._apply.edits import Run
-from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
-from ansible_collections.podspec.core.plugins.module_utils._k8s import api as api_module
-from ansible_collections.podspec.core.plugins.module_utils._k8s.connection import connect
-from ansible_collections.podspec.core.plugins.module_utils._workloads.plan import plan_workloads
 from tools.control_plane import free_port
-from tools.kube import KubeError, eventually
 from tools.objects import workload
 
 OURS = {"key": "ours", "operator": "Exists", "effect": "NoSchedule"}
@@ -132,79 +126,3 @@ def test_an_api_server_that_is_down(ansible, cluster, variables):
     assert "cannot reach the cluster" in text
     assert "Nothing was written" in text
     assert "Traceback" not in text
-
-
-def answers(relay, statuses, when):
-    statuses = list(statuses)
-    relay.before = lambda request: statuses.pop(0) if statuses and when in request.path else None
-    return connect({"kubeconfig": str(relay.kubeconfig)})
-
-
-def test_reads_wait_out_429_and_report_403(relay, namespace, create):
-    create("a")
-    api = answers(relay, [429, 429, None, 403], "/cronjobs")
-    assert len(api.items("batch/v1", "CronJob", namespace)) == 1
-    with pytest.raises(PodspecError, match="injected 403"):
-        api.items("batch/v1", "CronJob", namespace)
-
-
-def test_a_list_that_expires_between_pages_starts_again(relay, namespace, create, monkeypatch):
-    create(*"abcde")
-    monkeypatch.setattr(api_module, "PAGE_SIZE", 2)
-    api = answers(relay, [None, 410], "continue=")
-    assert [each["metadata"]["name"] for each in api.items("batch/v1", "CronJob", namespace)] == [*"abcde"]
-    assert sum("/cronjobs" in request.path for request in relay.requests) == 6
-
-
-def test_an_admission_rewrite_is_not_a_change_on_every_run(kube, namespace, apply):
-    container = "object.spec.template.spec.containers[0]"
-    rewrite = "JSONPatch{op: 'replace', path: '/spec/template/spec/containers/0/resources/requests/cpu', value: '250m'}"
-    head = {"apiVersion": "admissionregistration.k8s.io/v1beta1", "metadata": {"name": namespace}}
-    rule = {"apiGroups": ["apps"], "apiVersions": ["v1"], "operations": ["*"], "resources": ["deployments"]}
-    policy = {
-        "matchConstraints": {
-            "resourceRules": [rule],
-            "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": namespace}},
-        },
-        "matchConditions": [
-            {"name": "low", "expression": f"{container}.resources.?requests.?cpu.orValue('') == '10m'"}
-        ],
-        "mutations": [{"patchType": "JSONPatch", "jsonPatch": {"expression": f"[{rewrite}]"}}],
-        "reinvocationPolicy": "Never",
-    }
-    created = [
-        kube.create({**head, "kind": "MutatingAdmissionPolicy", "spec": policy}),
-        kube.create({**head, "kind": "MutatingAdmissionPolicyBinding", "spec": {"policyName": namespace}}),
-    ]
-    low = {"resources": {"requests": {"cpu": "10m"}}}
-    probe = workload("Deployment", "probe", namespace, containers=[{"name": "app", "image": "app", **low}])
-
-    def in_force():
-        try:
-            return "250m" in str(kube.create(probe, dry_run=True))
-        except KubeError:  # A new policy refuses requests until it has the kind's schema.
-            return False
-
-    try:
-        eventually(in_force, "the policy", 30)
-        web = kube.create(workload("Deployment", "web", namespace, replicas=0))
-        assert apply(low).plan["diffs"][0]["after"] == "spec.containers[app].resources.requests.cpu: 250m\n"
-        assert apply(low).plan["writes"] == []
-        apply(state="absent")
-        assert kube.get(web)["spec"] == web["spec"]
-    finally:
-        for each in created:
-            kube.delete(each)
-
-
-def test_a_patch_that_a_fleet_shares_is_tried_ten_times_and_any_other_on_its_own(relay, namespace, create):
-    create(*(f"same-{number:02}" for number in range(30)))
-    create("unlike", tolerations=[THEIRS])
-    request = {"namespace": namespace, "state": "present", "owner": "default", "preflight": "skip"}
-    components = [{"label_selector": "app", "settings": {"tolerations": "ours:NoSchedule"}}]
-    plan = plan_workloads(
-        Run(connect({"kubeconfig": str(relay.kubeconfig)}), print), {**request, "components": components}
-    )
-    tried = [each.name for each in relay.requests if "dryRun" in each.path]
-    assert (len(plan["writes"]), "unlike" in tried) == (31, True)
-    assert 11 <= len(tried) <= 14  # Three more may be under way when the tenth passes.

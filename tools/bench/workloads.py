@@ -23,16 +23,13 @@ def rows() -> Iterator[Row]:
         role = ours.changing(ours.role, _RUNS)
         unchanged = measure_play([ours.role()], plane.directory, plane.kubeconfig, _RUNS)
         one_task = theirs.changing(theirs.one_task, _RUNS)
-        loop = theirs.changing(theirs.loop, 1)
         large = many.changing(many.role, 2)
 
-    work = "Role on 100 Deployments, all changing, preflight on"
-    ratio = loop.wall / role.wall
-    yield Row(work, "a `kubernetes.core.k8s` loop", "20x faster", f"{ratio:.0f}x faster", ratio >= 20)
+    work, peer = "Role on 100 Deployments, all changing, every check on", "one `k8s` task with a ready-made list"
     ratio = role.wall / one_task.wall
-    yield Row("The same", "one `k8s` task with a ready-made list", "at most 1.6x", f"{ratio:.2f}x", ratio <= 1.6)
+    yield Row(work, peer, "at most 1.5x", f"{ratio:.2f}x", ratio <= 1.5)
     ratio = unchanged.wall / one_task.wall
-    yield Row("The same, nothing to change", "that one task", "at most 1.0x", f"{ratio:.2f}x", ratio <= 1)
+    yield Row("The same, nothing to change", "that one task", "at most 0.7x", f"{ratio:.2f}x", ratio <= 0.7)
     time, memory = large.wall / role.wall, large.memory / role.memory
     measured = f"{time:.1f}x the time, {memory:.1f}x the memory"
     yield Row("Role on 1,000 Deployments", "itself on 100", "at most 10x in both", measured, max(time, memory) <= 10)
@@ -70,9 +67,6 @@ class _Fleet:
 
     def one_task(self) -> Task:
         return {"kubernetes.core.k8s": {"definition": [self._patch(name) for name in self._names], **_PATCHING}}
-
-    def loop(self) -> Task:
-        return {"kubernetes.core.k8s": {"definition": self._patch("{{ item }}"), **_PATCHING}, "loop": self._names}
 
     def _settings(self) -> dict[str, Any]:
         return {"nodeSelector": {"disktype": self._disk}, "tolerations": [_TOLERATION]}

@@ -4,27 +4,27 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._apply.edits import Manifest, Run
-from .._errors import PodspecError
+from .._converge.checks import placements_of
+from .._converge.plan import Run
 from .._k8s.api import ApiError
-from .._objects.kinds import dig, display_name
-from .._placement.preflight import preflight
+from .._objects.kinds import dig
+from .._objects.reference import Manifest, ObjectRef
+from .._placement.result import Placement
 from .._sources.awx.fields import JOBS
 
 _LABEL = "app.kubernetes.io/"
 
 
-def place(run: Run, awx: Manifest, pods: dict[str, dict[str, Any]], mode: str) -> dict[str, dict[str, Any]]:
+def place(run: Run, awx: Manifest, pods: dict[str, dict[str, Any]], mode: str) -> dict[str, Placement]:
     """The preflight's verdict for each of these components' pods."""
     workloads = {
-        component: workload
-        for component, pod in pods.items()
-        if mode != "skip" and (workload := _workload(run, awx, component, pod))
+        component: workload for component, pod in pods.items() if (workload := _workload(run, awx, component, pod))
     }
-    results = preflight(run.api, list(workloads.values()), mode, run.warn, "awx_preflight")
-    if refusals := [f"{display_name(each)}: {r.refusal}" for each, r in zip(workloads.values(), results) if r.refusal]:
-        raise PodspecError("\n".join(refusals))
-    return {name: {"verdict": result.verdict, "nodes": result.nodes} for name, result in zip(workloads, results)}
+    placements = placements_of(run, list(workloads.values()), mode, "awx_preflight")
+    return {
+        component: each._replace(refusal=each.refusal and f"{ObjectRef.of(workload)}: {each.refusal}")
+        for (component, workload), each in zip(workloads.items(), placements)
+    }
 
 
 def _workload(run: Run, awx: Manifest, component: str, pod: dict[str, Any]) -> Manifest | None:

@@ -12,7 +12,6 @@ from .._schema.changes import changes_between, path_text, step_to
 from .._schema.shapes import TEMPLATE, Shape
 
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
-_SERVICE_ACCOUNT = {"serviceAccount", "serviceAccountName"}  # The server fills in each from the other.
 
 
 def outline(manifest: dict[str, Any]) -> dict[str, Any]:
@@ -47,7 +46,7 @@ def as_stored(manifest: dict[str, Any]) -> dict[str, Any]:
 
 
 def unknown_fields(sent: dict[str, Any], stored: dict[str, Any]) -> list[str]:
-    """The API server drops a misspelt field with no more than a warning, which the write task's no_log hides."""
+    """The API server drops a misspelt field with no more than a warning, which nobody would see."""
     return [
         path_text(each.path)
         for each in changes_between(_shape(sent), sent, stored)
@@ -96,8 +95,6 @@ def _three_way(shape: Shape, live: Any, former: Any, wanted: Any) -> Any:
 
 def _mapping(shape: Shape, live: dict[str, Any], former: dict[str, Any], wanted: dict[str, Any]) -> dict[str, Any]:
     gone = {*former, *(shape.one_of if shape.one_of & wanted.keys() else ())}
-    if shape.name == "PodSpec" and _SERVICE_ACCOUNT & {*former, *wanted}:
-        gone |= _SERVICE_ACCOUNT
     result = {key: item for key, item in live.items() if key not in gone}
     for key in former.keys() & live.keys() - wanted.keys() - shape.one_of:
         child = shape.child(key)

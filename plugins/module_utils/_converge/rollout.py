@@ -4,38 +4,37 @@ from __future__ import annotations
 
 import time
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
-from .._apply.report import row_name
-from .._errors import PodspecError
 from .._k8s.api import Api, ApiError
 from .._objects.kinds import dig, pod_selector
+from .._report.rows import Row
 from .._schema.labels import selector_matches
+from .plan import Run
 
 _ROLLING_KINDS = ("Deployment", "DeploymentConfig", "StatefulSet", "DaemonSet")
 
 
-def wait_for_rollouts(api: Api, rows: list[dict[str, Any]], timeout: float) -> None:
-    deadline = time.monotonic() + timeout
-    while True:
-        stuck = []
-        for row in rows:
-            if row["kind"] in _ROLLING_KINDS:
-                workload = api.get(row["api_version"], row["kind"], row["namespace"], row["name"])
-                if workload is None:
-                    raise PodspecError(f"{row_name(row)} was deleted during its rollout")
-                if progress := unfinished(workload):
-                    stuck.append((row, workload, progress))
-        if not stuck:
-            return
-        if time.monotonic() >= deadline:
-            reports = [f"{row_name(row)}: {progress}{_reasons(api, each)}" for row, each, progress in stuck[:10]]
-            raise PodspecError(
-                f"The settings are written, but {len(stuck)} rollout(s) did not finish in {timeout:g} s. "
-                + "; ".join(reports)
-            )
-        rows = [row for row, _, _ in stuck]
-        time.sleep(1)
+def wait_for_rollouts(run: Run, rows: Sequence[Row], timeout: float) -> list[Row]:
+    """The rows, with a problem in each whose rollout did not finish."""
+    deadline, problems = time.monotonic() + timeout, {}
+    waiting = [row for row in rows if row.ref.kind in _ROLLING_KINDS and row.ref.group.startswith("apps")]
+    while waiting:
+        stuck, is_late = [], time.monotonic() >= deadline
+        for row in waiting:
+            workload = run.api.get(row.api_version, row.ref.kind, row.ref.namespace, row.ref.name)
+            if workload is None:
+                problems[row.ref] = "it was deleted during its rollout"
+            elif (progress := unfinished(workload)) and is_late:
+                problems[row.ref] = (
+                    f"its rollout did not finish in {timeout:g} s: {progress}{_reasons(run.api, workload)}"
+                )
+            elif progress:
+                stuck.append(row)
+        waiting = stuck
+        time.sleep(bool(waiting))
+    return [row._replace(problem=problems.get(row.ref, "")) for row in rows]
 
 
 def unfinished(workload: dict[str, Any]) -> str | None:

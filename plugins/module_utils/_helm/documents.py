@@ -9,12 +9,11 @@ from typing import Any
 
 from .._errors import PodspecError
 from .._objects.kinds import KINDS, is_workload
+from .._objects.reference import Manifest
 from .._text import Bare, resolved
 
 with suppress(ImportError):  # The workspace module checks for it.
     import yaml
-
-Manifest = dict[str, Any]
 
 _MAY_HOLD_WORKLOAD = re.compile(rf"""\bkind["']?\s*:\s*["']?({"|".join(KINDS)})\b""")
 _HEAD = re.compile(r"(---(?=\s)[ \t]*)?(\s*#.*|\s*\n)*")

@@ -16,9 +16,8 @@ import sys
 from typing import Any
 
 from .._errors import PodspecError, abridged
-from .rehearsal import Release, hook_workloads, is_same, pod_diffs
+from .rehearsal import Release, hook_workloads, is_same, upgraded_rows
 from .renderer import render
-from .settings import Settings
 from .workspace import PLUGIN, Workspace
 
 # With helm-diff listed, kubernetes.core asks `helm diff` instead of guessing from the values.
@@ -39,13 +38,13 @@ def post_render(workspace: Workspace) -> int:
         text = sys.stdin.buffer.read().decode()
         if request["post_renderer"]:
             text = Helm(workspace).run_users_renderer(text)
-        rendering = render(text, Settings.from_data(request["settings"]), request["namespace"], notices.append)
+        rendering = render(text, request["settings"], request["namespace"], notices.append)
         output = rendering.text.encode()
     except Exception as error:
         problem = str(error) if isinstance(error, PodspecError) else f"the post-renderer failed: {error}"
         workspace.save("rendering", {"error": problem, "notices": notices})
         return 1
-    workspace.save("rendering", {"rows": rendering.rows, "diffs": rendering.diffs, "notices": notices})
+    workspace.save("rendering", {"rows": rendering.rows, "notices": notices})
     sys.stdout.buffer.write(output)
     return 0
 
@@ -91,10 +90,10 @@ class Helm:
         if "error" in rendering:
             return 1
         if rehearsal.returncode:
-            verdict = {"changed": True, "diffs": rendering.get("diffs", []), "notices": []}
+            verdict = {"changed": True, "notices": []}
         else:
             # Newer releases print a registry's progress lines first.
-            verdict = self._verdict(json.loads(rehearsal.stdout[rehearsal.stdout.index("{") :]), rendering)
+            verdict = self._verdict(json.loads(rehearsal.stdout[rehearsal.stdout.index("{") :]))
         self._workspace.save("verdict", verdict)
         if self._request["check_mode"]:
             # A dry run does not install the chart's CRDs, so it cannot know their kinds.
@@ -110,10 +109,10 @@ class Helm:
         dry_run = "--dry-run=server" if self._request["version"] >= [3, 13] else "--dry-run"
         return [*arguments, self._renderer_flag, dry_run, "--output=json"]
 
-    def _verdict(self, rehearsed: Release, rendering: dict[str, Any]) -> dict[str, Any]:
+    def _verdict(self, rehearsed: Release) -> dict[str, Any]:
         notices = []
         hooks = [] if self._is_helm_4 else hook_workloads(rehearsed)
-        if hooks and self._request["settings"]["defaults"]:
+        if hooks and self._request["settings"].defaults:
             notices.append(f"Helm 3 keeps hooks from post-renderers, so helm_defaults does not reach {abridged(hooks)}")
         helm_diff = self._workspace.load("helm-diff")
         if helm_diff.get("failed"):
@@ -122,10 +121,10 @@ class Helm:
         listed = self._json("list", "--deployed", f"--filter=^{re.escape(name)}$")
         deployed = listed and self._json("status", name)
         if not deployed:
-            return {"changed": True, "diffs": rendering.get("diffs", []), "notices": notices}
+            return {"changed": True, "notices": notices}
         differs = self._request["force"] or (helm_diff.get("differs") and not helm_diff["failed"])
         changed = bool(differs) or not is_same(deployed, listed[0], rehearsed)
-        return {"changed": changed, "diffs": pod_diffs(deployed, rehearsed) if changed else [], "notices": notices}
+        return {"changed": changed, "rows": upgraded_rows(deployed, rehearsed), "notices": notices}
 
     def _json(self, *arguments: str) -> Any:
         done = self._run(*arguments, "--output=json")

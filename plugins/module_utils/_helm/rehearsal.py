@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._apply.report import plan_result
 from .._objects.kinds import display_name
+from .._report.rows import Row
 from .documents import read_workloads
-from .renderer import edit_between, marks_in
+from .renderer import marks_in, row_between
 
 # A release as Helm prints it in JSON.
 Release = dict[str, Any]
@@ -23,12 +23,12 @@ def is_same(deployed: Release, listed: dict[str, Any], rehearsed: Release) -> bo
     )
 
 
-def pod_diffs(deployed: Release, rehearsed: Release) -> list[dict[str, str]]:
+def upgraded_rows(deployed: Release, rehearsed: Release) -> list[Row]:
+    """What the upgrade does to the pod templates of the workloads that exist."""
     before, after = (
         {display_name(each): each for each in read_workloads(_text(release))} for release in (deployed, rehearsed)
     )
-    edits = [edit_between(before[name], each, rehearsed["namespace"]) for name, each in after.items() if name in before]
-    return plan_result(edits)["diffs"]
+    return [row_between(before[name], each, rehearsed["namespace"]) for name, each in after.items() if name in before]
 
 
 def hook_workloads(release: Release) -> list[str]:

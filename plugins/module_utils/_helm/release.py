@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from .._errors import PodspecError, type_name
+from .._redact import redacted_message, secrets_in
+from .._report.report import Report
+from .._report.rows import Row
+from .settings import Settings
 
 _ALIASES = {
     "name": "release_name",
@@ -20,9 +23,6 @@ _ALIASES = {
     "verify_ssl": "validate_certs",
 }
 _FIRST_FOR_HELM_4 = (6, 4)
-# The API server quotes a refused pod template as JSON or as a Go struct, and Helm may quote that again.
-_QUOTED_VARIABLE = re.compile(r"""(\b[nN]ame(\\*"|):(\\*")[^"]*",\s?\\*"?[vV]alue\2:\3).*?(?<!\\)(\3)""")
-_SHORTEST_SECRET = 4
 
 
 def read_release(release: Any, defaults: Mapping[str, Any]) -> dict[str, Any]:
@@ -49,31 +49,28 @@ def check_versions(helm: list[int], kubernetes_core: str | None) -> None:
         )
 
 
-def task_result(result: Mapping[str, Any], report: Mapping[str, Any], secrets: Iterable[str]) -> dict[str, Any]:
+def task_result(result: Mapping[str, Any], report: Mapping[str, Any], settings: Settings) -> dict[str, Any]:
     """`result` is the module's and `report` the workspace's. Neither env values nor the release's values come out."""
-    rendering, verdict = report.get("rendering", {}), report.get("verdict")
-    if "error" in rendering:
-        outcome = "" if verdict else ". Nothing was written."
-        return {"failed": True, "msg": rendering["error"].rstrip(".") + outcome}
-    if result.get("failed"):
-        return {
-            "failed": True,
-            "msg": hidden(f"{result.get('msg')} {result.get('module_stderr', '')}".strip(), secrets),
-        }
+    rendering, verdict, secrets = report["rendering"], report["verdict"], set(secrets_in(settings))
+    rendered: list[Row] = rendering.get("rows", [])
+    workloads = [{key: row.result()[key] for key in ("kind", "namespace", "name", "fields")} for row in rendered]
+    if "error" in rendering or result.get("failed"):
+        problem = rendering.get("error") or f"{result.get('msg')} {result.get('module_stderr', '')}".strip()
+        outcome = ". Nothing was written." if "error" in rendering and not verdict else ""
+        message = redacted_message(problem, secrets).rstrip(".") + outcome
+        return {"failed": True, "msg": message, "workloads": workloads, "table": []}
+    changed = verdict["changed"] if verdict else result["changed"]
+    # The rendering compares a workload with the bare chart. What happens to it shows beside the deployed release.
+    upgraded = {row.ref: row for row in verdict.get("rows", ())}
+    rows = [upgraded.get(row.ref) or row._replace(action="created") for row in rendered]
+    if not changed:
+        rows = [Row(row.ref, row.api_version, "unchanged") for row in rows]
+    shown = Report(rows, report["check_mode"]).result()
     return {
-        "changed": verdict["changed"] if verdict else result["changed"],
+        "changed": changed,
         "status": {key: item for key, item in (result.get("status") or {}).items() if not key.endswith("values")},
-        "stdout": hidden(result.get("stdout", ""), secrets),
-        "workloads": rendering.get("rows", []),
-        "diff": verdict["diffs"] if verdict else [],
+        "stdout": redacted_message(result.get("stdout", ""), secrets),
+        "workloads": workloads,
+        "table": shown["table"] if rows else [],
+        "diff": shown["diff"],
     }
-
-
-def hidden(text: str, secrets: Iterable[str]) -> str:
-    """Blanking a short value such as `1` wherever it stands would ruin the message, so those go only beside a name."""
-    text = _QUOTED_VARIABLE.sub(r"\1(hidden)\4", text)
-    for secret in sorted(secrets, key=len, reverse=True):
-        if len(secret) >= _SHORTEST_SECRET:
-            for spelling in (json.dumps(secret, ensure_ascii=False)[1:-1], secret):
-                text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(spelling)}(?![A-Za-z0-9])", "(hidden)", text)
-    return text

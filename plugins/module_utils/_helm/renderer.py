@@ -5,16 +5,16 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from .._apply.edits import Edit
-from .._apply.report import plan_result
 from .._errors import PodspecError, Warn
 from .._merge.stack import merge_workload
 from .._objects.kinds import pod_template
+from .._objects.reference import Manifest
+from .._report.rows import Row
 from .._schema.changes import Change, changes_between
 from .._schema.shapes import TEMPLATE
-from .documents import Manifest, read_document, rewritten, split_documents, workloads_in
+from .documents import read_document, rewritten, split_documents, workloads_in
 from .settings import Settings
 
 # A comment stays in the release and never reaches the cluster. Unlike a value, no schema can forbid it.
@@ -23,8 +23,7 @@ _MARK = "podspec.core settings: "
 
 class Rendering(NamedTuple):
     text: str
-    rows: list[dict[str, Any]]
-    diffs: list[dict[str, str]]
+    rows: list[Row]
 
 
 def render(text: str, settings: Settings, namespace: str, warn: Warn) -> Rendering:
@@ -32,25 +31,23 @@ def render(text: str, settings: Settings, namespace: str, warn: Warn) -> Renderi
     pieces = split_documents(text)
     documents = [read_document(piece) for piece in pieces]
     if problems := settings.unmatched([each for document in documents for each in workloads_in(document)], namespace):
-        raise PodspecError("; ".join(problems[:5]))
-    edits: list[Edit] = []
+        raise PodspecError("\n".join(problems))
+    rows: list[Row] = []
     for index, document in enumerate(documents):
         effect = []
         for workload in workloads_in(document):
             merged = merge_workload(workload, settings.layers_for(workload, namespace), warn)
-            edits.append(edit := edit_between(workload, merged, namespace))
-            if edit.changes:
+            rows.append(row_between(workload, merged, namespace))
+            if changes := _pod_changes(workload, merged):
                 # By place, since a chart may put the revision or random text in a name.
-                effect.append([len(edits), [(change.path, change.after) for change in edit.changes]])
+                effect.append([len(rows), [(change.path, change.after) for change in changes]])
                 workload.update(merged)
         if effect:
             digest = hashlib.sha256(json.dumps(effect, sort_keys=True).encode()).hexdigest()
             pieces[index] = rewritten(pieces[index], document, _MARK + digest)
-    if settings.defaults and not edits:
+    if settings.defaults and not rows:
         warn("The chart has no workload, so helm_defaults changes nothing")
-    plan = plan_result(edits)
-    rows = [{key: row[key] for key in ("kind", "namespace", "name", "fields")} for row in plan["rows"]]
-    return Rendering("".join(pieces), rows, plan["diffs"])
+    return Rendering("".join(pieces), rows)
 
 
 def marks_in(text: str) -> list[str]:
@@ -58,13 +55,14 @@ def marks_in(text: str) -> list[str]:
     return sorted(re.findall(rf"# {re.escape(_MARK)}([0-9a-f]+)", text))
 
 
-def edit_between(before: Manifest, after: Manifest, namespace: str) -> Edit:
-    changes: list[Change] = list(changes_between(TEMPLATE, pod_template(before), pod_template(after)))
-    metadata = after.get("metadata") or {}
-    name = metadata.get("name") or metadata.get("generateName")
-    result = {
-        "apiVersion": "",
-        **after,
-        "metadata": {"name": name, "namespace": metadata.get("namespace") or namespace},
+def row_between(before: Manifest, after: Manifest, namespace: str) -> Row:
+    changes, metadata = _pod_changes(before, after), after.get("metadata") or {}
+    names = {
+        "name": metadata.get("name") or metadata.get("generateName"),
+        "namespace": metadata.get("namespace") or namespace,
     }
-    return Edit(result, after if changes else None, changes, [], "changed" if changes else "unchanged")
+    return Row.of({**after, "metadata": names}, "changed" if changes else "unchanged", changes)
+
+
+def _pod_changes(before: Manifest, after: Manifest) -> list[Change]:
+    return list(changes_between(TEMPLATE, pod_template(before), pod_template(after)))

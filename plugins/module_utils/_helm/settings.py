@@ -1,20 +1,17 @@
-"""The helm role's settings: read once on the controller, and carried to the renderer as plain data."""
+"""The helm role's settings: read once on the controller, and carried to the renderer."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._errors import PodspecError, Warn
 from .._layers.layers import Layer, read_layers
 from .._objects.kinds import dig
+from .._objects.reference import Manifest
 from .._selection.components import Component, read_components
-from .documents import Manifest
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     defaults: list[Layer]
     components: list[Component]
 
@@ -25,20 +22,6 @@ class Settings:
             if component.definition is not None:
                 raise PodspecError(f"{component.label}: the chart is the definition; give name or label_selector")
         return cls(read_layers(defaults, "helm_defaults", warn), found)
-
-    @classmethod
-    def from_data(cls, data: dict[str, Any]) -> Settings:
-        def layers(entries: list[dict[str, Any]]) -> list[Layer]:
-            return [Layer(**entry) for entry in entries]
-
-        components = [Component(**{**each, "layers": layers(each["layers"])}) for each in data["components"]]
-        return cls(layers(data["defaults"]), components)
-
-    def as_data(self) -> dict[str, Any]:
-        return asdict(self)
-
-    def env_values(self) -> set[str]:
-        return set(_env_values(self.as_data()))
 
     def layers_for(self, workload: Manifest, namespace: str) -> list[Layer]:
         """`namespace` is the release's."""
@@ -68,10 +51,3 @@ def _no_match(component: Component, workloads: list[Manifest]) -> str:
     if kinds:
         return f"{problem} (for the {kinds[0]} of that name, set kind: {kinds[0]})"
     return f"{problem} (only Helm 4 lets settings reach a hook)" if component.kind in ("Job", "Pod") else problem
-
-
-def _env_values(value: Any) -> Iterator[str]:
-    if isinstance(value, dict) and isinstance(value.get("env"), list):
-        yield from (each["value"] for each in value["env"] if isinstance(dig(each, "value"), str))
-    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _env_values(item)

@@ -17,6 +17,7 @@ from types import ModuleType
 from typing import Any
 
 from .._errors import PodspecError
+from .._transport import pack, unpack
 
 PLUGIN = "podspec-core-renderer"
 
@@ -72,11 +73,11 @@ class Workspace:
         return self.load("request")
 
     def save(self, name: str, data: dict[str, Any]) -> None:
-        self.write(f"{name}.json", json.dumps(data))
+        self.write(f"{name}.json", pack(data))
 
     def load(self, name: str) -> dict[str, Any]:
         file = self.path / f"{name}.json"
-        return json.loads(file.read_bytes()) if file.exists() else {}
+        return unpack(file.read_text()) if file.exists() else {}
 
     def write(self, name: str, text: str, mode: int = 0o600) -> None:
         file = self.path / name
@@ -89,7 +90,10 @@ class Workspace:
         if not self.path.name.startswith(_PREFIX):
             raise PodspecError(f"{self.path} is not a workspace, so it stays")
         try:
-            return {"rendering": self.load("rendering"), "verdict": self.load("verdict")}
+            return {
+                "check_mode": self.request["check_mode"],
+                **{name: self.load(name) for name in ("rendering", "verdict")},
+            }
         finally:
             shutil.rmtree(self.path)
 

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from .._errors import PodspecError
+from .._redact import redacted_message
 
 PAGE_SIZE = 500
 _LIST_ATTEMPTS = 3
-# Some refusals quote a whole object, env values and all.
-_QUOTED_OBJECT = re.compile(r'Invalid value: "?[\w.\[\]*&(]*\{.*\}[\])"]*: ', re.DOTALL)
 
 # send(method, path, query, body, content_type) gives the decoded answer or raises ApiError.
 Send = Callable[[str, str, "dict[str, Any]", Any, str], Any]
@@ -29,9 +27,7 @@ class ApiError(PodspecError):
     @classmethod
     def from_body(cls, status: int, body: str | bytes | None) -> ApiError:
         try:
-            message = _QUOTED_OBJECT.sub("Invalid value: ", json.loads(body or "")["message"])
-            # For a Pod, a diff of its spec follows the first line.
-            return cls(status, message.partition("\n")[0] if "may not change fields" in message else message)
+            return cls(status, redacted_message(json.loads(body or "")["message"]))
         except (ValueError, KeyError, TypeError):
             return cls(status, f"the API server answered with HTTP status {status}")
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._errors import PodspecError, Warn, suggestion, type_name
 from .._schema.shapes import CONTAINER, PATCH, POD_SPEC, TEMPLATE, Shape, fold, shape_of
@@ -32,8 +31,7 @@ LAYER = Shape(
 )
 
 
-@dataclass(frozen=True)
-class Layer:
+class Layer(NamedTuple):
     """`settings` is a patch in the shape of LAYER: read, typed and spelt as Kubernetes does."""
 
     name: str

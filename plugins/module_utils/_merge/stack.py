@@ -14,6 +14,7 @@ from .autopilot import AUTOPILOT_STEP, autopilot_options, fit_for_autopilot
 from .containers import check_new_containers, container_patches, containers_of
 from .env_order import in_reference_order
 from .limits import check_requests_fit
+from .service_account import with_service_account_alias
 from .values import merge_value
 
 TARGET = "the target"
@@ -51,7 +52,7 @@ def apply_layers(template: dict[str, Any], layers: Sequence[Layer], warn: Warn, 
         if containers:
             template = {**template, "spec": merge_value(POD_SPEC, template.get("spec"), containers, Where(layer.name))}
         template = _with_ordered_env(template, variables, layer)
-        template = _with_service_account_alias(before, template)
+        template = with_service_account_alias(before, template)
         check_new_containers(before, template, layer)
         history.append((layer.name, template))
     if autopilot is None:
@@ -72,15 +73,6 @@ def _with_ordered_env(template: dict[str, Any], variables: dict[str, set[str]], 
 
     lists = {name: list(map(ordered, found)) for name in CONTAINER_LISTS if (found := containers_of(template, name))}
     return {**template, "spec": {**template["spec"], **lists}} if variables and lists else template
-
-
-def _with_service_account_alias(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
-    """The API server keeps serviceAccount equal to serviceAccountName, and would undo a change to only one."""
-    names = ("serviceAccountName", "serviceAccount")
-    changed = [name for name in names if dig(before, "spec", name) != dig(after, "spec", name)]
-    if not changed or not any(dig(before, "spec", name) for name in names if name != changed[0]):
-        return after
-    return merge_value(TEMPLATE, after, {"spec": dict.fromkeys(names, after["spec"].get(changed[0]))}, Where(TARGET))
 
 
 def _check_resources(history: History, result: dict[str, Any]) -> None:

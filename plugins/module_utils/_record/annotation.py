@@ -14,6 +14,7 @@ VERSION = 1
 # Under this key a view may say how its values are written, so that undo can restore a text to the letter.
 SPELLING = "$spelling"
 _MAX_ANNOTATIONS = 256 * 1024
+_REVISIONS = {("Deployment", "ReplicaSet"), ("DeploymentConfig", "ReplicationController")}
 _MEND = (
     "Put the annotation back from a backup, or remove it to keep today's values for good "
     f"(kubectl annotate KIND NAME {ANNOTATION}-)"
@@ -40,7 +41,9 @@ class Entry(NamedTuple):
 
 def read_record(stored: dict[str, Any]) -> list[Entry]:
     text = dig(stored, "metadata", "annotations", ANNOTATION)
-    if text is None:
+    # These controllers copy their own annotations, our record among them, to each revision that they make.
+    owners = {each.get("kind") for each in dig(stored, "metadata", "ownerReferences") or ()}
+    if text is None or any((owner, stored["kind"]) in _REVISIONS for owner in owners):
         return []
     subject = f"{display_name(stored)}: the undo record in its {ANNOTATION} annotation"
     try:

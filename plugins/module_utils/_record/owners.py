@@ -108,7 +108,5 @@ class OwnerStack:
 
 
 def _area(path: Path) -> Path:
-    """A field of the pod, or of one of its containers. The server keeps serviceAccount and its newer name equal."""
-    if path[1:2] == ("serviceAccount",):
-        return (path[0], "serviceAccountName")
+    """A field of the pod, or of one of its containers."""
     return path[:4] if path[1:2] in (("containers",), ("initContainers",)) else path[:2]

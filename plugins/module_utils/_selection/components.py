@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._errors import PodspecError, Warn, abridged, nearest, suggestion, type_name
 from .._layers.layers import Layer, is_empty, read_layers
@@ -21,8 +20,7 @@ _KEYS = {fold(key): key for key in ("settings", "kind", "namespace", "name", "la
 _SELECTING_KEYS = ("name", "label_selector", "definition")
 
 
-@dataclass(frozen=True)
-class Component:
+class Component(NamedTuple):
     label: str
     layers: list[Layer]
     kind: str | None

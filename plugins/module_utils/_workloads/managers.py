@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from .._apply.edits import Edit, Manifest
 from .._errors import Warn, abridged
 from .._objects.kinds import KINDS, display_name
-from .._schema.changes import Path, path_text
+from .._objects.reference import Manifest
+from .._schema.changes import Change, Path, path_text
 
 _REVERTS = "puts its own values back and leaves our other settings, which can strand pods"
 _CONFLICTS = "fails with a field conflict unless it is forced"
@@ -22,15 +22,17 @@ _MANAGERS = {
 }
 
 
-def warn_of_managers(edits: Iterable[tuple[Manifest, Edit]], warn: Warn) -> None:
-    """One warning for each kind of manager, however many workloads it has."""
-    found: dict[tuple[str, str], tuple[dict[str, None], dict[str, None]]] = {}
-    for live, edit in edits:
-        for manager, path in _contested(live, [each.path for each in edit.changes if not each.is_bookkeeping]):
-            workloads, fields = found.setdefault(manager, ({}, {}))
-            workloads[display_name(live)] = fields[path_text(path)] = None
-    for (name, outcome), (workloads, fields) in found.items():
-        warn(f"{name} owns {abridged(fields, 4)} of {abridged(workloads, 5)}. Its next {outcome}.")
+def warn_of_managers(changed: Iterable[tuple[Manifest, Sequence[Change]]], warn: Warn) -> None:
+    """Workloads share a warning where the same manager owns the same fields."""
+    found: dict[tuple[str, str, str], list[str]] = {}
+    for live, changes in changed:
+        fields: dict[tuple[str, str], dict[str, None]] = {}
+        for manager, path in _contested(live, [each.path for each in changes if not each.is_bookkeeping]):
+            fields.setdefault(manager, {})[path_text(path)] = None
+        for manager, paths in fields.items():
+            found.setdefault((*manager, abridged(paths, 4)), []).append(display_name(live))
+    for (name, outcome, listed), workloads in found.items():
+        warn(f"{name} owns {listed} of {abridged(workloads, 5)}. Its next {outcome}.")
 
 
 def _contested(live: Manifest, paths: list[Path]) -> Iterator[tuple[tuple[str, str], Path]]:

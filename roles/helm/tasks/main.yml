@@ -1,6 +1,5 @@
 ---
-- name: Bring the release to its chart and settings
-  podspec.core._helm_release:
+- name: Apply the chart with its pod settings
+  podspec.core._helm:
     release: "{{ helm_release }}"
-    variables: {defaults: helm_defaults, components: helm_components}
   register: helm_result

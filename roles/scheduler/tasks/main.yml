@@ -1,6 +1,7 @@
 ---
 - name: Ask the cluster for its version
-  podspec.core._server_version:
+  podspec.core._cluster:
+    job: read_server_version
   register: __scheduler_cluster
   when:
     - scheduler_deploy | bool
@@ -64,10 +65,11 @@
     - not __scheduler_options.dest
 
 - name: Install or remove the second scheduler
-  kubernetes.core.k8s:
-    definition: "{{ __scheduler_manifests if scheduler_state == 'present' else __scheduler_manifests[::-1] }}"
-    state: "{{ scheduler_state }}"
-    apply: true
+  podspec.core._cluster:
+    job: deploy_scheduler
+    options:
+      definition: "{{ __scheduler_manifests if scheduler_state == 'present' else __scheduler_manifests[::-1] }}"
+      state: "{{ scheduler_state }}"
   vars:
     __scheduler_manifests: >-
       {{ scheduler_result.config

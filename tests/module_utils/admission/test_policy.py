@@ -7,12 +7,11 @@ import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._admission.conformance import nonconforming_pods
 from ansible_collections.podspec.core.plugins.module_utils._admission.placement import Placement
-from ansible_collections.podspec.core.plugins.module_utils._admission.plan import plan_admission
 from ansible_collections.podspec.core.plugins.module_utils._admission.policy import compile_policy
 from ansible_collections.podspec.core.plugins.module_utils._admission.probe import wait_for_policy
-from ansible_collections.podspec.core.plugins.module_utils._apply.edits import Run
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
-from ansible_collections.podspec.core.plugins.module_utils._k8s.connection import connect
+from tests.fixtures.admission import Policy
+from tests.support.host import Host
 from tests.support.layers import merge, pod
 from tools.control_plane import control_plane
 from tools.kube import eventually
@@ -77,7 +76,7 @@ def test_which_pods_it_touches(api, kube, policy, namespace):
     policy.pod(dry_run=False)
     eventually(lambda: kube.get(old)["spec"].get("nodeName"), "the scheduler")
     planned = policy.apply(ON_POOL, label_selector="tier in (a,b),tier!=b,!canary", preflight="fail")
-    assert (policy.is_shown, planned.warnings, planned.plan["rows"][0]["nodes"]) == (True, [], POOL_NODES)
+    assert (policy.is_shown, planned.warnings, planned.rows[0]["nodes"]) == (True, [], POOL_NODES)
 
     def gets(labels, metadata=None, **spec):
         admitted = policy.pod({"labels": labels, **(metadata or {})}, **spec)["spec"]
@@ -105,8 +104,8 @@ def test_which_pods_it_touches(api, kube, policy, namespace):
 def test_changes_and_drift(kube, policy):
     policy.apply([ON_POOL, "node_selector: disktype=ssd"], label_selector={"tier": "a"})
     narrowed = policy.apply("spec: {nodeSelector: {disktype: hdd}}")
-    assert [row["action"] for row in narrowed.plan["rows"]] == ["changed", "unchanged"]
-    assert narrowed.plan["diffs"][0]["after"] == "node_selector.disktype: hdd\n"
+    assert [row["action"] for row in narrowed.rows] == ["changed", "unchanged"]
+    assert narrowed.diffs[0]["after"] == "node_selector.disktype: hdd\n"
     assert placement_of(policy.pod()) == placement_of(
         policy.pod({"namespace": "default"}, nodeSelector={"disktype": "hdd"})
     )
@@ -114,16 +113,23 @@ def test_changes_and_drift(kube, policy):
     for each, drift in zip(policy.stored, ({"failurePolicy": "Ignore"}, {"matchResources": {"matchPolicy": "Exact"}})):
         kube.patch(each, {"metadata": {"labels": {"theirs": "kept"}}, "spec": drift})
     for action in ("changed", "unchanged"):
-        assert [row["action"] for row in policy.apply("node_selector: disktype=hdd").plan["rows"]] == [action] * 2
+        assert [row["action"] for row in policy.apply("node_selector: disktype=hdd").rows] == [action] * 2
     stored, binding = policy.stored
     assert (stored["spec"]["failurePolicy"], binding["spec"]) == ("Fail", {"policyName": policy.name})
     assert stored["metadata"]["labels"]["theirs"] == "kept"
 
 
-def test_a_retry_plans_only_the_object_that_failed(api, namespace):
-    request = {"name": "a", "namespaces": [namespace], "settings": ON_POOL, "state": "present", "preflight": "skip"}
-    plan = plan_admission(Run(api, pytest.fail, only=["MutatingAdmissionPolicyBinding a"]), request)
-    assert [write["kind"] for write in plan["writes"]] == ["MutatingAdmissionPolicyBinding"]
+def test_a_retry_writes_only_the_object_that_failed(relay, relayed, kube, namespace):
+    policy = Policy(relayed, kube, namespace)
+    relay.before = lambda request: 503 if request.is_write and len(relay.writes) == 2 else None
+    done = policy.apply(ON_POOL)
+    assert len(relay.writes) == 3
+    assert [write["kind"].removeprefix("MutatingAdmission") for write in done.writes] == [
+        "Policy",
+        "PolicyBinding",
+    ]
+    assert done.result["table"][1].split()[2:7] == ["created", "namespaces,", "node_selector,", "tolerations"]
+    assert [row["action"] for row in policy.apply(None, state="absent").rows] == ["deleted"] * 2
 
 
 def test_the_probe_in_a_strict_namespace(api, kube, policy, namespace):
@@ -186,11 +192,10 @@ def test_someone_elses_policy_is_left_alone(kube, policy, state):
 
 @pytest.mark.usefixtures("programs")
 def test_a_cluster_that_serves_no_policies():
-    request = {"name": "a", "namespaces": ["default"], "settings": ON_POOL, "preflight": "fail"}
     with control_plane(api_flags=()) as plane:
-        run = Run(connect({"kubeconfig": str(plane.kubeconfig)}), pytest.fail)
+        policy = Policy(Host(plane.kubeconfig), plane.kube, "default")
         with pytest.raises(
             PodspecError, match=r"--feature-gates=MutatingAdmissionPolicy=true.* workloads, helm or awx"
         ):
-            plan_admission(run, {**request, "state": "present"})
-        assert plan_admission(run, {**request, "state": "absent"})["writes"] == []
+            policy.apply(ON_POOL)
+        assert policy.apply(ON_POOL, state="absent").writes == []

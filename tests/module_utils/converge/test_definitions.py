@@ -3,9 +3,7 @@ import json
 import pytest
 import yaml
 
-from ansible_collections.podspec.core.plugins.module_utils._apply.edits import Run
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
-from ansible_collections.podspec.core.plugins.module_utils._workloads.plan import plan_workloads
 from tools.objects import workload
 
 RECORD = "podspec.core/undo"
@@ -32,7 +30,7 @@ def test_one_write_creates_it_and_a_second_run_writes_nothing(kube, web, define)
     settings = {"node_selector": "pool=a", "resources": {"limits": {"cpu": 1}}}
     assert define(web, settings).actions == {"web": "created"}
     assert (kube.get(web)["metadata"]["generation"], spec_of(kube.get(web))["nodeSelector"]["pool"]) == (1, "a")
-    assert define(web, settings).plan["writes"] == []
+    assert define(web, settings).writes == []
 
 
 def test_dropped_settings_and_dropped_manifest_fields_go_and_others_entries_stay(kube, web, define):
@@ -42,12 +40,12 @@ def test_dropped_settings_and_dropped_manifest_fields_go_and_others_entries_stay
     kube.patch(web, [{"op": "add", "path": "/spec/template/spec/containers/0/env/-", "value": {"name": "THEIRS"}}])
     del spec_of(web)["containers"][0]["env"], web["metadata"]["labels"]["goes"]
     spec_of(web)["containers"][0]["image"] = "app:2"
-    assert len(define(web).plan["writes"]) == 1
+    assert len(define(web).writes) == 1
     stored = kube.get(web)
     assert (stored["metadata"]["labels"], spec_of(stored)["nodeSelector"]) == ({"app": "web"}, {"own": "x"})
     assert "tolerations" not in spec_of(stored)
     assert [spec_of(stored)["containers"][0][key] for key in ("image", "env")] == ["app:2", [{"name": "THEIRS"}]]
-    assert define(web).plan["writes"] == []
+    assert define(web).writes == []
 
 
 def test_one_of_fields_and_the_strategy_can_change(kube, web, define):
@@ -74,9 +72,9 @@ def test_other_kinds_are_applied_and_secrets_stay_out_of_the_record_and_the_diff
     assert set(define(yaml.safe_dump_all([secret, service, web]), {"node_selector": "a=b"}).actions.values()) == {
         "created"
     }
-    assert define([secret, service, web], {"node_selector": "a=b"}).plan["writes"] == []
+    assert define([secret, service, web], {"node_selector": "a=b"}).writes == []
     secret["stringData"]["password"] = "hunter3"
-    diffs = define([secret, service, web], {"node_selector": "a=b"}).plan["diffs"]
+    diffs = define([secret, service, web], {"node_selector": "a=b"}).diffs
     assert [diff["after"] for diff in diffs] == ["data.password: (hidden) (changed)\n"]
     assert "hunter" not in kube.items("v1", "Secret", namespace)[0]["metadata"]["annotations"][RECORD]
 
@@ -92,7 +90,7 @@ def test_absent_restores_the_manifest_and_deletes_nothing(kube, namespace, web, 
 def test_another_owners_settings_outlast_a_reconcile(kube, web, define, apply):
     define(web, owner="operator")
     apply({"node_selector": "own=platform"}, owner="platform")
-    assert define(web, owner="operator").plan["writes"] == []
+    assert define(web, owner="operator").writes == []
     spec_of(web)["nodeSelector"]["own"] = "newer"
     define(web, owner="operator")
     assert spec_of(kube.get(web))["nodeSelector"] == {"own": "platform"}
@@ -102,7 +100,7 @@ def test_another_owners_settings_outlast_a_reconcile(kube, web, define, apply):
 
 def test_a_name_reaches_a_definition_that_is_not_stored_yet(kube, web, apply):
     planned = apply(components=[{"name": "web", "settings": {"node_selector": "a=b"}}, {"definition": web}])
-    assert len(planned.plan["writes"]) == 1
+    assert len(planned.writes) == 1
     assert spec_of(kube.get(web))["nodeSelector"]["a"] == "b"
 
 
@@ -141,14 +139,37 @@ def test_what_leaves_a_manifest_goes_and_what_others_put_inside_it_stays(kube, n
 def test_someone_elses_first_container_stays_first_and_is_not_the_main_one(kube, web, define):
     define(web, {"env": {"A": 1}})
     kube.patch(web, [{"op": "add", "path": "/spec/template/spec/containers/0", "value": {"name": "p", "image": "p"}}])
-    assert define(web, {"env": {"A": 1}}).plan["writes"] == []
+    assert define(web, {"env": {"A": 1}}).writes == []
 
 
-def test_a_misspelt_field_draws_a_warning(web, api):
+def test_a_misspelt_field_draws_a_warning(web, define):
     spec_of(web)["nodeSelecter"] = {"a": "b"}
-    warnings = []
-    request = {"state": "present", "owner": "default", "preflight": "skip", "components": [{"definition": web}]}
-    plan_workloads(Run(api, warnings.append), request)
-    assert [each.partition(": ")[2] for each in warnings] == [
+    assert [each.partition(": ")[2] for each in define(web).warnings] == [
         "the cluster does not know spec.template.spec.nodeSelecter.a and drops it; mend the manifest"
     ]
+
+
+def test_one_kind_and_name_in_two_groups_are_two_objects(kube, namespace, define, custom_kind):
+    gateways = [{**custom_kind("Gateway", group), "metadata": {"name": "edge"}} for group in ("one", "two")]
+    done = define(gateways)
+    assert [(row["api_version"], row["action"]) for row in done.rows] == [
+        (g["apiVersion"], "created") for g in gateways
+    ]
+    assert [line.split()[2] for line in done.result["table"][1:]] == ["(one.example.com)", "(two.example.com)"]
+    gateways[1]["spec"] = {"port": 80}
+    assert [row["action"] for row in define(gateways).rows] == ["unchanged", "changed"]
+
+
+@pytest.mark.parametrize("owner", ["default"])
+def test_a_definition_of_an_awx_and_the_awx_role_each_keep_their_own(create_awx, define, owner):
+    awx = create_awx()
+    awx.apply(web="node_selector: a=b")
+    manifest = {**awx.original, "metadata": {"name": "demo"}, "spec": {"replicas": 3}}
+    define(manifest, owner=owner)
+    assert (awx.spec["web_node_selector"], awx.spec["replicas"]) == ("a: b\n", 3)
+    awx.undo()
+    assert awx.spec == {**awx.original["spec"], "replicas": 3}
+    awx.apply(web="node_selector: a=c")
+    define({**manifest, "spec": {}}, owner=owner)
+    define(manifest, owner=owner, state="absent")
+    assert awx.spec == {**awx.original["spec"], "web_node_selector": "a: c\n"}

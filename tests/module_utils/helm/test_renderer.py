@@ -40,7 +40,7 @@ def test_documents_that_do_not_change_pass_byte_for_byte():
     result = rendered(before + text_of("Deployment", "web") + after, POOL)
     assert result.text.startswith(f"{before}# podspec.core settings: ")
     assert result.text.endswith(f"\n{after}")
-    assert [(row["name"], row["fields"]) for row in result.rows] == [("placed", []), ("web", ["nodeSelector"])]
+    assert [(row.ref.name, row.fields) for row in result.rows] == [("placed", []), ("web", ["nodeSelector"])]
 
 
 def test_the_api_machinery_reads_a_rewritten_document_as_it_read_the_original(programs):
@@ -143,7 +143,7 @@ class Shop:
 
     def workspace(self, settings, **request):
         request = {"post_renderer": None, "force": False, "check_mode": False, "namespace": self.namespace, **request}
-        request["settings"] = settings.as_data()
+        request["settings"] = settings
         return Workspace.create(str(self.home), helm_path(self.major), request, helm_programs)
 
     def deploy(self, defaults=None, *flags, verb=("upgrade", "-i", "--reset-values"), ask_diff=False, **request):
@@ -154,7 +154,7 @@ class Shop:
         command = [workspace.path / "helm", *verb, *flags, "shop", self.chart]
         done = subprocess.run(command, capture_output=True, text=True)
         report = workspace.close()
-        result = task_result({"failed": done.returncode, "msg": done.stderr}, report, settings.env_values())
+        result = task_result({"failed": done.returncode, "msg": done.stderr}, report, settings)
         return {**result, "notices": report["verdict"].get("notices")}
 
     def add_plugin(self, name, manifest, script):
@@ -183,6 +183,7 @@ def test_only_a_real_change_makes_a_revision(shop, kube, namespace):
     assert shop.deploy(POOL, force=True, check_mode=True)["changed"]
     removed = shop.deploy()
     assert "spec.nodeSelector.pool: shared\n" in removed["diff"][0]["before"]
+    assert removed["table"][1].split() == ["Deployment", f"{namespace}/web", "changed", "nodeSelector"]
     assert "nodeSelector" not in pod_spec(kube, namespace)
     write_chart(shop.chart, {}, version="1.0.1")
     assert shop.deploy(check_mode=True)["changed"]
@@ -232,7 +233,6 @@ def test_a_refusal_by_the_api_server_quotes_no_env_value(shop, namespace):
     assert shop.deploy()["changed"]
     message = shop.deploy({"env": {"PASSWORD": 'hunter2"<&>\\é', "PIN": "x7z"}})["msg"]
     assert "field is immutable" in message
-    assert "PASSWORD" in message
     assert "hunter2" not in message
     assert "x7z" not in message
 

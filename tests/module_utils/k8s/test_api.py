@@ -1,7 +1,9 @@
 import pytest
 
+from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from ansible_collections.podspec.core.plugins.module_utils._k8s import api as api_module
 from ansible_collections.podspec.core.plugins.module_utils._k8s.api import ApiError, NotServedError
+from ansible_collections.podspec.core.plugins.module_utils._k8s.connection import connect
 from tools import objects
 
 pytestmark = pytest.mark.matrix
@@ -28,3 +30,26 @@ def test_a_refusal_carries_the_servers_reason(api, namespace):
 def test_an_unknown_kind_is_named(api):
     with pytest.raises(NotServedError, match="DeploymentConfig"):
         api.items("apps.openshift.io/v1", "DeploymentConfig")
+
+
+def answers(relay, statuses, when):
+    statuses = list(statuses)
+    relay.before = lambda request: statuses.pop(0) if statuses and when in request.path else None
+    return connect({"kubeconfig": str(relay.kubeconfig)})
+
+
+def test_reads_wait_out_429_and_report_403(relay, namespace, kube):
+    kube.create(objects.workload("CronJob", "a", namespace))
+    api = answers(relay, [429, 429, None, 403], "/cronjobs")
+    assert len(api.items("batch/v1", "CronJob", namespace)) == 1
+    with pytest.raises(PodspecError, match="injected 403"):
+        api.items("batch/v1", "CronJob", namespace)
+
+
+def test_a_list_that_expires_between_pages_starts_again(relay, namespace, kube, monkeypatch):
+    for name in "abcde":
+        kube.create(objects.workload("CronJob", name, namespace))
+    monkeypatch.setattr(api_module, "PAGE_SIZE", 2)
+    api = answers(relay, [None, 410], "continue=")
+    assert [each["metadata"]["name"] for each in api.items("batch/v1", "CronJob", namespace)] == [*"abcde"]
+    assert sum("/cronjobs" in request.path for request in relay.requests) == 6

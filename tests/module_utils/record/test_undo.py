@@ -7,6 +7,7 @@ import pytest
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from ansible_collections.podspec.core.plugins.module_utils._objects.kinds import pod_template
 from tests.support.docs import code_blocks
+from tools.kube import eventually
 from tools.objects import workload
 
 RECORD = "podspec.core/undo"
@@ -79,10 +80,10 @@ def test_apply_repeat_and_undo(kube, namespace, apply, kind):
     assert [variable["name"] for variable in app["env"]] == ["HOST", "URL", "NODE", "EMPTY"]
     assert [port["protocol"] for port in app["ports"]] == ["TCP", "UDP"]
     assert (sidecar["name"], "serviceAccountName" in web.spec) == ("sidecar", False)
-    assert apply(EVERYTHING).plan["writes"] == []
+    assert apply(EVERYTHING).writes == []
     assert apply(state="absent").actions == {"web": "restored"}
     assert (web.template, web.record) == (web.original, None)
-    assert apply(state="absent").plan["writes"] == []
+    assert apply(state="absent").writes == []
 
 
 def test_a_dropped_setting_gets_its_former_value_back(web, apply):
@@ -94,9 +95,7 @@ def test_a_dropped_setting_gets_its_former_value_back(web, apply):
 
 
 def test_settings_that_already_hold_write_nothing(web, apply):
-    assert (
-        apply({"node_selector": "kubernetes.io/os=linux", "resources": {"requests": {"cpu": 0.1}}}).plan["writes"] == []
-    )
+    assert apply({"node_selector": "kubernetes.io/os=linux", "resources": {"requests": {"cpu": 0.1}}}).writes == []
 
 
 def test_other_peoples_entries_and_edits_survive(web, apply):
@@ -104,7 +103,7 @@ def test_other_peoples_entries_and_edits_survive(web, apply):
     apply(settings)
     web.edit("add", "tolerations/-", THEIRS)
     web.edit("add", "containers/0/resources/limits/memory", "1Gi")
-    assert apply(settings).plan["writes"] == []
+    assert apply(settings).writes == []
     web.edit("replace", "containers/0/resources/requests/cpu", "2")
     apply(state="absent")
     assert web.spec["tolerations"] == [OWN, THEIRS]
@@ -153,14 +152,14 @@ def test_two_owners_leave_in_either_order(web, apply, leaves, stays):
     apply(SECOND, owner="second")
     assert web.spec["affinity"] == needs("first", "second")
     again = apply(FIRST, owner="first")
-    assert again.plan["writes"] == apply(SECOND, owner="second").plan["writes"] == []
+    assert again.writes == apply(SECOND, owner="second").writes == []
     assert "owner 'second' came later and also sets spec.nodeSelector.both" in again.warnings[0]
 
     apply(state="absent", owner=leaves)
     own_key = {"first": {"a": "1"}, "second": {"b": "2"}}[stays]
     assert web.spec["nodeSelector"] == {**POD["nodeSelector"], **own_key, "both": stays}
     assert (web.spec["tolerations"], web.spec["affinity"]) == ([OWN, OURS], needs(stays))
-    assert apply(settings[stays], owner=stays).plan["writes"] == []
+    assert apply(settings[stays], owner=stays).writes == []
     apply(state="absent", owner=stays)
     assert (web.template, web.record) == (web.original, None)
 
@@ -210,7 +209,7 @@ def test_a_record_too_large_to_store_is_refused(web, apply):
 def test_a_workload_that_is_no_longer_selected_is_restored_only_on_request(web, apply):
     apply({"node_selector": "a=b"})
     assert "workloads_prune" in apply(components=[]).warnings[0]
-    assert apply(components=[], prune=True, owner="another").plan["writes"] == []
+    assert apply(components=[], prune=True, owner="another").writes == []
     assert json.loads(web.record)["owners"][0]["name"] == "default"
     assert apply(components=[], prune=True).actions == {"web": "restored"}
     assert (web.template, web.record) == (web.original, None)
@@ -232,7 +231,7 @@ def test_the_documented_record_is_what_the_role_writes(kube, namespace, apply):
 def test_a_service_account_is_taken_away_again(kube, namespace, apply):
     web = Live(kube, workload("Deployment", "web", namespace, replicas=0))
     apply({"service_account_name": "powerful"})
-    assert apply({"service_account_name": "powerful"}).plan["writes"] == []
+    assert apply({"service_account_name": "powerful"}).writes == []
     apply(state="absent")
     assert web.template == web.original
 
@@ -267,6 +266,14 @@ def test_an_owner_keeps_its_place_while_it_changes_nothing(web, apply):
     apply({"labels": {"x": 1}}, owner="first")
     apply({"node_selector": "b=1"}, owner="second")
     apply({"node_selector": {"b": None}}, owner="first")
-    assert apply({"node_selector": {"b": None}}, owner="first").plan["writes"] == []
+    assert apply({"node_selector": {"b": None}}, owner="first").writes == []
     apply(state="absent", owner="second")
     assert (web.template, web.record) == (web.original, None)
+
+
+def test_a_controllers_copy_of_the_record_is_no_record(kube, namespace, web, apply):
+    apply({"node_selector": "a=b"})
+    eventually(lambda: RECORD in str(kube.items("apps/v1", "ReplicaSet", namespace)), "the controller's copy")
+    kube.create(workload("ReplicaSet", "alone", namespace, replicas=0))
+    components = [{"name": "web", "settings": {"node_selector": "a=b"}}, {"kind": "ReplicaSet", "name": "alone"}]
+    assert apply(components=components, prune=True).actions == {"web": "unchanged", "alone": "unchanged"}

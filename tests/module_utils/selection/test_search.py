@@ -1,13 +1,8 @@
-import json
-import subprocess
-
 import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
-from ansible_collections.podspec.core.plugins.module_utils._k8s.connection import connect
-from ansible_collections.podspec.core.plugins.module_utils._workloads.plan import plan_workloads
-from tests.support.planning import converge
-from tools.binaries import program
+from tests.support.host import Host
+from tests.support.kubectl import kubectl
 from tools.objects import workload
 
 
@@ -26,12 +21,12 @@ def test_components_stack_in_order_and_a_workload_is_written_once(kube, stored, 
         {"label_selector": {"tier": "back"}, "kind": "statefulset", "settings": "node_selector: b=2\nreplicas: 3"},
     ]
     planned = apply(defaults={"node_selector": "a=0,c=0"}, components=components, ignore=["replicas"])
-    assert len(planned.plan["writes"]) == 3
+    assert len(planned.writes) == 3
     assert kube.get(stored[1])["spec"]["template"]["spec"]["nodeSelector"] == {"a": "1", "b": "2", "c": "0"}
 
 
 def test_defaults_alone_select_nothing(stored, apply):
-    assert apply(defaults={"node_selector": "a=b"}, components="").plan["rows"] == []
+    assert apply(defaults={"node_selector": "a=b"}, components="").rows == []
 
 
 @pytest.mark.parametrize(
@@ -59,7 +54,7 @@ def test_a_bad_component_fails_the_plan(stored, apply, component, words):
         apply(components=[{"name": "db", "settings": {"node_selector": "a=b"}}, component])
 
 
-def test_rights_to_deployments_in_one_namespace_are_enough(cluster, kube, namespace, stored):
+def test_rights_to_deployments_in_one_namespace_are_enough(cluster, kube, namespace, stored, apply):
     metadata, rbac = {"name": "limited", "namespace": namespace}, "rbac.authorization.k8s.io"
     rule = {"apiGroups": ["apps"], "resources": ["deployments"], "verbs": ["get", "list", "patch"]}
     kube.create({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata})
@@ -70,16 +65,15 @@ def test_rights_to_deployments_in_one_namespace_are_enough(cluster, kube, namesp
     }
     kube.create({"apiVersion": f"{rbac}/v1", "kind": "RoleBinding", "metadata": metadata, **binding})
     token = kube.request("POST", f"/api/v1/namespaces/{namespace}/serviceaccounts/limited/token", {"spec": {}})
-    limited = connect({"kubeconfig": str(cluster.write_kubeconfig(namespace, token["status"]["token"]))})
+    limited = Host(cluster.write_kubeconfig(namespace, token["status"]["token"]))
     component = {"label_selector": "tier", "settings": {"node_selector": "pool=shared"}}
-    request = {"namespace": namespace, "state": "present", "owner": "default", "preflight": "fail"}
 
-    planned = converge(plan_workloads, limited, kube, {**request, "components": [component]})
+    planned = apply(host=limited, preflight="fail", components=[component])
     assert planned.actions == {"web": "changed"}
     assert [warning.split()[1] for warning in planned.warnings[:3]] == ["StatefulSets:", "DaemonSets:", "CronJobs:"]
     assert len(planned.warnings) == 4
     with pytest.raises(PodspecError, match="forbidden to list StatefulSets"):
-        converge(plan_workloads, limited, kube, {**request, "components": [{**component, "kind": "StatefulSet"}]})
+        apply(host=limited, components=[{**component, "kind": "StatefulSet"}])
 
 
 @pytest.mark.parametrize(
@@ -92,10 +86,7 @@ def test_rights_to_deployments_in_one_namespace_are_enough(cluster, kube, namesp
 )
 def test_another_manager_of_a_patched_field_draws_a_warning(cluster, namespace, apply, flags, words):
     manifest = workload("Deployment", "web", namespace, replicas=0, tolerations=[{"key": "own"}])
-    kubectl = [program("kubectl"), f"--kubeconfig={cluster.kubeconfig}", f"--cache-dir={cluster.directory}/cache"]
-    subprocess.run(
-        [*kubectl, "apply", "-f-", "--validate=false", *flags], input=json.dumps(manifest).encode(), check=True
-    )
+    kubectl(cluster, "apply", "-f-", "--validate=false", *flags, stdin=manifest)
     assert apply({"node_selector": "a=b", "resources": {"limits": {"cpu": 1}}}).warnings == []
     [warning] = apply({"tolerations": "ours:NoSchedule"}).warnings
     assert words in warning
@@ -111,9 +102,26 @@ def test_preflight_refuses_a_typo_and_never_an_undo(kube, namespace, apply):
     kube.create(workload("DaemonSet", "web", namespace, nodeSelector={"pool": "nowhere"}))
     with pytest.raises(PodspecError, match="did you mean shared"):
         apply({"node_selector": "pool=sharde"}, preflight="fail")
-    assert apply({"node_selector": "pool=shared"}, preflight="fail").plan["rows"][0]["nodes"] == [
+    assert apply({"node_selector": "pool=shared"}, preflight="fail").rows[0]["nodes"] == [
         "shared-1",
         "shared-2",
     ]
     assert apply(state="absent", preflight="fail").actions == {"web": "restored"}
     assert "sharde" in apply({"node_selector": "pool=sharde"}, preflight="warn").warnings[0]
+
+
+def test_an_ownership_warning_names_each_workloads_own_fields(cluster, namespace, apply):
+    own = {
+        "a": {"tolerations": [{"key": "own"}]},
+        "b": {"nodeSelector": {"own": "x"}},
+        "c": {"nodeSelector": {"c": "x"}},
+    }
+    manifests = [workload("Deployment", name, namespace, replicas=0, **spec) for name, spec in own.items()]
+    kubectl(cluster, "apply", "-f-", "--validate=false", stdin={"apiVersion": "v1", "kind": "List", "items": manifests})
+    done = apply(
+        components=[{"label_selector": "app", "settings": {"tolerations": "t:NoSchedule", "node_selector": "a=b"}}]
+    )
+    assert [warning.partition(". Its")[0] for warning in done.warnings] == [
+        f"kubectl apply owns spec.tolerations of Deployment {namespace}/a",
+        f"kubectl apply owns spec.nodeSelector of Deployment {namespace}/b, Deployment {namespace}/c",
+    ]

@@ -1,17 +1,13 @@
-from ansible_collections.podspec.core.plugins.module_utils._workloads.plan import plan_workloads
-from tests.support.planning import converge
 from tools.objects import workload
 
 
-def test_the_workloads_role_sizes_once_and_takes_it_back(api, kube, namespace):
+def test_the_workloads_role_sizes_once_and_takes_it_back(apply, kube, namespace):
     own = {"requests": {"cpu": "50m", "memory": "32Mi"}, "limits": {"cpu": "1500m", "memory": "960Mi"}}
     containers = [{"name": "app", "image": "app:1", "resources": own}]
     web = kube.create(workload("Deployment", "web", namespace, replicas=0, containers=containers))
 
     def run(settings):
-        request = {"state": "present", "owner": "default", "preflight": "fail", "namespace": namespace}
-        request.update(defaults={"autopilot": True}, components=[{"name": "web", "settings": settings}])
-        action = converge(plan_workloads, api, kube, request).actions["web"]
+        action = apply(settings, defaults={"autopilot": True}, preflight="fail").actions["web"]
         return action, kube.get(web)["spec"]["template"]["spec"]["containers"][0]["resources"]
 
     smaller = {"resources": {"limits": {"cpu": "100m"}}}

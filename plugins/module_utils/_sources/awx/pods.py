@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from ..._apply.edits import Manifest
 from ..._errors import PodspecError, Warn, abridged
-from ..._layers.layers import Layer, is_empty
+from ..._layers.layers import Layer
 from ..._merge.stack import History, apply_layers
+from ..._objects.reference import Manifest
 from ..._record.replay import redo, undo, value_at
 from ..._schema.changes import Change, Path, changes_between, path_text
 from ..._schema.labels import check_label_key, check_label_value
@@ -40,21 +40,20 @@ class Declaration:
     def __init__(self, resource: Resource, defaults: list[Layer], own: dict[str, list[Layer]], warn: Warn) -> None:
         self._resource, self._defaults, self._own, self._warn = resource, defaults, own, warn
         self._own_paths: dict[str, list[Path]] = {}
-        self._wanted: Values = {}
 
     def apply(self, manifest: Manifest) -> Manifest:
         values = self._resource.values(manifest)
         pods = {component: self._merged(values, component) for component in self._own}
         wanted = {field.name: _agreed(field, values.get(field.name), pods) for field in self._resource.fields}
-        self._wanted = {name: value for name, value in wanted.items() if not is_empty(value)}
-        return self._resource.with_values(manifest, self._wanted)
+        return self._resource.with_values(manifest, wanted)
 
-    def check_stored(self, stored: Values) -> None:
+    def check_stored(self, sent: Values, stored: Values, warn: Warn) -> None:
         """The API server prunes what the installed CRD has no place for, such as a GPU, without a word."""
+        self._warn = warn
         lost = [
             Slot(slot.component, (*slot.path, *change.path))
             for field in self._resource.fields
-            for change in changes_between(field.shape, stored.get(field.name), self._wanted.get(field.name))
+            for change in changes_between(field.shape, stored.get(field.name), sent.get(field.name))
             if change.after is not None and not change.is_bookkeeping
             for slot in field.slots
         ]

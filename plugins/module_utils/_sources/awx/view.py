@@ -5,13 +5,14 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
-from ..._apply.edits import Manifest, View
 from ..._errors import PodspecError, type_name
 from ..._layers.layers import is_empty
 from ..._layers.where import Where
 from ..._objects.kinds import dig
+from ..._objects.reference import Manifest
 from ..._record.annotation import SPELLING
 from ..._schema.shapes import ANY, Shape
+from ..source import PodSource
 from .fields import JOB_SETTING, NAMES, PLAIN, PYTHON, TEXT, Field, fields_of
 from .forms import check_plain, read_override, read_text, write_override, write_text
 from .job_pod import DEFAULT_POD, job_pod, smallest_override
@@ -22,7 +23,7 @@ Values = dict[str, Any]  # By field name.
 _FIRST_LINES = {"postgres_extra_volume_mounts": "# Keep a comment on the first line.\n"}
 
 
-class Resource:
+class Resource(PodSource):
     """Reads and writes the fields of one live resource, and of the copies that a plan makes of it."""
 
     def __init__(self, live: Manifest) -> None:
@@ -30,7 +31,7 @@ class Resource:
         self.fields = fields_of(self.name)
         self._live = live
         shapes = Shape("struct", fields={field.name: field.shape for field in self.fields})
-        self.view = View(Shape("struct", fields={"spec": shapes, SPELLING: ANY}), self._get, self._put)
+        self.shape = Shape("struct", fields={"spec": shapes, SPELLING: ANY})
 
     def values(self, manifest: Manifest) -> Values:
         """A field that cannot be read is left out. That is an error only once it has to change."""
@@ -41,14 +42,14 @@ class Resource:
         return {name: value for name, value in values.items() if value is not None}
 
     def with_values(self, manifest: Manifest, values: Values) -> Manifest:
-        return self._put(manifest, {"spec": values})
+        return self.put(manifest, {"spec": values})
 
     def check_readable(self, names: set[Any]) -> None:
         for field in self.fields:
             if field.name in names:
                 _meaning(field, self._live)
 
-    def _get(self, manifest: Manifest) -> dict[str, Any]:
+    def get(self, manifest: Manifest) -> dict[str, Any]:
         # Each spelling goes with what it meant then, so that undo can tell whether it still stands for the value.
         values = self.values(manifest)
         spellings = {
@@ -58,7 +59,7 @@ class Resource:
         }
         return {"spec": values, SPELLING: spellings}
 
-    def _put(self, manifest: Manifest, part: dict[str, Any]) -> Manifest:
+    def put(self, manifest: Manifest, part: dict[str, Any]) -> Manifest:
         current = self.values(manifest)
         for field in self.fields:
             value = dig(part, "spec", field.name)

@@ -24,7 +24,7 @@ def test_one_declaration_reaches_every_pod(create_awx, kube, namespace):
         assert effective(spec, component, "tolerations") == [TOLERATION]
     assert effective(spec, "web", "node_selector") == effective(spec, "task", "node_selector") == POOL
     assert effective(spec, "postgres", "selector") == {**POOL, "disktype": "ssd"}
-    assert {name: each["nodes"] for name, each in planned.plan["rows"][0]["placement"].items()} == {
+    assert {name: each["nodes"] for name, each in planned.result["placement"].items()} == {
         "web": POOL_NODES,
         "task": POOL_NODES,
         "postgres": ["dedicated-1"],
@@ -235,7 +235,7 @@ def test_a_field_that_cannot_be_read_blocks_only_itself(create_awx):
 
 def test_the_preflight_minds_the_database_only_where_there_is_one(create_awx, kube, namespace):
     awx = create_awx(postgres_configuration_secret="elsewhere")
-    assert awx.apply(None, {"preflight": "fail"}, postgres="node_selector: a=b").plan["rows"][0]["placement"] == {}
+    assert awx.apply(None, {"preflight": "fail"}, postgres="node_selector: a=b").result["placement"] == {}
     labels = {"app.kubernetes.io/part-of": "demo", "app.kubernetes.io/managed-by": "awx-operator"}
     kube.create(workload("StatefulSet", "demo-postgres-15", namespace, labels))
     with pytest.raises(PodspecError, match=f"StatefulSet {namespace}/demo-postgres-15"):

@@ -34,7 +34,7 @@ def test_undo_gives_back_the_original_text_and_resets_the_override(create_awx):
     assert "annotations" not in awx.stored["metadata"]
     assert awx.undo().actions == UNCHANGED
 
-    shown = str([(run.plan["diffs"], run.plan["rows"], run.warnings) for run in runs])
+    shown = str([(run.diffs, run.rows, run.warnings) for run in runs])
     assert "web_extra_env[TOKEN]" in shown
     assert "containers[worker].env[TOKEN]" in shown
     assert not any(secret in shown for secret in ("hunter2", "swordfish", "letmein"))

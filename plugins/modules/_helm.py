@@ -4,42 +4,31 @@
 from __future__ import annotations
 
 DOCUMENTATION = r"""
-module: _helm_workspace
-short_description: Internal. Make or remove the private directory of a Helm run
+module: _helm
+short_description: Internal. Run kubernetes.core.helm with pod settings
 description:
   - Private to this collection's roles. It may change in any release.
-  - The directory holds the settings and the post-renderer, on the host that runs Helm. It is made in check mode too.
+  - The action runs M(kubernetes.core.helm) on the helm role's variables, with a post-renderer that merges the settings.
+  - The module makes and removes the private directory that holds both, on the host that runs Helm.
 author: The podspec.core contributors (!UNKNOWN)
 options:
-  request:
-    description: Make a directory for this request. It is JSON text, so that Ansible hides it whole, not word by word.
-    type: str
-  binary_path:
-    description: The Helm to run. By default, the one on C(PATH).
-    type: path
-  close:
-    description: Remove this directory, and return what was reported there.
-    type: path
+  request: {description: Make a directory for this packed request., type: str}
+  binary_path: {description: The Helm to run., type: path}
+  close: {description: Remove this directory and return what was reported there., type: path}
 """
 
 EXAMPLES = r"""
-- name: Make a directory
-  podspec.core._helm_workspace:
-    request: '{"namespace": "default"}'
-  register: workspace
-
-- name: Remove it
-  podspec.core._helm_workspace:
-    close: "{{ workspace.directory }}"
+- name: Remove a release, if there is one
+  podspec.core._helm:
+    release: {name: shop, namespace: default, state: absent}
 """
 
 RETURN = r"""
 directory: {description: The new directory., type: str, returned: with O(request)}
 version: {description: Helm's major and minor version., type: list, elements: int, returned: with O(request)}
-report: {description: What the renderer and the rehearsal found., type: dict, returned: with O(close)}
+report: {description: What the renderer and the rehearsal found., type: str, returned: with O(close)}
 """
 
-import json
 import os
 
 from ansible.module_utils.basic import AnsibleModule, missing_required_lib
@@ -48,6 +37,7 @@ from ..module_utils._errors import PodspecError
 from ..module_utils._helm import programs
 from ..module_utils._helm.workspace import Workspace
 from ..module_utils._text import HAS_YAML
+from ..module_utils._transport import pack, unpack
 
 
 def main() -> None:
@@ -61,11 +51,11 @@ def main() -> None:
         module.fail_json(msg=missing_required_lib("PyYAML"))
     try:
         if module.params["close"]:
-            module.exit_json(report=Workspace(module.params["close"]).close())
+            module.exit_json(report=pack(Workspace(module.params["close"]).close()))
         helm = module.params["binary_path"] or module.get_bin_path("helm") or "helm"
         # Ansible's own temporary directory, because /tmp may forbid running programs.
         parent = os.path.dirname(module.tmpdir)
-        workspace = Workspace.create(parent, helm, json.loads(module.params["request"]), programs)
+        workspace = Workspace.create(parent, helm, unpack(module.params["request"]), programs)
     except PodspecError as error:
         module.fail_json(msg=str(error))
     module.exit_json(directory=str(workspace.path), version=workspace.request["version"])

@@ -1,0 +1,18 @@
+from __future__ import annotations
+
+from typing import Any
+
+from ..module_utils._admission.job import apply_admission
+from ..module_utils._awx.job import apply_awx
+from ..module_utils._scheduler.job import deploy_scheduler, read_server_version
+from ..plugin_utils._host import HostAction
+
+_JOBS = {job.__name__: job for job in (apply_admission, apply_awx, deploy_scheduler, read_server_version)}
+
+
+class ActionModule(HostAction):
+    def _act(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        self._connect(arguments)
+        names = arguments.get("variables", ())
+        options = {name.partition("_")[2]: self._variable(name) for name in names}
+        return _JOBS[arguments["job"]](self, {**options, **arguments.get("options", {})})

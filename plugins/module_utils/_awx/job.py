@@ -1,0 +1,99 @@
+"""The awx role, from its variables to its result."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from functools import partial
+from typing import Any, NamedTuple
+
+from .._converge.edits import as_plan, plan_each, plan_edit
+from .._converge.loop import converge
+from .._converge.plan import Host, Plan, Run
+from .._errors import PodspecError, Warn, suggestion, type_name
+from .._k8s.api import ApiError, NotServedError
+from .._layers.layers import Layer, is_empty, read_layers
+from .._layers.reader import NOTHING, Reader
+from .._layers.where import Where
+from .._objects.reference import Manifest, ObjectRef
+from .._selection.search import Target
+from .._sources.awx.fields import COMPONENTS
+from .._sources.awx.pods import pod_of
+from .._sources.awx.view import Resource
+from .._sources.source import Settings
+from .placement import place
+
+API_VERSION, KIND = "awx.ansible.com/v1beta1", "AWX"
+_OWNER = "awx"
+
+
+class Request(NamedTuple):
+    namespace: str
+    name: str
+    settings: Settings | None  # None for an undo.
+    preflight: str
+
+
+def apply_awx(host: Host, options: dict[str, Any]) -> dict[str, Any]:
+    namespace, name = (str(options[key] or "").strip() for key in ("namespace", "name"))
+    if not name or not namespace:
+        raise PodspecError("set awx_name and awx_namespace to those of the AWX resource (kubectl get awx -A)")
+    settings = None
+    if options["state"] == "present":  # For an undo the layers are not read, so that a mistake in them cannot block it.
+        defaults = read_layers(options["defaults"], "awx_defaults", host.warn)
+        settings = Settings(defaults, _read_components(options["components"], host.warn))
+    report = converge(host, plan_awx, Request(namespace, name, settings, options["preflight"]), int(options["retries"]))
+    parts = [pair for row in report.rows for pair in row.placements.items()]
+    return {
+        **report.result(),
+        "fields": [field for row in report.rows for field in row.fields],
+        "placement": {part: {"verdict": each.verdict, "nodes": each.nodes} for part, each in parts},
+    }
+
+
+def plan_awx(run: Run, request: Request, _only: Collection[ObjectRef] | None) -> Plan:
+    live = _find(run, request.namespace, request.name, must_exist=bool(request.settings))
+    if live is None:
+        return as_plan([])
+    [edit] = plan_each(partial(plan_edit, run, _OWNER), [Target(live, None, request.settings)])
+    if not request.settings or request.settings.is_empty or request.preflight == "skip":
+        return as_plan([edit])
+    resource = Resource(live)
+    before, after = resource.values(live), resource.values(edit.result)
+    pods = {component: pod_of(resource, after, component) for component in COMPONENTS}
+    moving = {component: pod for component, pod in pods.items() if pod != pod_of(resource, before, component)}
+    return as_plan([edit.placed(place(run, edit.result, moving, request.preflight))])
+
+
+def _read_components(value: Any, warn: Warn) -> dict[str, list[Layer]]:
+    where = Where("awx_components")
+    value = Reader(warn).parsed(value, where)
+    given = {} if value is NOTHING or is_empty(value) else value
+    if not isinstance(given, dict):
+        raise where.error(f"expected a mapping with any of {', '.join(COMPONENTS)}; got {type_name(given)}")
+    for key in given:
+        if key not in COMPONENTS:
+            raise where.error(f"unknown component {key!r}; {suggestion(str(key), COMPONENTS)}")
+    return {name: read_layers(given.get(name), f"awx_components.{name}", warn) for name in COMPONENTS}
+
+
+def _find(run: Run, namespace: str, name: str, must_exist: bool) -> Manifest | None:
+    problem = f"there is no AWX resource {name!r} in namespace {namespace}"
+    try:
+        if live := run.api.get(API_VERSION, KIND, namespace, name):
+            return live
+    except NotServedError as error:
+        problem = f"{error}; install awx-operator first"
+    else:
+        problem += f"; {_hint(run, namespace, name)}"
+    if must_exist:
+        raise PodspecError(problem)
+    run.warn(f"Nothing to undo: {problem}")
+    return None
+
+
+def _hint(run: Run, namespace: str, name: str) -> str:
+    try:
+        names = [each["metadata"]["name"] for each in run.api.items(API_VERSION, KIND, namespace)]
+    except ApiError:
+        names = []
+    return suggestion(name, names) if names else "create it first, or check awx_namespace"

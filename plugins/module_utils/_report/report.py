@@ -1,0 +1,69 @@
+"""The end of a run, for every role: a table, a line for each object that failed, and the task's result."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from .._errors import abridged
+from .rows import WRITTEN, Row
+
+_IN_CHECK_MODE = dict(zip(WRITTEN, ("would change", "would create", "would restore", "would delete")))
+_PROBLEMS_SHOWN = 20
+
+
+class Report(NamedTuple):
+    rows: Sequence[Row]
+    check_mode: bool = False
+    error: str = ""  # What stopped the run, where no one object did.
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.error) or any(row.problem for row in self.rows)
+
+    def result(self) -> dict[str, Any]:
+        written, failure = [row for row in self.rows if row.action in WRITTEN], self._failure()
+        return {
+            "changed": bool(written),
+            "workloads": [row.result() for row in self.rows],
+            "table": self._table(),
+            "diff": [row.diff._asdict() for row in written if row.diff],
+            **({"failed": True, "msg": failure} if failure else {}),
+        }
+
+    def _names(self) -> list[str]:
+        """With the API group where two objects would read the same."""
+        counts = Counter(str(row.ref) for row in self.rows)
+        return [str(ref) if counts[str(ref)] == 1 else f"{ref} ({ref.group or 'core'})" for ref, *_rest in self.rows]
+
+    def _table(self) -> list[str]:
+        if not self.rows:
+            return [] if self.error else ["No object was selected."]
+        lines = [("OBJECT", "ACTION", "FIELDS", "CAN RUN ON")]
+        for name, row in zip(self._names(), self.rows):
+            action = _IN_CHECK_MODE.get(row.action, row.action) if self.check_mode else row.action.replace("_", " ")
+            lines.append((name, action, abridged(row.fields, 4) or "-", _where(row)))
+        columns = [column for column in zip(*lines) if set(column[1:]) != {"-"}]
+        padded = [[cell.ljust(width) for cell in column] for column in columns for width in [max(map(len, column))]]
+        return ["  ".join(cells).rstrip() for cells in zip(*padded)]
+
+    def _failure(self) -> str:
+        named = list(zip(self._names(), self.rows))
+        lines = [f"{name}: {row.problem}" for name, row in named if row.problem]
+        if len(lines) > _PROBLEMS_SHOWN:
+            lines[_PROBLEMS_SHOWN:] = [f"{len(lines) - _PROBLEMS_SHOWN} more objects failed; their rows say why."]
+        lines += filter(None, [self.error])
+        written = [name for name, row in named if row.action in WRITTEN and not self.check_mode]
+        rest = (
+            "" if all(row.action in (*WRITTEN, "unchanged") for row in self.rows) else " Run again to finish the rest."
+        )
+        outcome = f"These were written: {abridged(written, 50)}.{rest}" if written else "Nothing was written."
+        return "\n".join([*lines, outcome]) if lines else ""
+
+
+def _where(row: Row) -> str:
+    places = {part: each.where for part, each in row.placements.items()}
+    if len(set(places.values())) > 1:
+        return "; ".join(f"{part} on {place}" for part, place in places.items())
+    return next(iter(places.values()), "-")

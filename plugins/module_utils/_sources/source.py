@@ -1,0 +1,41 @@
+"""Where an object keeps its pods, and the settings that are merged into them."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from .._errors import Warn
+from .._layers.layers import Layer
+from .._objects.reference import Manifest
+from .._schema.shapes import ANY, Shape
+
+
+class Settings(NamedTuple):
+    """What one owner wants of one object."""
+
+    layers: list[Layer]
+    parts: dict[str, list[Layer]] = {}  # For a custom resource: by part, over `layers`.
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.layers or any(self.parts.values()))
+
+
+class PodSource:
+    """Made for one object, and takes it or a plan's copy of it. This base class is for an object with no pods."""
+
+    shape: Shape = ANY  # Of what `get` returns.
+
+    def get(self, manifest: Manifest) -> Any:
+        """All that settings can reach, as the undo record and the diff speak of it."""
+        return {}
+
+    def put(self, manifest: Manifest, value: Any) -> Manifest:
+        """A copy of the manifest that holds this value in place of what `get` returned."""
+        return manifest
+
+    def merge(self, manifest: Manifest, settings: Settings, warn: Warn) -> Manifest:
+        return manifest
+
+    def check_stored(self, base: Manifest, sent: Manifest, stored: Manifest, settings: Settings, warn: Warn) -> None:
+        """Speaks up if a dry run shows that the API server would drop a setting. `base` is without the settings."""

@@ -1,0 +1,51 @@
+"""The options of podspec.core.apply, read and checked before the cluster is asked anything."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from .._errors import PodspecError, Warn
+from .._layers.layers import Layer, read_layers
+from .._selection.components import Component, read_components
+
+OPTIONS: dict[str, dict[str, Any]] = {
+    "namespace": {"type": "str"},
+    "defaults": {"type": "raw"},
+    "components": {"type": "raw"},
+    "ignore": {"type": "list", "elements": "str"},
+    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    "owner": {"type": "str", "default": "default"},
+    "prune": {"type": "bool", "default": False},
+    "preflight": {"type": "str", "choices": ["fail", "warn", "skip"], "default": "fail"},
+    "retries": {"type": "int", "default": 5},
+    "wait": {"type": "bool", "default": False},
+    "wait_timeout": {"type": "int", "default": 300},
+}
+
+
+class Request(NamedTuple):
+    prefix: str  # What the user writes before an option's name: `workloads_` in the role.
+    namespace: str | None
+    defaults: list[Layer]
+    components: list[Component]
+    is_present: bool
+    owner: str
+    prune: bool
+    preflight: str
+
+
+def read_request(options: dict[str, Any], prefix: str, warn: Warn) -> Request:
+    """For an undo the layers are not read, so that a mistake in them cannot block it."""
+    is_present, ignore = options["state"] == "present", options["ignore"]
+    if not (options["owner"] or "").strip():
+        raise PodspecError(f"{prefix}owner is empty; give a name, or leave it unset")
+    return Request(
+        prefix,
+        options["namespace"] or None,
+        read_layers(options["defaults"], f"{prefix}defaults", warn, ignore) if is_present else [],
+        read_components(options["components"], f"{prefix}components", warn, ignore, is_present),
+        is_present,
+        options["owner"],
+        options["prune"],
+        options["preflight"],
+    )

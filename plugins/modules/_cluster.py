@@ -1,0 +1,73 @@
+#!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: _cluster
+short_description: Internal. Do a role's work in a cluster
+description:
+  - Private to this collection's roles. It may change in any release.
+  - The action runs a role's C(job) on the controller, with C(options) and with the C(variables) that are named.
+  - The module runs one step of a job on the host that reaches the cluster. A step reads and makes dry runs.
+author: The podspec.core contributors (!UNKNOWN)
+extends_documentation_fragment: kubernetes.core.k8s_auth_options
+options:
+  step: {description: The name of the step., type: str, required: true}
+  arguments: {description: The step's packed arguments., type: str, required: true}
+"""
+
+EXAMPLES = r"""
+- name: Ask the cluster for its version
+  podspec.core._cluster:
+    job: read_server_version
+"""
+
+RETURN = r"""
+answer: {description: The step's packed answer., type: str, returned: success}
+notices: {description: Warnings for the action to show., type: list, elements: str, returned: always}
+"""
+
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._admission.job import installed_placement, plan_admission, policy_status
+from ..module_utils._awx.job import plan_awx
+from ..module_utils._collector import collector_paused
+from ..module_utils._converge.plan import Run
+from ..module_utils._converge.rollout import wait_for_rollouts
+from ..module_utils._errors import PodspecError
+from ..module_utils._k8s.connection import connect, connection_argument_spec
+from ..module_utils._scheduler.job import server_version
+from ..module_utils._transport import pack, unpack
+from ..module_utils._workloads.plan import plan_workloads
+
+STEPS: list[Any] = [
+    installed_placement,
+    plan_admission,
+    plan_awx,
+    plan_workloads,
+    policy_status,
+    server_version,
+    wait_for_rollouts,
+]
+
+
+@collector_paused()
+def main() -> None:
+    options = {name: {"type": "str", "required": True} for name in ("step", "arguments")}
+    module = AnsibleModule({**connection_argument_spec(), **options}, supports_check_mode=True)
+    # Ansible would blank a credential's words inside the patches too. The action runs this under no_log.
+    module.no_log_values.clear()
+    step = next(each for each in STEPS if each.__name__ == module.params["step"])
+    notices: list[str] = []
+    try:
+        run = Run(connect(module.params), notices.append, module.check_mode)
+        module.exit_json(answer=pack(step(run, *unpack(module.params["arguments"]))), notices=notices)
+    except PodspecError as error:
+        module.fail_json(msg=str(error), notices=notices)
+
+
+if __name__ == "__main__":
+    main()

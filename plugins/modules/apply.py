@@ -1,0 +1,84 @@
+#!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: apply
+short_description: Apply pod settings to workloads, checked first and reversibly
+version_added: 1.1.0
+description:
+  - Merges layers into live workloads or into manifests, has the API server try every write in a dry run, checks that
+    the pods would schedule, and then writes through M(kubernetes.core.k8s).
+  - It takes the connection options in that module's C(module_defaults), and none of its other defaults.
+author: The podspec.core contributors (!UNKNOWN)
+extends_documentation_fragment: kubernetes.core.k8s_auth_options
+options:
+  namespace: {description: The namespace for components and manifests that name none., type: str}
+  defaults: {description: A layer for every selected workload. It selects nothing by itself., type: raw}
+  components:
+    description:
+      - A list. Each entry has C(settings) (a layer), optional C(kind) and C(namespace), and one of C(name),
+        C(label_selector) or C(definition).
+      - Without C(kind), Deployments, StatefulSets, DaemonSets and CronJobs are searched.
+    type: raw
+  ignore: {description: Layer keys to skip such as an operator's C(replicas)., type: list, elements: str}
+  state:
+    description: V(absent) restores what this owner changed on the selected workloads. It never deletes one.
+    type: str
+    choices: [present, absent]
+    default: present
+  owner: {description: The name under which changes are recorded., type: str, default: default}
+  prune: {description: Also restore this owner's workloads that no component selects., type: bool, default: false}
+  preflight:
+    description: What to do when a workload's pods would fit no node.
+    type: str
+    choices: [fail, warn, skip]
+    default: fail
+  retries: {description: How often to try a write again after a conflict or a server error., type: int, default: 5}
+  wait: {description: Wait for the rollouts., type: bool, default: false}
+  wait_timeout: {description: Seconds to wait for the rollouts., type: int, default: 300}
+attributes:
+  check_mode: {description: Can run in check mode., support: full}
+  diff_mode: {description: Shows the changed fields without env values., support: full}
+requirements: [kubernetes, PyYAML]
+"""
+
+EXAMPLES = r"""
+- name: Move an application to a tainted pool
+  podspec.core.apply:
+    namespace: shop
+    defaults:
+      node_selector: {system/dedicated: my-node-group}
+      tolerations: ["system/dedicated=my-node-group:NoSchedule"]
+    components:
+      - {name: web, settings: {resources: {limits: {memory: 1Gi}}}}
+
+- name: Put it back
+  podspec.core.apply:
+    namespace: shop
+    components: [{name: web}]
+    state: absent
+"""
+
+RETURN = r"""
+workloads:
+  description: A row for each selected object.
+  returned: always
+  type: list
+  elements: dict
+  contains:
+    api_version: {description: The object's API version., type: str}
+    kind: {description: Its kind., type: str}
+    namespace: {description: Its namespace., type: str}
+    name: {description: Its name., type: str}
+    action:
+      description: What happened to it. In check mode, what would.
+      type: str
+      choices: [unchanged, changed, created, restored, failed, not_started]
+    fields: {description: The fields that changed., type: list, elements: str}
+    verdict: {description: The preflight's verdict if it judged the pods., type: str}
+    nodes: {description: Every node that can take a pod., type: list, elements: str}
+    msg: {description: What went wrong and how to mend it., type: str, returned: where something did}
+table: {description: The rows as the task prints them., type: list, elements: str, returned: always}
+"""

@@ -1,0 +1,39 @@
+from ansible_collections.podspec.core.plugins.module_utils._report.report import Report
+from ansible_collections.podspec.core.plugins.module_utils._report.rows import Row
+from ansible_collections.podspec.core.plugins.module_utils._schema.changes import changes_between
+from ansible_collections.podspec.core.plugins.module_utils._schema.shapes import TEMPLATE
+from tests.support.layers import merge, pod
+from tools.objects import workload
+
+
+def row(name, layer):
+    before = {"spec": pod()}
+    changes = list(changes_between(TEMPLATE, before, merge(before, layer)))
+    return Row.of(workload("Deployment", name, "shop"), "changed", changes)
+
+
+def test_check_mode_says_would_in_the_table_and_keeps_the_rows_words():
+    result = Report([row("web", {"node_selector": "a=b"})], check_mode=True).result()
+    assert result["table"] == [
+        "OBJECT               ACTION        FIELDS",
+        "Deployment shop/web  would change  nodeSelector",
+    ]
+    assert (result["changed"], result["workloads"][0]["action"]) == (True, "changed")
+
+
+def test_a_failure_has_a_line_for_each_object_and_the_rows_hold_the_rest():
+    rows = [row(f"app-{number}", {}).failed("it is\nfrozen") for number in range(25)]
+    result = Report([*rows, row("fine", {})]).result()
+    lines = result["msg"].splitlines()
+    assert lines[:2] == ["Deployment shop/app-0: it is frozen", "Deployment shop/app-1: it is frozen"]
+    assert lines[20:] == [
+        "5 more objects failed; their rows say why.",
+        "These were written: Deployment shop/fine. Run again to finish the rest.",
+    ]
+    assert result["workloads"][24]["msg"] == "it is frozen"
+
+
+def test_a_diff_shows_a_preferred_term_once():
+    term = {"weight": 5, "preference": {"matchExpressions": [{"key": "spot", "operator": "Exists"}]}}
+    layer = {"affinity": {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [term]}}}
+    assert row("web", layer).diff.after.count("spot") == 1
