@@ -11,7 +11,7 @@ from tools.binaries import ROOT
 
 # Each may import only those on earlier lines. Those that share a line do not import each other, but for the first.
 ORDER = (
-    ("_errors", "_text", "_collector", "_transport"),
+    ("_errors", "_text", "_collector", "_transport", "_redact"),
     ("_schema",),
     ("_objects",),
     ("_layers",),
@@ -24,7 +24,6 @@ ORDER = (
     ("_report",),
     ("_converge",),
     ("_workloads", "_awx", "_admission", "_helm", "_scheduler"),
-    ("_steps",),
     ("plugin_utils",),
     ("action", "filter", "modules", "doc_fragments"),
 )

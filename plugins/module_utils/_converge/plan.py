@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Optional, Protocol, TypeVar
 
 from .._errors import Warn
 from .._k8s.api import Api
@@ -36,7 +36,7 @@ class Plan(NamedTuple):
 
 
 # A step that takes a role's request and, on a retry, the objects to plan again.
-Planner = Callable[[Run, Any, "Collection[ObjectRef] | None"], Plan]
+Planner = Callable[[Run, Any, Optional[Collection[ObjectRef]]], Plan]
 
 
 class Host(Protocol):

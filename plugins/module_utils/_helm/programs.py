@@ -21,13 +21,13 @@ from .renderer import render
 from .workspace import PLUGIN, Workspace
 
 # With helm-diff listed, kubernetes.core asks `helm diff` instead of guessing from the values.
-_PLUGIN_LIST = "NAME\tVERSION\tDESCRIPTION\ndiff\t3.14.0\tanswered by podspec.core"
+_PLUGIN_LIST = "NAME\tVERSION\tDESCRIPTION\ndiff\t3.14.0\tanswered by podspec.core\n"
 
 
-def main() -> None:
+def main() -> int:
     path, program, *arguments = sys.argv
     workspace = Workspace(path)
-    sys.exit(post_render(workspace) if program == "render" else Helm(workspace).answer(arguments))
+    return post_render(workspace) if program == "render" else Helm(workspace).answer(arguments)
 
 
 def post_render(workspace: Workspace) -> int:
@@ -59,10 +59,10 @@ class Helm:
     def answer(self, arguments: list[str]) -> int:
         verb = next(word for word in arguments if not word.startswith("-"))
         if verb == "plugin":
-            print(_PLUGIN_LIST)
+            sys.stdout.write(_PLUGIN_LIST)
         elif verb == "diff":
             self._ask_helm_diff(arguments)
-            print("The rehearsal decides.")
+            sys.stdout.write("The rehearsal decides.\n")
         else:
             return self._deploy(verb, arguments)
         return 0

@@ -104,7 +104,9 @@ class Workspace:
             if name.startswith(f"{root}.") and not hasattr(module, "__path__"):
                 self.write(f"podspec{name.removeprefix(root).replace('.', '/')}.py", inspect.getsource(module))
         self.write("podspec/__init__.py", "")
-        self.write("__main__.py", f"from podspec{programs.__name__.removeprefix(root)} import main\n\nmain()\n")
+        self.write(
+            "__main__.py", f"from podspec{programs.__name__.removeprefix(root)} import main\nraise SystemExit(main())"
+        )
         words = {"python": shlex.join([sys.executable, str(self.path)]), "helm": shlex.quote(helm)}
         self.write("render", _RENDER.format(**words), 0o700)
         self.write("helm", _HELM.format(**words), 0o700)

@@ -48,7 +48,7 @@ def read_record(stored: dict[str, Any]) -> list[Entry]:
     subject = f"{display_name(stored)}: the undo record in its {ANNOTATION} annotation"
     try:
         record = json.loads(text)
-        if type(record["version"]) is int and record["version"] > VERSION:
+        if isinstance(record["version"], int) and record["version"] > VERSION:
             raise PodspecError(f"{subject} has version {record['version']}, newer than {VERSION}; upgrade podspec.core")
         entries = [_entry(each) for each in _checked(record["owners"], list)]
         if record["version"] != VERSION or len({entry.owner for entry in entries}) != len(entries):

@@ -129,4 +129,4 @@ def _sorted_like(shape: Shape, model: list[Any], entries: Any) -> Any:
     ranks = [-1]
     for entry in entries:
         ranks.append((places.get(shape.identity(entry)) or ranks[-1:]).pop(0))
-    return [entry for _, entry in sorted(zip(ranks[1:], entries), key=lambda ranked: ranked[0])]
+    return [entry for _rank, entry in sorted(zip(ranks[1:], entries), key=lambda ranked: ranked[0])]

@@ -42,7 +42,7 @@ class Selection:
 
     def others(self) -> list[Manifest]:
         """The workloads of the searched kinds and namespaces that no component selects."""
-        namespaces = {namespace for _, namespace in self._lists} | {self._default_namespace or ""} - {""}
+        namespaces = {namespace for _kind, namespace in self._lists} | {self._default_namespace or ""} - {""}
         searched = {*self._lists, *((kind, namespace) for kind in SEARCHED_KINDS for namespace in namespaces)}
         listed = [each for key in sorted(searched) for each in (self._list(*key) or {}).values()]
         return [each for each in listed if ObjectRef.of(each) not in self.targets]

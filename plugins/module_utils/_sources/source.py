@@ -30,8 +30,8 @@ class PodSource:
         """All that settings can reach, as the undo record and the diff speak of it."""
         return {}
 
-    def put(self, manifest: Manifest, value: Any) -> Manifest:
-        """A copy of the manifest that holds this value in place of what `get` returned."""
+    def put(self, manifest: Manifest, view: Any) -> Manifest:
+        """A copy of the manifest that holds this view in place of what `get` returned."""
         return manifest
 
     def merge(self, manifest: Manifest, settings: Settings, warn: Warn) -> Manifest:

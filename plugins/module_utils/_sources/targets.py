@@ -72,7 +72,7 @@ def _explained(document: dict[str, Any], layers: Sequence[Layer], warn: Warn) ->
     history = _history(document, layers, warn)
     steps = [
         (name, [change.path for change in changes_between(TEMPLATE, before, after) if not change.is_bookkeeping])
-        for (_, before), (name, after) in zip(history, history[1:])
+        for (_earlier, before), (name, after) in zip(history, history[1:])
     ]
     prefix = KINDS[document["kind"]].template_path if is_workload(document) else ()
     for change in changes_between(TEMPLATE, history[0][1], history[-1][1]):
@@ -82,7 +82,7 @@ def _explained(document: dict[str, Any], layers: Sequence[Layer], warn: Warn) ->
                 "path": path_text(change.path[1:] if _is_bare_spec(document) else (*prefix, *change.path)),
                 "value": change.after,
                 "former": change.before,
-                "layer": next(name for name, paths in reversed(steps) if any(_overlap(change.path, p) for p in paths)),
+                "layer": [name for name, paths in steps if any(_overlap(change.path, path) for path in paths)][-1],
             }
 
 

@@ -18,8 +18,8 @@ class PodTemplate(PodSource):
     def get(self, manifest: Manifest) -> Any:
         return pod_template(manifest)
 
-    def put(self, manifest: Manifest, value: Any) -> Manifest:
-        return with_pod_template(manifest, value)
+    def put(self, manifest: Manifest, view: Any) -> Manifest:
+        return with_pod_template(manifest, view)
 
     def merge(self, manifest: Manifest, settings: Settings, warn: Warn) -> Manifest:
         return merge_workload(manifest, settings.layers, warn)

@@ -183,7 +183,7 @@ def test_only_a_real_change_makes_a_revision(shop, kube, namespace):
     assert shop.deploy(POOL, force=True, check_mode=True)["changed"]
     removed = shop.deploy()
     assert "spec.nodeSelector.pool: shared\n" in removed["diff"][0]["before"]
-    assert removed["table"][1].split() == ["Deployment", f"{namespace}/web", "changed", "nodeSelector"]
+    assert removed["table"][1].split() == ["Deployment", f"{namespace}/web", "changed", "annotations,", "nodeSelector"]
     assert "nodeSelector" not in pod_spec(kube, namespace)
     write_chart(shop.chart, {}, version="1.0.1")
     assert shop.deploy(check_mode=True)["changed"]

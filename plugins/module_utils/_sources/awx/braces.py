@@ -23,7 +23,7 @@ def source_of(value: Any, write: Callable[[Any], str], former: Any, read: Callab
     theirs = texts_in(read(former.replace(_ESCAPE, _ESCAPE + _IS_TEXT) if isinstance(former, str) else former))
     marked = _mapped(value, lambda place, text: text if (place, text) in theirs else OPENING.sub("{" + _IS_TEXT, text))
     source = write(marked)
-    if any(tag not in source for _, text in theirs & texts_in(value) for tag in _TAG.findall(text)):
+    if any(tag not in source for _place, text in theirs & texts_in(value) for tag in _TAG.findall(text)):
         raise PodspecError(
             "it holds a Jinja tag whose quotes or escapes would not survive a rewrite; "
             "put the tag's result in the resource instead"

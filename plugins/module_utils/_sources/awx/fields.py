@@ -43,7 +43,7 @@ def bare_pod(awx: str, component: str) -> dict[str, Any]:
     """The containers that the operator always makes, with nothing in them."""
     spec: dict[str, Any] = {}
     for slots in _containers(awx).values():
-        for owner, (_, list_name, container) in slots:
+        for owner, (_spec, list_name, container) in slots:
             if owner == component:
                 spec.setdefault(str(list_name), []).append(container)
     return {"spec": spec}

@@ -57,7 +57,7 @@ def write_override(override: dict[str, Any], former: Any = None) -> str:
 
 def check_plain(value: Any, former: Any) -> None:
     """A field that is not text has no escapes, and the operator pastes some lists in Python's spelling."""
-    if any(OPENING.search(text) or "\\" in repr(text) for _, text in texts_in(value) - texts_in(former)):
+    if any(OPENING.search(text) or "\\" in repr(text) for _place, text in texts_in(value) - texts_in(former)):
         raise PodspecError(
             "the operator would alter text that holds {{, {%, {#, a backslash, a line break or both kinds of quote; "
             "put it in an env variable and refer to that"

@@ -104,7 +104,7 @@ def _unforced(history: History, forced: dict[Any, str], warn: Warn, result: dict
 
 def _last_to_change(history: History, path: tuple[str, ...]) -> str:
     steps = zip(history, history[1:])
-    return [name for (_, before), (name, after) in steps if dig(before, *path) != dig(after, *path)][-1]
+    return [name for (_earlier, before), (name, after) in steps if dig(before, *path) != dig(after, *path)][-1]
 
 
 def _clears_soft_anti_affinity(layer: Layer) -> bool:

@@ -72,7 +72,7 @@ class Declaration:
         except PodspecError as error:
             raise PodspecError(f"the {component} pod: {error}") from None
         names = {layer.name for layer in own}
-        steps = [(before, after) for (_, before), (name, after) in zip(history, history[1:]) if name in names]
+        steps = [(before, after) for (_earlier, before), (name, after) in zip(history, history[1:]) if name in names]
         # Alone too, for what a component repeats from the defaults. Alone, its layers may be incomplete.
         with suppress(PodspecError):
             steps.append((pod, self._history(pod, component, own, lambda _message: None)[-1][1]))

@@ -59,13 +59,13 @@ class Resource(PodSource):
         }
         return {"spec": values, SPELLING: spellings}
 
-    def put(self, manifest: Manifest, part: dict[str, Any]) -> Manifest:
+    def put(self, manifest: Manifest, view: Any) -> Manifest:
         current = self.values(manifest)
         for field in self.fields:
-            value = dig(part, "spec", field.name)
+            value = dig(view, "spec", field.name)
             value = None if is_empty(value) else value
             if value != current.get(field.name):
-                manifest = _with_raw(field, manifest, self._spelt(field, value, dig(part, SPELLING, field.name)))
+                manifest = _with_raw(field, manifest, self._spelt(field, value, dig(view, SPELLING, field.name)))
         return manifest
 
     def _spelt(self, field: Field, value: Any, recorded: Any) -> Any:
