@@ -10,7 +10,7 @@ export HYPOTHESIS_STORAGE_DIRECTORY := $(CURDIR)/.build/hypothesis
 # Packages are installed without bytecode, and every Ansible task would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test lint pytest demo matrix bench sanity schema binaries clean
+.PHONY: test lint pytest demo histories matrix bench sanity schema binaries clean
 
 test: lint pytest
 
@@ -30,6 +30,9 @@ pytest: binaries
 
 demo: binaries
 	$(BIN)/python -m tools.demo
+
+histories: binaries
+	$(BIN)/python -m tests.support.histories $(ARGS)
 
 matrix: binaries
 	$(BIN)/python -m tools.matrix $(ARGS)

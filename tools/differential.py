@@ -19,7 +19,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import Any
 from urllib.parse import urlencode
 
-from ansible_collections.podspec.core.plugins.module_utils._k8s.api import Api
+from ansible_collections.podspec.core.plugins.module_utils._k8s.api import Answer, Api
 from ansible_collections.podspec.core.plugins.module_utils._placement.predict import judge
 from ansible_collections.podspec.core.plugins.module_utils._placement.sources import Live
 from tools.binaries import program
@@ -67,7 +67,7 @@ class _Handler(BaseHTTPRequestHandler):
 def compare(pods: int, seed: int) -> Tally:
     tally = Tally()
     with control_plane() as plane:
-        api = Api(lambda method, path, query, _body, _type: plane.kube.request(method, f"{path}?{urlencode(query)}"))
+        api = Api(lambda each: Answer(plane.kube.request(each.method, f"{each.path}?{urlencode(each.query)}"), []))
         for number, done in enumerate(range(0, pods, PODS_PER_CLUSTER)):
             case = Case(seed + number)
             with _populated(plane.kube, case), _scheduler(plane) as witness:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import http.client
 import json
+import select
 import ssl
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -24,17 +26,19 @@ class Kube:
         self._port = port
         self._tls = ssl.create_default_context(cafile=ca_file)
         self._token = token
+        self._threads = threading.local()
         self._resources: dict[str, dict[str, Any]] = {}
 
     def request(self, method: str, path: str, body: Any = None, content_type: str = "application/json") -> Any:
-        connection = http.client.HTTPSConnection("127.0.0.1", self._port, context=self._tls, timeout=120)
-        try:
-            headers = {"Authorization": f"Bearer {self._token}", "Content-Type": content_type}
-            connection.request(method, path, None if body is None else json.dumps(body), headers)
-            response = connection.getresponse()
-            text = response.read().decode()
-        finally:
-            connection.close()
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": content_type}
+        # Each thread keeps its connection, since a TLS handshake takes longer than most requests.
+        connection = vars(self._threads).pop("connection", None)
+        if connection is None or not connection.sock or select.select([connection.sock], [], [], 0)[0]:
+            connection = http.client.HTTPSConnection("127.0.0.1", self._port, context=self._tls, timeout=120)
+        connection.request(method, path, None if body is None else json.dumps(body), headers)
+        response = connection.getresponse()
+        text = response.read().decode()
+        self._threads.connection = connection
         if response.status >= 400:
             raise KubeError(response.status, text)
         return json.loads(text) if text.startswith("{") else text

@@ -15,4 +15,6 @@ class ActionModule(HostAction):
         self._connect(arguments)
         names = arguments.get("variables", ())
         options = {name.partition("_")[2]: self._variable(name) for name in names}
+        for name in (name for name in names if name.endswith("_request_timeout")):
+            self._limit_requests(options["request_timeout"], name)
         return _JOBS[arguments["job"]](self, {**options, **arguments.get("options", {})})

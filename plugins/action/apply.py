@@ -16,4 +16,6 @@ class ActionModule(HostAction):
             arguments = {name: self._variable(prefix + name) for name in OPTIONS}
         for name, value in arguments.items():
             check_spellings(value, name)
-        return apply(self, validated(OPTIONS, arguments, prefix), prefix)
+        options = validated(OPTIONS, arguments, prefix)
+        self._limit_requests(options["request_timeout"], f"{prefix}request_timeout")
+        return apply(self, options, prefix)

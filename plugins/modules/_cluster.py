@@ -15,6 +15,7 @@ extends_documentation_fragment: kubernetes.core.k8s_auth_options
 options:
   step: {description: The name of the step., type: str, required: true}
   arguments: {description: The step's packed arguments., type: str, required: true}
+  request_timeout: {description: Seconds for each request with its retries., type: float, required: true}
 """
 
 EXAMPLES = r"""
@@ -36,6 +37,7 @@ from ..module_utils._admission.job import installed_placement, plan_admission, p
 from ..module_utils._awx.job import plan_awx
 from ..module_utils._collector import collector_paused
 from ..module_utils._converge.plan import Run
+from ..module_utils._converge.read_back import read_back
 from ..module_utils._converge.rollout import wait_for_rollouts
 from ..module_utils._errors import PodspecError
 from ..module_utils._k8s.connection import connect, connection_argument_spec
@@ -43,12 +45,14 @@ from ..module_utils._scheduler.job import server_version
 from ..module_utils._transport import pack, unpack
 from ..module_utils._workloads.plan import plan_workloads
 
+_OPTIONS = {"step": "str", "arguments": "str", "request_timeout": "float"}
 STEPS: list[Any] = [
     installed_placement,
     plan_admission,
     plan_awx,
     plan_workloads,
     policy_status,
+    read_back,
     server_version,
     wait_for_rollouts,
 ]
@@ -56,14 +60,14 @@ STEPS: list[Any] = [
 
 @collector_paused()
 def main() -> None:
-    options = {name: {"type": "str", "required": True} for name in ("step", "arguments")}
+    options = {name: {"type": kind, "required": True} for name, kind in _OPTIONS.items()}
     module = AnsibleModule({**connection_argument_spec(), **options}, supports_check_mode=True)
     # Ansible would blank a credential's words inside the patches too. The action runs this under no_log.
     module.no_log_values.clear()
     step = next(each for each in STEPS if each.__name__ == module.params["step"])
     notices: list[str] = []
     try:
-        run = Run(connect(module.params), notices.append, module.check_mode)
+        run = Run(connect(module.params, module.params["request_timeout"]), notices.append, module.check_mode)
         module.exit_json(answer=pack(step(run, *unpack(module.params["arguments"]))), notices=notices)
     except PodspecError as error:
         module.fail_json(msg=str(error), notices=notices)

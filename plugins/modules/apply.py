@@ -28,7 +28,10 @@ options:
     type: str
     choices: [present, absent]
     default: present
-  owner: {description: The name under which changes are recorded., type: str, default: default}
+  owner:
+    description: The name under which settings are recorded. With O(state=absent), V(*) means every owner.
+    type: str
+    default: default
   prune: {description: Also restore this owner's workloads that no component selects., type: bool, default: false}
   preflight:
     description: What to do when a workload's pods would fit no node.
@@ -36,6 +39,7 @@ options:
     choices: [fail, warn, skip]
     default: fail
   retries: {description: How often to try a write again after a conflict or a server error., type: int, default: 5}
+  request_timeout: {description: Seconds for each request to the API server with its retries., type: int, default: 90}
   wait: {description: Wait for the rollouts., type: bool, default: false}
   wait_timeout: {description: Seconds to wait for the rollouts., type: int, default: 300}
 attributes:
@@ -75,7 +79,7 @@ workloads:
     action:
       description: What happened to it. In check mode, what would.
       type: str
-      choices: [unchanged, changed, created, restored, failed, not_started]
+      choices: [unchanged, changed, created, restored, failed, not_started, unconfirmed]
     fields: {description: The fields that changed., type: list, elements: str}
     verdict: {description: The preflight's verdict if it judged the pods., type: str}
     nodes: {description: Every node that can take a pod., type: list, elements: str}

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import os
+import shlex
 import sys
+import time
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar
@@ -15,22 +18,33 @@ from ..module_utils._converge.plan import Run
 from ..module_utils._errors import PodspecError, suggestion
 from ..module_utils._k8s.api import Api
 from ..module_utils._k8s.connection import connect, connection_argument_spec
+from ..module_utils._k8s.retries import REQUEST_TIMEOUT
 from ..module_utils._redact import redacted_message
 from ..module_utils._transport import pack, unpack
-from ._action import KubernetesAction
+from ._action import KubernetesAction, overridden
 from ._filters import warn
 
 T = TypeVar("T")
+
+# Sets an alarm and becomes the command that follows. The alarm outlasts that, and ends the process.
+_WITH_ALARM = "import os, signal, sys; signal.alarm(int(sys.argv[1])); os.execvp(sys.argv[2], sys.argv[2:])"
 
 
 class HostAction(KubernetesAction):
     """Implements _converge.plan.Host."""
 
     warn = staticmethod(warn)
+    request_timeout: float = REQUEST_TIMEOUT
+    _time_limit = 0
 
     def _connect(self, arguments: dict[str, Any]) -> None:
         self._credentials = self._connection_options(arguments)
         self.check_mode = bool(self._task.check_mode)
+
+    def _limit_requests(self, seconds: Any, name: str) -> None:
+        self.request_timeout = float(seconds or 0)
+        if self.request_timeout <= 0:
+            raise PodspecError(f"{name} is {seconds}; give a number of seconds, such as {REQUEST_TIMEOUT}")
 
     def read(self, step: Callable[..., T], *arguments: Any) -> T:
         warnings: list[str] = []
@@ -38,8 +52,8 @@ class HostAction(KubernetesAction):
             if self._local_api:
                 with collector_paused():
                     return step(Run(self._local_api, warnings.append, self.check_mode), *arguments)
-            options = {**self._credentials, "step": step.__name__, "arguments": pack(arguments)}
-            result = self._run_module("podspec.core._cluster", options)
+            options = {"step": step.__name__, "arguments": pack(arguments), "request_timeout": self.request_timeout}
+            result = self._run_module("podspec.core._cluster", {**self._credentials, **options})
             warnings += result.get("notices", ())
             if result.get("failed"):
                 raise PodspecError(redacted_message(f"{result.get('msg')} {result.get('module_stderr', '')}".strip()))
@@ -48,8 +62,24 @@ class HostAction(KubernetesAction):
             for message in dict.fromkeys(warnings):
                 warn(message)
 
-    def write(self, module: str, options: dict[str, Any]) -> dict[str, Any]:
-        return self._run_module(module, {**self._credentials, **options})
+    def write(self, module: str, options: dict[str, Any], time_limit: float) -> dict[str, Any]:
+        started = time.monotonic()
+        with overridden(self, _time_limit=math.ceil(time_limit)):
+            result = self._run_module(module, {**self._credentials, **options})
+        if "result" not in result and time.monotonic() - started >= time_limit:
+            return {"failed": True, "timed_out": True, "msg": f"the write got no answer in {time_limit:.0f} s"}
+        return result
+
+    def _compute_environment_string(self, raw_environment_out: Any = None) -> str:
+        """It goes before a module's command, so the time limit can follow it.
+
+        The module must end on its own host: one that the controller merely left behind could go on writing.
+        """
+        variables: str = super()._compute_environment_string(raw_environment_out)
+        if not self._time_limit or not self._used_interpreter or raw_environment_out is not None:
+            return variables
+        python = self._connection._shell.build_module_command("", self._used_interpreter, "")
+        return f"{variables} {python} -c {shlex.quote(_WITH_ALARM)} {self._time_limit}"
 
     @cached_property
     def _local_api(self) -> Api | None:
@@ -68,7 +98,7 @@ class HostAction(KubernetesAction):
         if not is_here:
             return None
         os.chdir(self._loader.get_basedir())  # As for a local module. This process ends with the task.
-        return connect(validated(connection_argument_spec(), self._credentials))
+        return connect(validated(connection_argument_spec(), self._credentials), self.request_timeout)
 
 
 def validated(spec: dict[str, Any], given: dict[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.relay import Fault
 from tools.control_plane import free_port
 from tools.objects import workload
 
@@ -122,7 +123,18 @@ def kill_with_descendants(pid):
 
 def test_an_api_server_that_is_down(ansible, cluster, variables):
     ansible.environment["KUBECONFIG"] = str(cluster.write_kubeconfig("down", "-", f"https://127.0.0.1:{free_port()}"))
-    text = ansible.role("workloads", variables, fails=True).text
+    text = ansible.role("workloads", {**variables, "workloads_request_timeout": 2}, fails=True).text
     assert "cannot reach the cluster" in text
     assert "Nothing was written" in text
     assert "Traceback" not in text
+
+
+@pytest.mark.matrix
+def test_a_write_that_meets_silence_is_ended_and_tried_again(ansible, relay, kube, namespace, variables, create):
+    create("a", "b", "c")
+    silences = [Fault(is_forwarded=True, silence=600)]
+    relay.before = lambda request: silences.pop() if silences and request.is_write and request.name == "b" else None
+    run = ansible.role("workloads", {**variables, "workloads_request_timeout": 12}, keep="workloads_result.workloads")
+    assert [row["action"] for row in run.kept] == ["changed"] * 3
+    assert [request.name for request in relay.writes] == ["a", "b", "c"]
+    assert tolerations(kube, namespace) == {name: [OURS] for name in "abc"}

@@ -39,9 +39,9 @@ class _Module:
 
 
 class Host:
-    def __init__(self, kubeconfig, check_mode=False):
-        self.kubeconfig, self.check_mode = str(kubeconfig), check_mode
-        self.api = connect({"kubeconfig": self.kubeconfig})
+    def __init__(self, kubeconfig, check_mode=False, request_timeout=90):
+        self.kubeconfig, self.check_mode, self.request_timeout = str(kubeconfig), check_mode, request_timeout
+        self.api = connect({"kubeconfig": self.kubeconfig}, request_timeout)
         self.warnings, self.writes = [], []
 
     def warn(self, message):
@@ -52,14 +52,21 @@ class Host:
         """Everything travels as it would to another host and back."""
         return unpack(pack(step(Run(self.api, self.warn, self.check_mode), *unpack(pack(arguments)))))
 
-    def write(self, name, options):
+    def write(self, name, options, time_limit):
         module = import_module(f"ansible_collections.kubernetes.core.plugins.modules.{name.rpartition('.')[2]}")
+        options = {**options, "kubeconfig": self.kubeconfig}
         try:
-            module.run_module(_Module(module.argspec(), {**options, "kubeconfig": self.kubeconfig}))
+            if name == "kubernetes.core.k8s":
+                module.run_module(_Module(module.argspec(), options))
+            stand_in = _Module({**module.AUTH_ARG_SPEC, **module.WAIT_ARG_SPEC, **module.JSON_PATCH_ARGS}, options)
+            module.execute_module(stand_in, module.get_api_client(stand_in))
         except _ModuleExit as exit:
             [result] = exit.args
+        except Exception as error:  # As Ansible reports a module that has crashed.
+            result = {"failed": True, "msg": "MODULE FAILURE", "module_stderr": str(error)}
         # Only those that got through: the real controllers cause a conflict now and then.
-        self.writes += [each["result"] for each in result["result"].get("results", [result]) if each.get("method")]
+        results = result.get("result", {}).get("results", [result])
+        self.writes += [each["result"] for each in results if each.get("result")]
         return result
 
     def run(self, job, *arguments, fails=False):

@@ -5,7 +5,7 @@ import json
 import ssl
 import threading
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -24,8 +24,19 @@ class Request:
         return self.path.partition("?")[0].rpartition("/")[2]
 
 
+@dataclass
+class Fault:
+    """What the client gets in place of the answer: a status, or with none a cut connection."""
+
+    status: int = 0
+    is_forwarded: bool = False
+    text: bytes = b""  # In place of a Status object.
+    headers: dict = field(default_factory=dict)
+    silence: float = 0  # Seconds before it.
+
+
 class Relay:
-    """`before(request)` may act on the cluster, or return an HTTP status to answer with."""
+    """`before(request)` may act on the cluster, or return an HTTP status or a Fault to answer with."""
 
     def __init__(self):
         self.before = lambda request: None
@@ -39,7 +50,7 @@ class Relay:
 
 @contextmanager
 def relay_to(cluster):
-    relay = Relay()
+    relay, closing = Relay(), threading.Event()
     upstream_tls = ssl.create_default_context(cafile=cluster.ca_file)
 
     class Handler(BaseHTTPRequestHandler):
@@ -47,21 +58,29 @@ def relay_to(cluster):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             request = Request(self.command, self.path, self.headers.get("Content-Type"))
             relay.requests.append(request)
-            status = relay.before(request)
-            if status:
-                fault = {"kind": "Status", "apiVersion": "v1", "message": f"injected {status}", "code": status}
-                answer = json.dumps(fault, separators=(",", ":")).encode()
-            else:
+            fault = relay.before(request)
+            fault = Fault(fault) if isinstance(fault, int) else fault
+            if not fault or fault.is_forwarded:
                 upstream = http.client.HTTPSConnection("127.0.0.1", cluster.port, context=upstream_tls)
                 upstream.request(self.command, self.path, body, dict(self.headers))
                 response = upstream.getresponse()
                 status, answer = response.status, response.read()
+                headers = [("Warning", each) for each in response.headers.get_all("Warning", ())]
                 upstream.close()
-            self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Content-Length", str(len(answer)))
-            self.end_headers()
-            self.wfile.write(answer)
+            if fault:
+                closing.wait(fault.silence)
+                refusal = {"kind": "Status", "message": f"injected {fault.status}", "code": fault.status}
+                status, answer, headers = (
+                    fault.status,
+                    fault.text or json.dumps(refusal).encode(),
+                    fault.headers.items(),
+                )
+            if status:
+                self.send_response(status)
+                for name, value in [("Content-Type", "application/json"), ("Content-Length", len(answer)), *headers]:
+                    self.send_header(name, value)
+                self.end_headers()
+                self.wfile.write(answer)
 
         do_GET = do_POST = do_PATCH = do_PUT = do_DELETE = forward
 
@@ -74,8 +93,9 @@ def relay_to(cluster):
         server.socket = tls.wrap_socket(server.socket, server_side=True)
         port = server.server_address[1]
         relay.kubeconfig = cluster.write_kubeconfig(f"relay-{port}", cluster.token, f"https://127.0.0.1:{port}")
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         try:
             yield relay
         finally:
+            closing.set()
             server.shutdown()

@@ -13,17 +13,18 @@ from .._errors import PodspecError, Warn, suggestion, type_name
 from .._k8s.api import ApiError, NotServedError
 from .._layers.layers import Layer, is_empty, read_layers
 from .._layers.reader import NOTHING, Reader
+from .._layers.settings import Settings
 from .._layers.where import Where
 from .._objects.reference import Manifest, ObjectRef
+from .._record.record import Owner
 from .._selection.search import Target
 from .._sources.awx.fields import COMPONENTS
 from .._sources.awx.pods import pod_of
 from .._sources.awx.view import Resource
-from .._sources.source import Settings
 from .placement import place
 
 API_VERSION, KIND = "awx.ansible.com/v1beta1", "AWX"
-_OWNER = "awx"
+_OWNER = Owner("awx", role="awx")
 
 
 class Request(NamedTuple):

@@ -79,17 +79,17 @@ def _three_way(shape: Shape, live: Any, former: Any, wanted: Any) -> Any:
         return wanted
     live_by, former_by = shape.by_identity(live), shape.by_identity(former)
     identities = list(map(shape.identity, wanted))
-    result = [
-        _three_way(shape.item, live_by.get(key), former_by.get(key), each) for key, each in zip(identities, wanted)
-    ]
     # Someone else's entry stays behind its neighbour: the order of init containers and variables has a meaning.
-    place = 0
-    for identity, entry in live_by.items():
-        if identity not in identities and identity not in former_by:
-            identities.insert(place, identity)
-            result.insert(place, entry)
-        if identity in identities:
-            place = identities.index(identity) + 1
+    behind: dict[Any, list[Any]] = {key: [] for key in (None, *identities)}
+    neighbour = None
+    for key, entry in live_by.items():
+        if key in behind:
+            neighbour = key
+        elif key not in former_by:
+            behind[neighbour].append(entry)
+    result = behind[None]
+    for key, entry in zip(identities, wanted):
+        result += [_three_way(shape.item, live_by.get(key), former_by.get(key), entry), *behind.pop(key, ())]
     return result
 
 

@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import uuid
+from collections.abc import Callable, Sequence
+from datetime import datetime, timezone
 from typing import NamedTuple
 
 from .._errors import PodspecError, abridged
-from .._k8s.api import ApiError
+from .._k8s.api import ApiError, at_once
 from .._merge.service_account import with_service_account_alias
 from .._objects.reference import Manifest, ObjectRef
 from .._placement.result import Placement
-from .._record.annotation import SPELLING, Entry, read_record, with_record
-from .._record.owners import OwnerStack
+from .._record.annotation import read_record, record_text, with_record
+from .._record.original import earlier_revisions, recorded_changes
+from .._record.owners import is_recorded, with_owner
+from .._record.record import SPELLING, Owner, Record, digest
+from .._record.replay import undo
 from .._report.rows import Row
-from .._schema.changes import Change, changes_between, path_text
+from .._schema.changes import Change, changes_between, path_key
 from .._schema.shapes import ANY
 from .._selection.search import Target
 from .._sources.registry import source_of
+from .._sources.source import PodSource
 from .definitions import apply_definition, as_stored, outline, unknown_fields
-from .patches import locked_patch, merge_patch, without_server_fields
+from .field_managers import Fields, restored_fields, union, written_fields
+from .patches import basis_of, locked, merge_patch, without_server_fields
 from .plan import Plan, Run, Write
-
-_DRY_RUNS_AT_ONCE = 4
+from .rebuild import Rebuilt, rebuild
 
 
 class Edit(NamedTuple):
@@ -41,91 +46,150 @@ def as_plan(edits: Sequence[Edit]) -> Plan:
     return Plan([each.row for each in edits], [each.write for each in edits if each.write and not each.row.problem])
 
 
-def plan_each(plan: Callable[[Target], Edit], targets: Iterable[Target]) -> list[Edit]:
+def plan_each(plan: Callable[[Target], Edit], targets: Sequence[Target]) -> list[Edit]:
     """A problem with one object goes into its row, so that a run names them all."""
-
-    def attempt(target: Target) -> Edit:
-        try:
-            return plan(target)
-        except PodspecError as error:
-            return Edit(Row.of(target.manifest, "failed").failed(error), target.manifest)
-
-    with ThreadPoolExecutor(_DRY_RUNS_AT_ONCE) as pool:
-        return list(pool.map(attempt, targets))
+    return [
+        Edit(Row.of(target.manifest, "failed").failed(each), target.manifest)
+        if isinstance(each, PodspecError)
+        else each
+        for target, each in zip(targets, at_once(plan, targets))
+    ]
 
 
-def plan_edit(run: Run, owner: str, target: Target) -> Edit:
-    """Sets the owner's settings afresh, in place of its earlier ones. Without settings, the owner leaves."""
+def plan_edit(run: Run, who: Owner, target: Target) -> Edit:
+    """Gives this owner the target's settings in place of its earlier ones. Without settings, the owner leaves."""
     live, definition, settings = target
-    definition = definition and as_stored(definition)
-    ref, source = ObjectRef.of(target.manifest), source_of(target.manifest)
-    record = read_record(live) if live else []
-    former = next((entry for entry in record if entry.owner == owner), Entry(owner, []))
-    current = _own_content(live or definition or {})
-    stack = OwnerStack(source.shape, source.get(current), record, owner)
-    base, own_outline = source.put(current, stack.pristine), former.manifest
-    if definition:
-        base = with_service_account_alias(base, apply_definition(base, former.manifest, _own_content(definition)))
-        own_outline = outline(_own_content(definition))
-
-    def merged(value: Manifest) -> Manifest:
-        return source.get(source.merge(source.put(base, value), settings, run.warn)) if settings else value
-
-    value = stack.rebuild(source.get(base), merged)
-    wanted = with_service_account_alias(current, source.put(base, value))
-    for rival, path in stack.overruled():
-        run.warn(f"{ref}: owner {rival!r} came later and also sets {path_text(path)}; it wins")
-
-    stored = current if live and wanted == current else _dry_run(run, live, wanted, is_undo=not settings)
-    if settings and stored != wanted:
-        source.check_stored(base, wanted, stored, settings, run.warn)
-    own = Entry(owner, stack.own_changes(source.get(stored)), own_outline)
-    is_recorded = own.says_the_same(former) and not stack.others_changed() if settings else former not in record
-    if live and stored == current and is_recorded:
+    definition = definition and _own_content(as_stored(definition))
+    current, record = _own_content(live or definition or {}), read_record(live)
+    ref, source = ObjectRef.of(current), source_of(live or current)
+    former = next((each for each in record.owners if each.key == who.key), who)
+    own = settings and who._replace(
+        settings=settings._replace(container=former.settings.container),
+        manifest=outline(definition) if definition else former.manifest,
+        time=datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
+    )
+    owners = with_owner(record.owners, who, own)
+    if not own and not record.release and len(owners) == len(record.owners):
         return Edit(Row.of(current, "unchanged"), current)
-    if edited := [path_text(path) for path in stack.left_as_edited(value) if path[0] != SPELLING]:
-        run.warn(f"{ref}: someone has edited {abridged(edited)} since it was set, so it is not restored")
+
+    def warn(message: str) -> None:
+        run.warn(f"{ref}: {message}")
+
+    def defined(manifest: Manifest) -> Manifest:
+        manifest = with_service_account_alias(current, manifest)
+        applied = apply_definition(manifest, former.manifest, definition) if definition else manifest
+        return with_service_account_alias(manifest, applied)
+
+    rebuilt = rebuild(source, current, record, owners, defined, run.warn)
+    for message in rebuilt.warnings:
+        warn(message)
+    wanted = rebuilt.result
+    stored, written = (current, {}) if live and wanted == current else _dry_run(run, live, wanted, is_undo=not own)
+    if own and stored != wanted:
+        source.check_stored(rebuilt.base, wanted, stored, own.settings, run.warn)
+    after = _record_after(source, current, record, rebuilt, stored)
+    # A definition may change what lies under a setting, which only the record shows.
+    is_rebased = definition and _originals(record) != _originals(after)
+    if (
+        live
+        and stored == current
+        and not is_rebased
+        and is_recorded(record, after, former, lambda: _stands_in(source, rebuilt, former, own))
+    ):
+        return _release(live, record) if record.release else Edit(Row.of(current, "unchanged"), current)
+    for message in rebuilt.notes:
+        warn(message)
     if definition and (dropped := unknown_fields(wanted, stored)):
-        run.warn(f"{ref}: the cluster does not know {abridged(dropped)} and drops it; mend the manifest")
-    wanted = with_record(wanted, stack.entries(own if settings else None))
-    inside = changes_between(source.shape, source.get(current), source.get(stored)) if live else own.changes
+        warn(f"the cluster does not know {abridged(dropped)} and drops it; mend the manifest")
+    if live and not definition and not any(each.manifest for each in (*record.owners, *after.owners)):
+        after = after._replace(
+            release=restored_fields(union(written, record.release or {}), stored, rebuilt.base) or None
+        )
+
+    inside = changes_between(source.shape, source.get(current if live else rebuilt.base), source.get(stored))
     changes = [change for change in inside if change.path[0] != SPELLING]  # Those are whole texts, env values and all.
-    if not live:
-        return Edit(Row.of(stored, "created", changes), stored, Write("create", wanted), changes)
-    outside = changes_between(ANY, source.put(current, value), source.put(stored, value))
-    row = Row.of(stored, "changed" if settings else "restored", [*changes, *(outside if definition else ())])
-    return Edit(row, stored, Write("patch", locked_patch(live, wanted)), changes)
+    view = source.get(stored)
+    outside = changes_between(ANY, source.put(current, view), stored) if live and definition else ()
+    row = Row.of(stored, ("changed" if own else "restored") if live else "created", [*changes, *outside])
+    write = _write(live, with_record(wanted, after), with_record(stored, after))
+    return Edit(row, stored, write._replace(has_sequel=bool(after.release)), changes)
 
 
 def plan_replacement(run: Run, live: Manifest | None, manifest: Manifest) -> Edit:
     """For an object that is wholly ours, and so needs no record. Only others' labels and annotations stay."""
-    if not live:
-        return Edit(Row.of(manifest, "created"), _dry_run(run, None, manifest), Write("create", manifest))
-    current = without_server_fields(live)
+    current = without_server_fields(live or manifest)
     wanted = {**manifest, "metadata": apply_definition(current, {}, manifest)["metadata"]}
-    stored = _dry_run(run, live, wanted)
-    if stored == current:
+    stored = _dry_run(run, live, wanted)[0]
+    if live and stored == current:
         return Edit(Row.of(current, "unchanged"), current)
-    row = Row.of(stored, "changed", list(changes_between(ANY, current, stored)))
-    return Edit(row, stored, Write("patch", locked_patch(live, wanted)))
+    row = Row.of(stored, "changed", list(changes_between(ANY, current, stored))) if live else Row.of(stored, "created")
+    return Edit(row, stored, _write(live, wanted, stored))
+
+
+def _record_after(source: PodSource, current: Manifest, before: Record, rebuilt: Rebuilt, stored: Manifest) -> Record:
+    shape = source.shape
+    kept = undo(shape, source.get(stored), rebuilt.carried)
+    changes = recorded_changes(shape, source.get(rebuilt.base), rebuilt.merged, kept)
+    # A lone owner that changes nothing has nothing to undo, and no place among others to keep.
+    if not changes and len(rebuilt.owners) < 2 and not any(owner.manifest for owner in rebuilt.owners):
+        return Record()
+    earlier = earlier_revisions(shape, source.get(current), before, rebuilt.original, changes)
+    return Record(rebuilt.owners, changes, earlier)
+
+
+def _originals(record: Record) -> dict[str, object]:
+    return {path_key(each.path): each.before for each in record.changes if each.before and not each.is_bookkeeping}
+
+
+def _stands_in(source: PodSource, rebuilt: Rebuilt, former: Owner, own: Owner | None) -> bool:
+    """Whether an owner's changes from a version 1 record do all that its settings do."""
+    if not own or own.manifest != former.manifest:
+        return False
+    if len(rebuilt.owners) == 1:
+        return True
+    try:
+        alone = rebuild(source, rebuilt.base, Record(), [former], dict, lambda _message: None).result
+        return source.merge(alone, own.settings, lambda _message: None) == alone
+    except PodspecError:  # Its settings need another owner's containers.
+        return False
+
+
+def _release(live: Manifest, record: Record) -> Edit:
+    wanted = with_record(without_server_fields(live), record._replace(release=None))
+    return Edit(Row.of(wanted, "restored"), wanted, _write(live, wanted, wanted, record.release))
+
+
+def _write(live: Manifest | None, wanted: Manifest, stored: Manifest, release: Fields | None = None) -> Write:
+    expected, records = digest(stored), (record_text(live), record_text(wanted))
+    if not live:
+        # The module would patch an object that has come since the read. A made-up UID lets it create, and no more.
+        body = {**wanted, "metadata": {**wanted["metadata"], "uid": str(uuid.uuid4())}}
+        return Write("create", body, expected=expected, records=records)
+    patch = merge_patch(without_server_fields(live), wanted)
+    body = locked(patch, live, release)
+    return Write("patch", body, patch, release=release, basis=basis_of(live), expected=expected, records=records)
 
 
 def _own_content(manifest: Manifest) -> Manifest:
-    return with_record(without_server_fields(manifest), [])
+    return with_record(without_server_fields(manifest), Record())
 
 
-def _dry_run(run: Run, live: Manifest | None, wanted: Manifest, is_undo: bool = False) -> Manifest:
+def _dry_run(run: Run, live: Manifest | None, wanted: Manifest, is_undo: bool = False) -> tuple[Manifest, Fields]:
+    """The object as it would be stored, and the fields that the write would come to own."""
     try:
         stored = run.api.dry_run(merge_patch(_own_content(live), wanted) if live else wanted, create=live is None)
     except ApiError as error:
         # Deleted or created since the read, or in a namespace that this run creates: the write will tell.
         if error.status in (404, 409):
-            return wanted
+            return wanted, {}
         if error.status == 403 and run.check_mode and " cannot " in str(error):
             run.warn("These credentials may not write, so the API server could not check the changes")
-            return wanted
+            return wanted, {}
+        if error.is_transient:
+            raise ApiError(error.status, f"the API server could not check the change: {error}") from None
         mend = ". If a later edit depends on what would be undone, take that edit back first" if is_undo else ""
         raise PodspecError(f"the cluster would refuse the change: {error}{mend}") from None
+    written = written_fields(stored)
     if live and stored["metadata"]["resourceVersion"] != live["metadata"]["resourceVersion"]:
         stored["metadata"] = wanted["metadata"]  # A controller's annotations since the read are no change of ours.
-    return _own_content(stored)
+    return _own_content(stored), written

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple, Optional, Protocol, TypeVar
 
 from .._errors import Warn
@@ -23,7 +23,15 @@ class Run(NamedTuple):
 
 class Write(NamedTuple):
     verb: str  # create, patch or delete
-    body: Manifest  # The new object, or a JSON merge patch with its lock.
+    body: Manifest  # The new object, or the patch with its lock.
+    patch: Manifest = {}  # A JSON merge patch.
+    json_patch: Sequence[dict[str, Any]] = ()  # If given, it is sent in place of the body.
+    release: dict[str, Any] | None = None  # Fields whose ownership this write gives up.
+    has_sequel: bool = False  # Once it is stored, a new plan has one more write for the object.
+    # To tell from a later read what has happened:
+    basis: str = ""  # A digest of what the plan rests on.
+    expected: str = ""  # A digest of the object after the write.
+    records: tuple[str | None, str | None] = (None, None)  # The undo record's text before and after.
 
     @property
     def ref(self) -> ObjectRef:
@@ -43,10 +51,14 @@ class Host(Protocol):
     """The host that reaches the cluster. Its reads and its writes share one connection."""
 
     check_mode: bool
+    request_timeout: float
 
     def read(self, step: Callable[..., T], *arguments: Any) -> T: ...
 
-    def write(self, module: str, options: dict[str, Any]) -> dict[str, Any]:
-        """Runs a module of kubernetes.core with these options and the connection's, and no others."""
+    def write(self, module: str, options: dict[str, Any], time_limit: float) -> dict[str, Any]:
+        """Runs a module of kubernetes.core with these options and the connection's, and no others.
+
+        A module that passes the time limit is ended, and its result has `timed_out`.
+        """
 
     def warn(self, message: str) -> None: ...

@@ -3,32 +3,58 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
-from typing import Any, NamedTuple
+import re
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
-from .._errors import PodspecError
-from .._redact import redacted_message
+from .._errors import PodspecError, Warn
+from .._redact import redacted_message, secrets_in
 
+A = TypeVar("A")
+R = TypeVar("R")
+
+FIELD_MANAGER = "podspec.core"
 PAGE_SIZE = 500
 _LIST_ATTEMPTS = 3
+_REQUESTS_AT_ONCE = 4
+_WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
 
-# send(method, path, query, body, content_type) gives the decoded answer or raises ApiError.
-Send = Callable[[str, str, "dict[str, Any]", Any, str], Any]
+
+class Request(NamedTuple):
+    method: str
+    path: str
+    query: dict[str, Any]
+    body: Any = None
+    content_type: str = "application/json"
+    accept: str = "application/json"
+
+
+class Answer(NamedTuple):
+    body: Any
+    warnings: list[str]  # The Warning headers.
 
 
 class ApiError(PodspecError):
     """The API server refused a request. `status` is the HTTP status, or 0 when there was no answer."""
 
-    def __init__(self, status: int, message: str) -> None:
+    def __init__(self, status: int, message: str, retry_after: float = 0) -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.retry_after = status, retry_after
+
+    @property
+    def is_transient(self) -> bool:
+        """It says nothing about the request, and the same one may pass later."""
+        return self.status in (0, 408, 429) or self.status >= 500
 
     @classmethod
-    def from_body(cls, status: int, body: str | bytes | None) -> ApiError:
+    def from_body(cls, status: int, body: str | bytes | None, secrets: Iterable[str] = ()) -> ApiError:
         try:
-            return cls(status, redacted_message(json.loads(body or "")["message"]))
-        except (ValueError, KeyError, TypeError):
+            answer = json.loads(body or "")
+            retry_after = float((answer.get("details") or {}).get("retryAfterSeconds", 0))
+            return cls(status, redacted_message(answer["message"], secrets), retry_after)
+        except (ValueError, KeyError, TypeError, AttributeError):
             return cls(status, f"the API server answered with HTTP status {status}")
 
 
@@ -40,6 +66,7 @@ class Resource(NamedTuple):
     root: str
     plural: str
     namespaced: bool
+    has_status: bool
 
     def path(self, namespace: str | None = None, name: str | None = None) -> str:
         scope = f"/namespaces/{quote(namespace, safe='')}" if namespace and self.namespaced else ""
@@ -47,19 +74,21 @@ class Resource(NamedTuple):
 
 
 class Api:
-    def __init__(self, send: Send) -> None:
+    def __init__(self, send: Callable[[Request], Answer]) -> None:
         self._send = send
         self._served: dict[str, dict[str, Resource]] = {}
 
     def read(self, path: str, **query: Any) -> Any:
-        return self._send("GET", path, query, None, "application/json")
+        return self._send(Request("GET", path, query)).body
 
     def resource(self, api_version: str, kind: str) -> Resource:
         if api_version not in self._served:
             root = f"/{'apis' if '/' in api_version else 'api'}/{quote(api_version)}"
+            listed = (self._read_if_found(root) or {}).get("resources", ())
+            names = {each["name"] for each in listed}
             self._served[api_version] = {
-                each["kind"]: Resource(root, each["name"], each["namespaced"])
-                for each in (self._read_if_found(root) or {}).get("resources", ())
+                each["kind"]: Resource(root, each["name"], each["namespaced"], f"{each['name']}/status" in names)
+                for each in listed
                 if "/" not in each["name"]
             }
         if kind not in self._served[api_version]:
@@ -98,14 +127,23 @@ class Api:
                 return found
             position = {"continue": page["metadata"]["continue"]}
 
-    def dry_run(self, body: dict[str, Any], create: bool = False) -> dict[str, Any]:
-        """The object as it would be stored after this merge patch, or after creating it."""
+    def dry_run(self, body: dict[str, Any], create: bool = False, warn: Warn | None = None) -> dict[str, Any]:
+        """The object as it would be stored after this merge patch, or after creating it.
+
+        `warn` gets the warnings that the API server sends along.
+        """
         metadata = body["metadata"]
         resource = self.resource(body["apiVersion"], body["kind"])
         path = resource.path(metadata.get("namespace"), None if create else metadata["name"])
         method, content_type = ("POST", "application/json") if create else ("PATCH", "application/merge-patch+json")
-        stored: dict[str, Any] = self._send(method, path, {"dryRun": "All"}, body, content_type)
-        return stored
+        try:
+            answer = self._send(Request(method, path, {"dryRun": "All"}, body, content_type))
+        except ApiError as error:
+            raise ApiError(error.status, redacted_message(str(error), secrets_in(body))) from None
+        for text in _WARNING.findall(", ".join(answer.warnings)):
+            if warn:
+                warn(redacted_message(re.sub(r"\\(.)", r"\1", text), secrets_in(body)))
+        return answer.body
 
     def _read_if_found(self, path: str) -> dict[str, Any] | None:
         try:
@@ -115,3 +153,22 @@ class Api:
                 return None
             raise
         return found
+
+
+def at_once(function: Callable[[A], R], items: Iterable[A]) -> list[R | PodspecError]:
+    """Each item's result or error, from a few requests at a time.
+
+    Once a request has used up its retries, the items that have not started share its error: else each would wait again.
+    """
+    outages: list[ApiError] = []
+
+    def attempt(item: A) -> R | PodspecError:
+        try:
+            return outages[0] if outages else function(item)
+        except PodspecError as error:
+            if isinstance(error, ApiError) and error.is_transient:
+                outages.append(error)
+            return error
+
+    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+        return list(pool.map(attempt, items))

@@ -7,18 +7,17 @@ from __future__ import annotations
 
 import copy
 import json
-import time
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 from ansible_collections.kubernetes.core.plugins.module_utils.args_common import AUTH_ARG_SPEC
 
 from .._errors import PodspecError
-from .api import Api, ApiError
+from .api import FIELD_MANAGER, Answer, Api, ApiError, Request
+from .retries import REQUEST_TIMEOUT, with_retries
 
-_BUSY_ATTEMPTS = 6
-_TIMEOUTS = (10, 120)
 _CREDENTIALS = ("token", "password", "client-key-data", "auth-provider", "exec")
 
 
@@ -42,35 +41,55 @@ def _words(value: Any) -> set[str]:
     return {value} if isinstance(value, str) and value else set()
 
 
-def connect(params: Mapping[str, Any]) -> Api:
+def connect(params: Mapping[str, Any], request_timeout: float = REQUEST_TIMEOUT) -> Api:
     """`params` may hold any of kubernetes.core's connection options; its environment variables fill in the rest."""
     # The Kubernetes client takes a second to import, which a run on a snapshot can do without.
-    from ansible_collections.kubernetes.core.plugins.module_utils.k8s.client import get_api_client
+    from ansible_collections.kubernetes.core.plugins.module_utils.k8s import client as helpers
 
+    options = {name: params.get(name) for name in AUTH_ARG_SPEC}
     try:
-        client = get_api_client(**{name: params.get(name) for name in AUTH_ARG_SPEC})
+        # These are get_api_client's first steps. Its last, discovery, makes requests that have no time limit.
+        configuration = helpers._create_configuration(helpers._create_auth_spec(**options))
+        client = helpers.kubernetes.client.ApiClient(configuration)
+        for name, value in helpers._create_headers(**options).items():
+            helpers._set_header(client, name, value)
     except Exception as error:  # kubernetes.core lets through whatever its libraries raise.
         raise PodspecError(
             f"cannot reach the cluster: {getattr(error, 'reason', None) or error}. Check that the kubernetes Python "
             "package is installed, and check KUBECONFIG, K8S_AUTH_* or the connection options"
         ) from error
-    return Api(partial(_send, client.client))
+    return Api(partial(with_retries, partial(_send, client), request_timeout))
 
 
-def _send(client: Any, method: str, path: str, query: dict[str, Any], body: Any, content_type: str) -> Any:
-    from kubernetes.client.rest import ApiException
-    from kubernetes.dynamic.exceptions import DynamicApiError
-    from urllib3.exceptions import HTTPError
+def _send(client: Any, request: Request, timeout: float) -> Answer:
+    from urllib3 import Retry, Timeout, exceptions
 
-    attempt = 0
-    while True:
-        attempt += 1
+    host = client.configuration.host
+    headers = {**client.default_headers, "User-Agent": FIELD_MANAGER, "Accept": request.accept}
+    headers.update(
+        {each["key"]: each["value"] for each in client.configuration.auth_settings().values() if each["value"]}
+    )
+    try:
+        response = client.rest_client.pool_manager.request(
+            request.method,
+            f"{host}{request.path}?{urlencode(request.query)}".rstrip("?"),
+            body=None if request.body is None else json.dumps(request.body),
+            headers={**headers, "Content-Type": request.content_type},
+            timeout=Timeout(total=timeout),
+            retries=False,
+        )
+    except exceptions.HTTPError as error:
+        problem = f"cannot reach the cluster: no answer from the API server at {host} ({error})"
+        is_certificate = isinstance(error, exceptions.SSLError) and "CERTIFICATE" in str(error).upper()
+        raise (PodspecError(problem) if is_certificate else ApiError(0, problem)) from None
+    if not 200 <= response.status < 300:
+        refusal = ApiError.from_body(response.status, response.data)
         try:
-            options = {"query_params": list(query.items()), "content_type": content_type, "_request_timeout": _TIMEOUTS}
-            return json.loads(client.request(method, path, body=body, serialize=False, **options).data)
-        except (ApiException, DynamicApiError) as error:
-            if error.status != 429 or attempt == _BUSY_ATTEMPTS:
-                raise ApiError.from_body(error.status, error.body) from None
-        except HTTPError as error:
-            raise ApiError(0, f"no answer from the API server at {client.configuration.host}: {error}") from None
-        time.sleep(0.1 * 2**attempt)
+            refusal.retry_after = Retry(0).get_retry_after(response) or refusal.retry_after
+        except exceptions.InvalidHeader:
+            refusal.retry_after = 1
+        raise refusal
+    try:
+        return Answer(json.loads(response.data), response.headers.getlist("Warning"))
+    except ValueError:
+        raise ApiError(0, f"cannot reach the cluster: the answer from {host} is not JSON") from None

@@ -7,13 +7,15 @@ from typing import Any
 
 from .._errors import nearest
 from .._layers.directives import REPLACE, is_deletion
-from .._layers.layers import CONTAINER_LISTS, Layer
+from .._layers.layers import CONTAINER_LISTS, MAIN_CONTAINER_KEYS, Layer
 from .._layers.where import Where
 from .._objects.kinds import dig
 from .._schema.shapes import PATCH
 
 DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
 EVERY_CONTAINER = "*"
+# A layer key that users cannot give: the main container where nothing else tells it.
+FALLBACK_CONTAINER = "$container"
 
 
 def containers_of(template: dict[str, Any], list_name: str) -> list[dict[str, Any]]:
@@ -35,6 +37,7 @@ def main_container(template: dict[str, Any], layers: Sequence[Layer], index: int
         annotated if annotated in names else None,
         originals[0] if len(originals) == 1 else None,
         *chosen[index:],
+        *(each for layer in layers if (each := layer.settings.get(FALLBACK_CONTAINER)) in names),
     ]
     where = Where(layers[index].name, "container")
     name = next(filter(None, candidates), None)
@@ -47,6 +50,35 @@ def main_container(template: dict[str, Any], layers: Sequence[Layer], index: int
     if name not in known and name != EVERY_CONTAINER:
         raise where.error(_no_such_container(name, known))
     return name
+
+
+def evident_main_container(template: dict[str, Any]) -> str | None:
+    names = [each["name"] for each in containers_of(template, "containers")]
+    annotated = dig(template, "metadata", "annotations", DEFAULT_CONTAINER)
+    return names[0] if len(names) == 1 else annotated if annotated in names else None
+
+
+def for_present_containers(layers: Sequence[Layer], template: dict[str, Any]) -> list[Layer]:
+    """Without what the layers say of containers that the pod has lost, and that they do not add themselves."""
+    present = {each["name"] for list_name in CONTAINER_LISTS for each in containers_of(template, list_name)}
+    present |= {EVERY_CONTAINER, None}
+
+    def pruned(patch: dict[str, Any]) -> dict[str, Any]:
+        lists = {name: patch[name] for name in CONTAINER_LISTS if patch.get(name)}
+        present.update(entry["name"] for entries in lists.values() for entry in entries if entry.get("image"))
+        return {**patch, **{name: [each for each in lists[name] if each.get("name") in present] for name in lists}}
+
+    kept, main = [], None
+    for layer in layers:
+        settings = pruned({**layer.settings, "spec": pruned(layer.settings.get("spec", {}))})
+        main = settings.get("container", main)
+        gone = () if main in present else ("container", *MAIN_CONTAINER_KEYS)
+        kept.append(
+            Layer(
+                layer.name, {key: value for key, value in settings.items() if value not in ([], {}) and key not in gone}
+            )
+        )
+    return kept
 
 
 def container_patches(template: dict[str, Any], layers: Sequence[Layer], index: int) -> dict[str, list[Any]]:

@@ -24,14 +24,33 @@ def both_hold(earlier: list[Term], later: list[Term]) -> list[Term]:
 
 def carry_over(current: list[Term], old: list[Term], new: list[Term]) -> list[Term]:
     """Makes the change from `old` to `new` in terms that someone has edited since, and keeps their edits."""
-    keys = {
-        key
-        for key in _keys(old) | _keys(new)
-        if _requirements(current, key) == _requirements(old, key) != _requirements(new, key)
-    }
+    # Where the edit reads as a change to some keys in every term, making it in `new` keeps new's terms whole.
+    edited = _changed_keys(old, current)
+    if _meaning(_with_keys_from(old, current, edited)) == _meaning(current) and edited:
+        return _with_keys_from(new, current, edited)
+    return _with_keys_from(current, new, _changed_keys(old, new) - edited)
+
+
+def overruled(current: list[Term], old: list[Term], new: list[Term]) -> list[Term]:
+    """Makes the change from `old` to `new`, whatever `current` requires of the keys that it changes."""
+    return _with_keys_from(current, new, _changed_keys(old, new))
+
+
+def _changed_keys(old: list[Term], new: list[Term]) -> set[Key]:
+    return {key for key in _keys(old) | _keys(new) if _requirements(old, key) != _requirements(new, key)}
+
+
+def _with_keys_from(terms: list[Term], source: list[Term], keys: set[Key]) -> list[Term]:
     if not keys:
-        return current
-    return [term for term in _paired(_select(current, _keys(current) - keys), _select(new, keys)) if term]
+        return terms
+    return [term for term in _paired(_select(terms, _keys(terms) - keys), _select(source, keys)) if term]
+
+
+def _meaning(terms: list[Term]) -> set[frozenset[str]]:
+    return {
+        frozenset(json.dumps([part, each], sort_keys=True) for part in _PARTS for each in term.get(part) or ())
+        for term in terms
+    }
 
 
 def check_term_count(count: int) -> None:

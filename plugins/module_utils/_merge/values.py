@@ -85,7 +85,13 @@ def _merge_list(shape: Shape, base: list[Any], patch: list[Any], where: Where) -
 
 def _merge_keyed(shape: Shape, base: list[Any], additions: list[Any], deletions: list[Any], where: Where) -> list[Any]:
     # A deleted entry leaves a gap, so that adding it again keeps its place.
-    merged = [None if _is_deleted(shape, entry, deletions) else entry for entry in base]
+    by_name: dict[Any, list[Any]] = {}
+    for deletion in deletions:
+        by_name.setdefault(deletion.get("name") or None, []).append(deletion)
+    merged = [
+        None if any(_is_deleted(shape, entry, by_name.get(name, [])) for name in {entry.get("name"), None}) else entry
+        for entry in base
+    ]
     places: dict[Any, list[int]] = {}
     for index, entry in enumerate(base):
         places.setdefault(shape.identity(entry), []).append(index)

@@ -1,86 +1,154 @@
-"""The undo record: an annotation with what each owner set and what it replaced. See docs/undo-record.md."""
+"""The undo record as the text of an annotation, in every version that was released."""
 
 from __future__ import annotations
 
 import json
-from typing import Any, NamedTuple
+import zlib
+from base64 import b64decode, b64encode
+from typing import Any
 
 from .._errors import PodspecError
+from .._layers.layers import LAYER, Layer
+from .._layers.settings import Settings
 from .._objects.kinds import dig, display_name
+from .._objects.reference import Manifest
 from .._schema.changes import ORDER, Change
+from .record import Owner, Record, Revision
 
 ANNOTATION = "podspec.core/undo"
-VERSION = 1
-# Under this key a view may say how its values are written, so that undo can restore a text to the letter.
-SPELLING = "$spelling"
+VERSION = 2
 _MAX_ANNOTATIONS = 256 * 1024
+_MAX_INFLATED = 64 * _MAX_ANNOTATIONS
 _REVISIONS = {("Deployment", "ReplicaSet"), ("DeploymentConfig", "ReplicationController")}
-_MEND = (
-    "Put the annotation back from a backup, or remove it to keep today's values for good "
-    f"(kubectl annotate KIND NAME {ANNOTATION}-)"
-)
 
 
-class Entry(NamedTuple):
-    owner: str
-    changes: list[Change]
-    manifest: dict[str, Any] | None = None  # The outline of the definition that was last applied.
-
-    def says_the_same(self, other: Entry) -> bool:
-        """Bookkeeping shifts as others edit the object, and is not worth a write."""
-        mine, theirs = (
-            {
-                json.dumps(change, sort_keys=True)
-                for change in entry.changes
-                if not change.is_bookkeeping and change.path[0] != SPELLING
-            }
-            for entry in (self, other)
-        )
-        return mine == theirs and self.manifest == other.manifest
+def record_text(stored: Manifest | None) -> str | None:
+    return dig(stored, "metadata", "annotations", ANNOTATION)
 
 
-def read_record(stored: dict[str, Any]) -> list[Entry]:
-    text = dig(stored, "metadata", "annotations", ANNOTATION)
-    # These controllers copy their own annotations, our record among them, to each revision that they make.
-    owners = {each.get("kind") for each in dig(stored, "metadata", "ownerReferences") or ()}
-    if text is None or any((owner, stored["kind"]) in _REVISIONS for owner in owners):
-        return []
-    subject = f"{display_name(stored)}: the undo record in its {ANNOTATION} annotation"
+def read_record(stored: Manifest | None) -> Record:
+    """Controllers copy annotations to the objects that they make. Such a copy is no record."""
+    if not stored or (text := record_text(stored)) is None:
+        return Record()
     try:
-        record = json.loads(text)
-        if isinstance(record["version"], int) and record["version"] > VERSION:
-            raise PodspecError(f"{subject} has version {record['version']}, newer than {VERSION}; upgrade podspec.core")
-        entries = [_entry(each) for each in _checked(record["owners"], list)]
-        if record["version"] != VERSION or len({entry.owner for entry in entries}) != len(entries):
+        data = json.loads(text)
+        if _checked(data["version"], int) > VERSION:
+            raise PodspecError(
+                f"{display_name(stored)}: the undo record in its {ANNOTATION} annotation has version "
+                f"{data['version']}, newer than {VERSION}; upgrade podspec.core"
+            )
+        record = {1: _from_version_1, 2: _from_version_2}[data["version"]](data, stored)
+        if len({owner.key for owner in record.owners}) != len(record.owners):
             raise ValueError
-    except (ValueError, TypeError, KeyError, RecursionError):
-        raise PodspecError(f"{subject} is damaged. {_MEND}") from None
-    return entries
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError, zlib.error):
+        raise damaged(stored) from None
+    return record
 
 
-def with_record(manifest: dict[str, Any], entries: list[Entry]) -> dict[str, Any]:
-    """A copy that holds these entries; with none, a copy without the annotation."""
+def damaged(stored: Manifest) -> PodspecError:
+    return PodspecError(
+        f"{display_name(stored)}: the undo record in its {ANNOTATION} annotation is damaged. Put the annotation back "
+        f"from a backup, or remove it to keep today's values for good (kubectl annotate KIND NAME {ANNOTATION}-)"
+    )
+
+
+def with_record(manifest: Manifest, record: Record) -> Manifest:
+    """A copy that holds this record; for an empty one, a copy without the annotation."""
     metadata = dict(manifest["metadata"])
     annotations = {key: value for key, value in (metadata.pop("annotations", 0) or {}).items() if key != ANNOTATION}
-    if entries:
-        record = {"version": VERSION, "owners": [_entry_data(entry) for entry in entries]}
-        annotations[ANNOTATION] = json.dumps(record, separators=(",", ":"), sort_keys=True)
-        if sum(len(f"{key}{value}".encode()) for key, value in annotations.items()) > _MAX_ANNOTATIONS:
+    if record.owners or record.release:
+        room = _MAX_ANNOTATIONS - len(ANNOTATION) - sum(len(f"{k}{v}".encode()) for k, v in annotations.items())
+        text = _json({"version": VERSION, "kind": manifest["kind"], **_record_data(record)})
+        if len(text) > room:
+            text = _json({"version": VERSION, "deflated": b64encode(zlib.compress(text.encode())).decode()})
+        if len(text) > room:
             raise PodspecError(
                 f"{display_name(manifest)}: the undo record would pass Kubernetes' 256 KiB for annotations; "
                 "keep large values in a ConfigMap"
             )
+        annotations[ANNOTATION] = text
     return {**manifest, "metadata": {**metadata, "annotations": annotations} if annotations else metadata}
 
 
-def _entry_data(entry: Entry) -> dict[str, Any]:
-    changes = [{key: value for key, value in each._asdict().items() if value is not None} for each in entry.changes]
-    return {"name": entry.owner, "changes": changes, **({"manifest": entry.manifest} if entry.manifest else {})}
+def owner_data(owner: Owner) -> dict[str, Any]:
+    settings = owner.settings
+    return _filled(
+        name=owner.name,
+        role=owner.role,
+        time=owner.time,
+        layers=[layer.settings for layer in settings.layers],
+        parts={part: [layer.settings for layer in layers] for part, layers in settings.parts.items() if layers},
+        container=settings.container,
+        manifest=owner.manifest,
+        changes=_changes_data(owner.changes),
+    )
 
 
-def _entry(data: Any) -> Entry:
-    changes = [_change(each) for each in _checked(data["changes"], list)]
-    return Entry(_checked(data["name"], str), changes, _checked(data.get("manifest", {}), dict) or None)
+def _record_data(record: Record) -> dict[str, Any]:
+    return _filled(
+        owners=list(map(owner_data, record.owners)),
+        changes=_changes_data(record.changes),
+        earlier=[{"digest": each.digest, "changes": _changes_data(each.changes)} for each in record.earlier],
+        release=record.release,
+    )
+
+
+def _changes_data(changes: Any) -> list[dict[str, Any]]:
+    return [{key: value for key, value in change._asdict().items() if value is not None} for change in changes]
+
+
+def _filled(**fields: Any) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value}
+
+
+def _json(data: Any) -> str:
+    """Without <, > and &, which the API server would spell differently and then fail to match in a JSON patch."""
+    text = json.dumps(data, separators=(",", ":"), sort_keys=True)
+    return text.replace("<", r"\u003c").replace(">", r"\u003e").replace("&", r"\u0026")
+
+
+def _from_version_1(data: Any, stored: Manifest) -> Record:
+    """It holds each owner's changes over the one before, and no settings."""
+    owners = [_owner(each) for each in _checked(data["owners"], list)]
+    changes = [change for owner in owners for change in owner.changes]
+    holders = {each["kind"] for each in stored["metadata"].get("ownerReferences") or ()}
+    is_of_awx = any(change.path[0] == "$spelling" for change in changes)
+    if any((kind, stored["kind"]) in _REVISIONS for kind in holders) or (is_of_awx and stored["kind"] != "AWX"):
+        return Record()
+    if stored["kind"] == "AWX":  # Only the awx role could change its pods.
+        owners = [owner._replace(role="awx") if owner.changes else owner for owner in owners]
+    return Record(owners, changes, is_migrated=True)
+
+
+def _from_version_2(data: Any, stored: Manifest) -> Record:
+    if "deflated" in data:
+        data = json.loads(zlib.decompressobj().decompress(b64decode(data["deflated"]), _MAX_INFLATED))
+    if _checked(data["kind"], str) != stored["kind"]:
+        return Record()
+    return Record(
+        [_owner(each) for each in _checked(data.get("owners", []), list)],
+        _changes(data),
+        [Revision(_checked(each["digest"], str), _changes(each)) for each in _checked(data.get("earlier", []), list)],
+        _checked(data.get("release", {}), dict) or None,
+    )
+
+
+def _owner(data: Any) -> Owner:
+    name = _checked(data["name"], str)
+
+    def layers(patches: Any) -> list[Layer]:
+        if not all(patch.keys() <= LAYER.fields.keys() for patch in _checked(patches, list)):
+            raise ValueError
+        return [Layer(f"owner {name!r}", patch) for patch in patches]
+
+    role, container, time = (_checked(data.get(key, ""), str) or None for key in ("role", "container", "time"))
+    parts = {part: layers(patches) for part, patches in data.get("parts", {}).items()}
+    settings = Settings(layers(data.get("layers", [])), parts, container, is_recorded=True)
+    return Owner(name, role, settings, _checked(data.get("manifest", {}), dict) or None, time, _changes(data))
+
+
+def _changes(data: Any) -> list[Change]:
+    return [_change(each) for each in _checked(data.get("changes", []), list)]
 
 
 def _change(data: Any) -> Change:

@@ -25,7 +25,7 @@ class Report(NamedTuple):
     def result(self) -> dict[str, Any]:
         written, failure = [row for row in self.rows if row.action in WRITTEN], self._failure()
         return {
-            "changed": bool(written),
+            "changed": bool(written) or any(row.action == "unconfirmed" for row in self.rows),
             "workloads": [row.result() for row in self.rows],
             "table": self._table(),
             "diff": [row.diff._asdict() for row in written if row.diff],
@@ -55,11 +55,12 @@ class Report(NamedTuple):
             lines[_PROBLEMS_SHOWN:] = [f"{len(lines) - _PROBLEMS_SHOWN} more objects failed; their rows say why."]
         lines += filter(None, [self.error])
         written = [name for name, row in named if row.action in WRITTEN and not self.check_mode]
-        rest = (
-            "" if all(row.action in (*WRITTEN, "unchanged") for row in self.rows) else " Run again to finish the rest."
-        )
-        outcome = f"These were written: {abridged(written, 50)}.{rest}" if written else "Nothing was written."
-        return "\n".join([*lines, outcome]) if lines else ""
+        unconfirmed = [name for name, row in named if row.action == "unconfirmed"]
+        outcome = [f"These were written: {abridged(written, 50)}."] * bool(written)
+        outcome += [f"These may have been written: {abridged(unconfirmed, 50)}."] * bool(unconfirmed)
+        if outcome and any(row.action not in (*WRITTEN, "unchanged") for row in self.rows):
+            outcome.append("Run again to finish the rest.")
+        return "\n".join([*lines, " ".join(outcome) or "Nothing was written."]) if lines else ""
 
 
 def _where(row: Row) -> str:

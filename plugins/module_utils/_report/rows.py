@@ -16,7 +16,7 @@ WRITTEN = ("changed", "created", "restored", "deleted")
 class Row(NamedTuple):
     ref: ObjectRef
     api_version: str
-    action: str  # One of WRITTEN, or unchanged, failed or not_started.
+    action: str  # One of WRITTEN, or unchanged, failed, not_started or unconfirmed.
     fields: Sequence[str] = ()
     diff: Diff | None = None
     placements: dict[str, Placement] = {}  # By part. A workload's one part has no name.
@@ -30,6 +30,9 @@ class Row(NamedTuple):
 
     def failed(self, problem: object) -> Row:
         return self._replace(action="failed", problem=" ".join(str(problem).removeprefix(f"{self.ref}: ").split()))
+
+    def not_started(self) -> Row:
+        return self._replace(action="not_started") if self.action in WRITTEN else self
 
     @property
     def verdict(self) -> str | None:

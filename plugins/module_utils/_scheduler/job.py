@@ -16,5 +16,5 @@ def read_server_version(host: Host, _options: dict[str, Any]) -> dict[str, Any]:
 
 
 def deploy_scheduler(host: Host, options: dict[str, Any]) -> dict[str, Any]:
-    result = host.write("kubernetes.core.k8s", {**options, "apply": True})
+    result = host.write("kubernetes.core.k8s", {**options, "apply": True}, host.request_timeout)
     return {key: result[key] for key in ("changed", "failed", "msg") if key in result}

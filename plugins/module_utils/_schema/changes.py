@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Union
 
@@ -23,6 +22,9 @@ class Change(NamedTuple):
     path: Path
     before: Any
     after: Any
+
+    def reversed(self) -> Change:
+        return Change(self.path, self.after, self.before)
 
     @property
     def is_bookkeeping(self) -> bool:
@@ -55,25 +57,20 @@ def _is_divisible(shape: Shape, before: Any, after: Any) -> bool:
     """False where undoing only a part could leave something that the API server refuses."""
     present = [value for value in (before, after) if value is not None]
     if shape.kind == "list":
-        is_keyed = all(shape.is_keyed_list(value) for value in present)
-        return is_keyed and _duplicates(shape, before or []) == _duplicates(shape, after or [])
+        return all(shape.is_keyed_list(value) for value in present)
     if not all(isinstance(value, dict) for value in present) or shape.name in _WHOLE_ENTRIES:
         return False
     return len(present) == 2 or not (shape.required or shape.one_of)
 
 
-def _duplicates(shape: Shape, entries: list[Any]) -> list[Any]:
-    identities = [shape.identity(entry) for entry in entries]
-    counts = Counter(identities)
-    return [entry for entry, identity in zip(entries, identities) if counts[identity] > 1]
-
-
 def _entry_changes(shape: Shape, before: list[Any], after: list[Any], path: Path) -> Iterator[Change]:
-    old, new = shape.by_identity(before), shape.by_identity(after)
-    if list(new)[: len(old)] != list(old):
+    """Duplicates change as one: the list of them stands in the entry's place."""
+    if list(map(shape.identity, after))[: len(before)] != list(map(shape.identity, before)):
         yield Change((*path, ORDER), *([step_to(shape, entry) for entry in entries] for entries in (before, after)))
+    old, new = shape.grouped(before), shape.grouped(after)
     for identity, entry in {**old, **new}.items():
-        yield from changes_between(shape.item, old.get(identity), new.get(identity), (*path, step_to(shape, entry)))
+        step = step_to(shape, entry[0] if isinstance(entry, list) else entry)
+        yield from changes_between(shape.item, old.get(identity), new.get(identity), (*path, step))
 
 
 def step_to(shape: Shape, entry: dict[str, Any]) -> dict[str, Any]:
@@ -84,6 +81,11 @@ def join_key(path: str, key: str) -> str:
     if "." in key or "/" in key:
         return f'{path}["{key}"]'
     return f"{path}.{key}" if path else key
+
+
+def path_key(path: Path) -> str:
+    """For sets and as a key, which a path cannot be."""
+    return json.dumps(path, sort_keys=True)
 
 
 def path_text(path: Path) -> str:

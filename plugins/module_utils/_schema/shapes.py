@@ -97,6 +97,13 @@ class Shape:
     def by_identity(self, entries: Any) -> dict[Any, dict[str, Any]]:
         return {self.identity(entry): entry for entry in entries} if self.is_keyed_list(entries) else {}
 
+    def grouped(self, entries: list[Any]) -> dict[Any, Any]:
+        """By identity: the entry, or a list of them where it has duplicates."""
+        groups: dict[Any, list[Any]] = {}
+        for entry in entries:
+            groups.setdefault(self.identity(entry), []).append(entry)
+        return {identity: group if group[1:] else group[0] for identity, group in groups.items()}
+
     def is_keyed_list(self, value: Any) -> bool:
         return bool(self.keys) and isinstance(value, list) and all(isinstance(entry, dict) for entry in value)
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from .._errors import PodspecError, Warn
 from .._k8s.api import Api, ApiError, NotServedError
+from .._layers.settings import Settings
 from .._objects.kinds import KINDS, display_name, is_workload
 from .._objects.reference import Manifest, ObjectRef
-from .._sources.source import Settings
 from .components import SEARCHED_KINDS, Component
 
 

@@ -1,24 +1,13 @@
-"""Where an object keeps its pods, and the settings that are merged into them."""
+"""Where an object keeps its pods."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from .._errors import Warn
-from .._layers.layers import Layer
+from .._layers.settings import Settings
 from .._objects.reference import Manifest
 from .._schema.shapes import ANY, Shape
-
-
-class Settings(NamedTuple):
-    """What one owner wants of one object."""
-
-    layers: list[Layer]
-    parts: dict[str, list[Layer]] = {}  # For a custom resource: by part, over `layers`.
-
-    @property
-    def is_empty(self) -> bool:
-        return not (self.layers or any(self.parts.values()))
 
 
 class PodSource:
@@ -36,6 +25,10 @@ class PodSource:
 
     def merge(self, manifest: Manifest, settings: Settings, warn: Warn) -> Manifest:
         return manifest
+
+    def main_container(self, settings: Settings, *manifests: Manifest) -> str | None:
+        """What to remember as the main container: that of the first manifest that leaves no doubt."""
+        return None
 
     def check_stored(self, base: Manifest, sent: Manifest, stored: Manifest, settings: Settings, warn: Warn) -> None:
         """Speaks up if a dry run shows that the API server would drop a setting. `base` is without the settings."""

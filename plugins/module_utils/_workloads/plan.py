@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from contextlib import suppress
 from functools import partial
 
 from .._converge.checks import placements_of
@@ -10,12 +11,14 @@ from .._converge.edits import as_plan, plan_each, plan_edit
 from .._converge.plan import Plan, Run
 from .._errors import PodspecError, abridged
 from .._layers.layers import Layer
+from .._layers.settings import Settings
 from .._merge.containers import containers_of
 from .._objects.kinds import is_workload, pod_template
-from .._objects.reference import ObjectRef
+from .._objects.reference import Manifest, ObjectRef
 from .._record.annotation import read_record
+from .._record.owners import is_meant
+from .._record.record import Owner
 from .._selection.search import Selection, Target
-from .._sources.source import Settings
 from .managers import warn_of_managers
 from .request import Request
 
@@ -32,11 +35,13 @@ def plan_workloads(run: Run, request: Request, only: Collection[ObjectRef] | Non
         targets = [_with_defaults(each, request.defaults) for each in selection.targets.values()]
     else:
         targets = [Target(each.live) for each in selection.targets.values() if each.live]
+        if only is None:
+            _warn_of_other_owners(run, targets, request)
     targets += _left_behind(run, selection, request)
     if only is not None:
         wanted = set(only)
         targets = [each for each in targets if ObjectRef.of(each.manifest) in wanted]
-    edits = plan_each(partial(plan_edit, run, request.owner), targets)
+    edits = plan_each(partial(plan_edit, run, Owner(request.owner)), targets)
 
     # Emptied settings are an undo too, and an undo is never blocked.
     forward = [pair for pair in zip(targets, edits) if pair[0].definition or not (pair[0].settings or _NONE).is_empty]
@@ -62,10 +67,30 @@ def _left_behind(run: Run, selection: Selection, request: Request) -> list[Targe
     """Without `prune` they stay as they are: another play may manage them under the same owner."""
     if not request.prune and selection.targets:
         return []
-    found = [each for each in selection.others() if any(entry.owner == request.owner for entry in read_record(each))]
+    found = [each for each in selection.others() if _is_held(each, request)]
     if found and not request.prune:
         run.warn(
             f"No component selects anything, so {abridged(str(ObjectRef.of(each)) for each in found)} keep the "
             f"settings of owner {request.owner!r}. To restore them, list them or set {request.prefix}prune: true"
         )
     return list(map(Target, found)) if request.prune else []
+
+
+def _is_held(live: Manifest, request: Request) -> bool:
+    record = read_record(live)
+    return bool(record.release) or any(is_meant(each, Owner(request.owner)) for each in record.owners)
+
+
+def _warn_of_other_owners(run: Run, targets: list[Target], request: Request) -> None:
+    """An undo under the wrong name would else look like a success."""
+    found: dict[str, list[str]] = {}
+    for live in (each.manifest for each in targets):
+        with suppress(PodspecError):  # A damaged record gets a row of its own.
+            if not _is_held(live, request) and (owners := read_record(live).owners):
+                names = ", ".join(f"the {each.role} role" if each.role else repr(each.name) for each in owners)
+                found.setdefault(names, []).append(str(ObjectRef.of(live)))
+    for names, objects in found.items():
+        run.warn(
+            f"Owner {request.owner!r} has set nothing on {abridged(objects, 5)}, but {names} did. To undo that, "
+            f"name the owner in {request.prefix}owner, or give '*' for all"
+        )

@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from .._errors import PodspecError, Warn
+from .._k8s.retries import REQUEST_TIMEOUT
 from .._layers.layers import Layer, read_layers
+from .._record.owners import EVERY_OWNER
 from .._selection.components import Component, read_components
 
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -18,6 +20,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "prune": {"type": "bool", "default": False},
     "preflight": {"type": "str", "choices": ["fail", "warn", "skip"], "default": "fail"},
     "retries": {"type": "int", "default": 5},
+    "request_timeout": {"type": "int", "default": REQUEST_TIMEOUT},
     "wait": {"type": "bool", "default": False},
     "wait_timeout": {"type": "int", "default": 300},
 }
@@ -39,6 +42,8 @@ def read_request(options: dict[str, Any], prefix: str, warn: Warn) -> Request:
     is_present, ignore = options["state"] == "present", options["ignore"]
     if not (options["owner"] or "").strip():
         raise PodspecError(f"{prefix}owner is empty; give a name, or leave it unset")
+    if is_present and options["owner"] == EVERY_OWNER:
+        raise PodspecError(f"{prefix}owner: '*' means every owner, and goes only with state absent; give a name")
     return Request(
         prefix,
         options["namespace"] or None,

@@ -6,4 +6,5 @@ admission_settings: {}
 admission_state: present
 admission_preflight: fail
 admission_retries: 5
+admission_request_timeout: 90
 admission_wait_timeout: 60

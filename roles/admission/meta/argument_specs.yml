@@ -35,6 +35,10 @@ argument_specs:
         type: str
         choices: [fail, warn, skip]
         default: fail
+      admission_request_timeout:
+        description: Seconds for each request to the API server, its retries included.
+        type: int
+        default: 90
       admission_retries:
         description: How often to read and write an object again after another writer got in first.
         type: int

@@ -10,5 +10,6 @@
       - admission_state
       - admission_preflight
       - admission_retries
+      - admission_request_timeout
       - admission_wait_timeout
   register: admission_result

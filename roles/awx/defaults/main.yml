@@ -6,3 +6,4 @@ awx_components: {}
 awx_state: present
 awx_preflight: fail
 awx_retries: 5
+awx_request_timeout: 90

@@ -37,6 +37,10 @@ argument_specs:
         type: str
         choices: [fail, warn, skip]
         default: fail
+      awx_request_timeout:
+        description: Seconds for each request to the API server, its retries included.
+        type: int
+        default: 90
       awx_retries:
         description: How often to read and write the resource again after another writer got in first.
         type: int

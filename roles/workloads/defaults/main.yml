@@ -8,5 +8,6 @@ workloads_owner: default
 workloads_prune: false
 workloads_preflight: fail
 workloads_retries: 5
+workloads_request_timeout: 90
 workloads_wait: false
 workloads_wait_timeout: 300

@@ -34,7 +34,7 @@ argument_specs:
         choices: [present, absent]
         default: present
       workloads_owner:
-        description: The name under which changes are recorded. Owners can share a workload.
+        description: The name under which settings are recorded. Owners can share a workload. With C(absent), C(*) means all.
         type: str
         default: default
       workloads_prune:
@@ -46,6 +46,10 @@ argument_specs:
         type: str
         choices: [fail, warn, skip]
         default: fail
+      workloads_request_timeout:
+        description: Seconds for each request to the API server, its retries included.
+        type: int
+        default: 90
       workloads_retries:
         description: How often to read and write a workload again after another writer got in first.
         type: int

@@ -160,7 +160,7 @@ def test_one_kind_and_name_in_two_groups_are_two_objects(kube, namespace, define
     assert [row["action"] for row in define(gateways).rows] == ["unchanged", "changed"]
 
 
-@pytest.mark.parametrize("owner", ["default"])
+@pytest.mark.parametrize("owner", ["default", "awx"])
 def test_a_definition_of_an_awx_and_the_awx_role_each_keep_their_own(create_awx, define, owner):
     awx = create_awx()
     awx.apply(web="node_selector: a=b")

@@ -36,7 +36,7 @@ def test_recorded_changes_play_both_ways(spec, first, second):
     merged = merge(spec, first, second)
     changes = list(changes_between(POD_SPEC, spec, merged))
     assert redo(POD_SPEC, spec, changes) == merged
-    assert undo(POD_SPEC, merged, changes) == (spec, changes)
+    assert undo(POD_SPEC, merged, changes) == spec
 
 
 def near(*pieces):

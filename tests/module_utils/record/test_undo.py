@@ -1,16 +1,16 @@
 """What the record promises, on live workloads."""
 
 import json
+import re
 
 import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
-from ansible_collections.podspec.core.plugins.module_utils._objects.kinds import pod_template
 from tests.support.docs import code_blocks
+from tests.support.live import RECORD, Live, noise
 from tools.kube import eventually
 from tools.objects import workload
 
-RECORD = "podspec.core/undo"
 OWN = {"key": "own", "operator": "Exists"}
 THEIRS = {"key": "theirs", "operator": "Exists"}
 OURS = {"key": "ours", "operator": "Exists", "effect": "NoSchedule"}
@@ -48,22 +48,6 @@ EVERYTHING = {
 def needs(*keys):
     terms = [{"matchExpressions": [{"key": key, "operator": "Exists"} for key in keys]}]
     return {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}}
-
-
-class Live:
-    def __init__(self, kube, manifest):
-        self.kube, self.manifest = kube, manifest
-        self.original = pod_template(kube.create(manifest))
-
-    template = property(lambda self: pod_template(self.kube.get(self.manifest)))
-    spec = property(lambda self: self.template["spec"])
-    record = property(lambda self: self.kube.get(self.manifest)["metadata"].get("annotations", {}).get(RECORD))
-
-    def edit(self, op, path, value=None):
-        self.kube.patch(self.manifest, [{"op": op, "path": f"/spec/template/spec/{path}", "value": value}])
-
-    def set_record(self, text):
-        self.kube.patch(self.manifest, {"metadata": {"annotations": {RECORD: text}}})
 
 
 @pytest.fixture
@@ -186,7 +170,7 @@ def test_a_version_1_record_opens(web, apply):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ('{"version":2,"other":[]}', "version 2.*upgrade podspec.core"),
+        ('{"version":3,"other":[]}', "version 3.*upgrade podspec.core"),
         ('{"version":1,"owners":[{"na', "damaged"),
         ("[]", "damaged"),
         ("", "damaged"),
@@ -203,7 +187,7 @@ def test_a_damaged_or_newer_record_is_an_error(web, apply, text, words):
 
 def test_a_record_too_large_to_store_is_refused(web, apply):
     with pytest.raises(PodspecError, match="256 KiB"):
-        apply({"env": {"BIG": "x" * 300_000}})
+        apply({"env": {"BIG": noise(400_000)}})
 
 
 def test_a_workload_that_is_no_longer_selected_is_restored_only_on_request(web, apply):
@@ -225,7 +209,9 @@ def test_undo_is_not_blocked_by_bad_settings_or_a_missing_workload(web, apply):
 def test_the_documented_record_is_what_the_role_writes(kube, namespace, apply):
     web = Live(kube, workload("Deployment", "web", namespace, replicas=0))
     apply({"node_selector": "pool=dedicated", "containers": {"app": {"image": "app:2"}}})
-    assert json.loads(web.record) == json.loads(code_blocks("docs/undo-record.md", "json")[0])
+    assert json.loads(re.sub(r"20[-0-9]+T[:0-9]+Z", "2026-01-31T09:30:00Z", web.record)) == json.loads(
+        code_blocks("docs/undo-record.md", "json")[0]
+    )
 
 
 def test_a_service_account_is_taken_away_again(kube, namespace, apply):

@@ -1,6 +1,8 @@
+import pytest
+
 from ansible_collections.podspec.core.plugins.module_utils._report.report import Report
 from ansible_collections.podspec.core.plugins.module_utils._report.rows import Row
-from ansible_collections.podspec.core.plugins.module_utils._schema.changes import changes_between
+from ansible_collections.podspec.core.plugins.module_utils._schema.changes import Change, changes_between
 from ansible_collections.podspec.core.plugins.module_utils._schema.shapes import TEMPLATE
 from tests.support.layers import merge, pod
 from tools.objects import workload
@@ -37,3 +39,30 @@ def test_a_diff_shows_a_preferred_term_once():
     term = {"weight": 5, "preference": {"matchExpressions": [{"key": "spot", "operator": "Exists"}]}}
     layer = {"affinity": {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [term]}}}
     assert row("web", layer).diff.after.count("spot") == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "path", "value"),
+    [
+        ("Secret", ["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"], '{"x": "hunter2"}'),
+        ("Secret", ["metadata", "annotations"], {"copy": "hunter2"}),
+        ("Secret", ["data"], {"password": "hunter2"}),
+        ("Pod", ["metadata", "annotations", "kapp.k14s.io/original"], '{"env":[{"name":"A","value":"hunter2"}]}'),
+        ("Job", ["metadata", "annotations", "podspec.core/undo"], '{"before":{"name":"A","value":"hunter2"}}'),
+        ("AWX", ["spec", "web_extra_env"], "- {name: A, value: hunter2}"),
+        ("AWX", ["spec", "extra_settings"], [{"setting": "PASSWORD", "value": "hunter2"}]),
+        ("App", ["spec", "env", "PASSWORD"], "hunter2"),
+        ("App", ["spec"], {"server": {"extraEnvVars": {"PASSWORD": "hunter2"}}}),
+        ("App", ["spec", "environment"], ["PASSWORD=hunter2"]),
+        ("App", ["spec", "podTemplate"], "containers:\n- env:\n  - name: A\n    value: hunter2"),
+    ],
+)
+def test_a_diff_shows_no_secret_wherever_it_is_kept(kind, path, value):
+    manifest = {"kind": kind, "metadata": {"name": "a"}}
+    diff = Row.of(manifest, "changed", [Change(tuple(path), value, value)]).diff
+    assert ("(hidden)" in diff.before, "hunter2" in diff.before + diff.after) == (True, False)
+
+
+def test_a_diff_shows_what_is_no_secret():
+    layer = {"node_selector": "env=prod", "labels": "env=prod", "env": {"A": {"secret": {"name": "db", "key": "pw"}}}}
+    assert "(hidden)" not in row("web", layer).diff.after

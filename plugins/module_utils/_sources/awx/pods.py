@@ -91,7 +91,7 @@ class Declaration:
         self._report((Slot("postgres", each.path) for each in unfit), f"{reason}, and a label cannot hold")
         if kept := [change.path for change in added if change not in unfit]:
             self._warn(f"{reason}, so the postgres pod may get {_listed(kept)} as a label")
-        return undo(TEMPLATE, after, unfit)[0]
+        return undo(TEMPLATE, after, unfit)
 
     def _history(self, pod: dict[str, Any], component: str, layers: list[Layer], warn: Warn) -> History:
         main = Layer("awx-operator", {"container": main_container(self._resource.name, component)})

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ..._errors import Warn
+from ..._layers.settings import Settings
 from ..._objects.reference import Manifest
 from ..._record.annotation import read_record
-from ..source import Settings
 from .fields import COMPONENTS
 from .pods import Declaration
 from .view import Resource
@@ -15,7 +15,7 @@ class AwxPods(Resource):
     def __init__(self, live: Manifest) -> None:
         super().__init__(live)
         # Entries cannot be taken out of text that someone has broken, and must not be forgotten either.
-        paths = [change.path for entry in read_record(live) for change in entry.changes]
+        paths = [change.path for change in read_record(live).changes]
         self.check_readable({step for path in paths for step in path[1:2] if isinstance(step, str)})
 
     def merge(self, manifest: Manifest, settings: Settings, warn: Warn) -> Manifest:

@@ -10,7 +10,7 @@ from ..._layers.layers import is_empty
 from ..._layers.where import Where
 from ..._objects.kinds import dig
 from ..._objects.reference import Manifest
-from ..._record.annotation import SPELLING
+from ..._record.record import SPELLING
 from ..._schema.shapes import ANY, Shape
 from ..source import PodSource
 from .fields import JOB_SETTING, NAMES, PLAIN, PYTHON, TEXT, Field, fields_of

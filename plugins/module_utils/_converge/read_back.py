@@ -1,0 +1,62 @@
+"""Finds out what is so after a write that failed, or that got no answer."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from .._errors import PodspecError
+from .._k8s.api import at_once
+from .._objects.reference import Manifest, ObjectRef
+from .._record.annotation import record_text
+from .._record.record import digest
+from .patches import as_json_patch, basis_of, locked, without_server_fields
+from .plan import Run, Write
+
+STORED = "stored"
+UNTOUCHED = "untouched"
+STATUS_WRITTEN = "status written"  # The version has moved, but nothing that the plan rests on.
+OTHER_OWNER = "other owner"  # Another run of this collection got in first.
+EDITED = "edited"
+UNREADABLE = "unreadable"
+
+
+class Seen(NamedTuple):
+    state: str
+    write: Write | None = None  # Where the plan still stands: the write, with a fresh lock.
+    problem: str = ""
+
+
+def read_back(run: Run, writes: Sequence[Write], contended: Collection[ObjectRef]) -> list[Seen]:
+    """For the `contended`, whose status changes faster than we can write, the fresh lock is a JSON patch."""
+
+    def look(write: Write) -> Seen:
+        api_version, ref = write.body["apiVersion"], write.ref
+        live = run.api.get(api_version, ref.kind, ref.namespace, ref.name)
+        state = _state(write, live)
+        if state != STATUS_WRITTEN or not live:
+            return Seen(state, write if state == UNTOUCHED else None)
+        has_status = run.api.resource(api_version, ref.kind).has_status
+        operations = as_json_patch(write.patch, live, write.release, has_status) if ref in contended else []
+        return Seen(state, write._replace(body=locked(write.patch, live, write.release), json_patch=operations))
+
+    return [
+        Seen(UNREADABLE, None, str(each)) if isinstance(each, PodspecError) else each for each in at_once(look, writes)
+    ]
+
+
+def _state(write: Write, live: Manifest | None) -> str:
+    if write.verb == "delete":
+        return UNTOUCHED if live and not live["metadata"].get("deletionTimestamp") else STORED
+    if live is None:
+        return UNTOUCHED if write.verb == "create" else EDITED
+    read_record, written_record = write.records
+    # The record travels in the same request as the change. Without a new one, only the content can tell.
+    if record_text(live) == written_record and (
+        written_record != read_record or digest(without_server_fields(live)) == write.expected
+    ):
+        return STORED
+    if basis_of(live) == write.basis:
+        is_same = live["metadata"]["resourceVersion"] == write.body["metadata"]["resourceVersion"]
+        return UNTOUCHED if is_same else STATUS_WRITTEN
+    return EDITED if record_text(live) == read_record else OTHER_OWNER

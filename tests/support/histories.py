@@ -1,0 +1,199 @@
+"""Random histories of owners, outside edits and rollbacks on one workload, checked against the rule of undo.
+
+The model keeps the original with the outside edits, and the owners' layers. It knows nothing of the record.
+Run a long series with `make histories ARGS=COUNT`.
+"""
+
+import copy
+import json
+import random
+import sys
+
+from ansible.plugins.loader import init_plugin_loader
+
+from tools import binaries
+from tools.control_plane import control_plane
+from tools.objects import workload
+
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+
+
+def _needs(*terms):
+    expressions = ([{"key": key, "operator": "In", "values": term[key].split()} for key in term] for term in terms)
+    return {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": [{"matchExpressions": each} for each in expressions]}}}
+
+
+SETTINGS = [
+    *({"node_selector": {"pool": pool}} for pool in ("general", "spot", None)),
+    *({"env": {name: value}} for name in ("A", "DEBUG") for value in ("ours", "other", None)),
+    *({"resources": {"limits": {"memory": amount}}} for amount in ("1Gi", "2Gi", None)),
+    *({"affinity": _needs({"pool": pools})} for pools in ("general", "general spot")),
+    {"affinity": _needs({"disk": "ssd"}, {"disk": "nvme"})},
+    {"tolerations": "ours:NoSchedule"},
+    {"tolerations": [{"key": "own", "$patch": "delete"}]},
+    *({"containers": {"side": {"image": image}}} for image in ("side:1", "side:2")),
+    {"containers": {"side": None}},
+    {"containers": {"*": {"image_pull_policy": "Never"}}},
+    {"service_account_name": "ours"},
+    {"spec": {"service_account_name": None}},
+    {"volumes": [{"name": "conf", "empty_dir": {}}]},
+    {"labels": {"tier": "ours"}},
+]
+ORIGINALS = {
+    "nodeSelector": [{"pool": "old"}, {"pool": "general", "os": "linux"}],
+    "tolerations": [[{"key": "own", "operator": "Exists"}]],
+    "affinity": [_needs({"pool": "old"}), _needs({"pool": "old", "zone": "a"}, {"pool": "older", "zone": "b"})],
+    "serviceAccountName": ["first"],
+    "volumes": [[{"name": "conf", "configMap": {"name": "c"}}]],
+}
+ENVS = [[], ["DEBUG=1"], ["A=1", "DEBUG=1", "A=2"]]
+
+
+def _app(spec):
+    return next(each for each in spec["containers"] if each["name"] == "app")
+
+
+def _set_variable(spec, name, value):
+    _app(spec)["env"] = [
+        *(each for each in _app(spec).get("env", ()) if each["name"] != name),
+        {"name": name, "value": value},
+    ]
+
+
+def _require(spec, key):
+    rule = (
+        spec.setdefault("affinity", {}).setdefault("nodeAffinity", {}).setdefault(REQUIRED, {"nodeSelectorTerms": [{}]})
+    )
+    for term in rule["nodeSelectorTerms"]:
+        term.setdefault("matchExpressions", []).append({"key": key, "operator": "Exists"})
+
+
+# Each gets a number that no other edit has, since nobody can tell an edit that sets what an owner set.
+EDITS = [
+    lambda spec, number: spec.setdefault("nodeSelector", {}).update(pool=f"theirs-{number}"),
+    lambda spec, number: spec.setdefault("nodeSelector", {}).update(theirs=str(number)),
+    lambda spec, number: spec.setdefault("tolerations", []).append({"key": f"theirs-{number}", "operator": "Exists"}),
+    lambda spec, number: _set_variable(spec, "DEBUG", f"theirs-{number}"),
+    lambda spec, number: _set_variable(spec, "Z", str(number)),
+    lambda spec, number: _app(spec).update(image=f"app:{number}"),
+    lambda spec, number: (
+        _app(spec).setdefault("resources", {}).setdefault("limits", {}).update(memory=f"{number + 1}Mi")
+    ),
+    lambda spec, number: _require(spec, f"theirs-{number}"),
+    lambda spec, number: spec.update(serviceAccountName=f"theirs-{number}", serviceAccount=f"theirs-{number}"),
+    lambda spec, number: spec["containers"].insert(0, {"name": f"theirs-{number}", "image": "p:1"}),
+]
+
+
+def _unordered(value):
+    if isinstance(value, dict):
+        return {key: _unordered(item) for key, item in value.items()}
+    return (
+        sorted(map(_unordered, value), key=lambda item: json.dumps(item, sort_keys=True))
+        if isinstance(value, list)
+        else value
+    )
+
+
+class History:
+    def __init__(self, kube, apply, merge, namespace, seed):
+        self.kube, self.apply, self.merge, self.random = kube, apply, merge, random.Random(seed)
+        choose = self.random.choice
+        app = {
+            "name": "app",
+            "image": "app:0",
+            "env": [dict(zip(("name", "value"), each.split("="))) for each in choose(ENVS)],
+        }
+        pod = {key: copy.deepcopy(choose(values)) for key, values in ORIGINALS.items() if choose([0, 1])}
+        app.update(choose([{}, {"resources": {"limits": {"memory": "512Mi"}}}]))
+        self.manifest = workload("StatefulSet", f"seed-{seed}", namespace, replicas=0, containers=[app], **pod)
+        self.stored = kube.create(self.manifest)
+        self.base = copy.deepcopy(self.stored["spec"]["template"])
+        self.owners, self.log, self.previous, self.is_edited = {}, [], None, False
+
+    def play(self):
+        for _ in range(self.random.randint(3, 8)):
+            self.random.choices([self.set, self.leave, self.edit, self.roll_back], [6, 2, 3, 1])[0]()
+        while self.owners:
+            self.leave()
+        assert "annotations" not in self.stored["metadata"], self.log
+        assert self.is_edited or self.stored["spec"]["template"] == self.base, self.log
+        self.kube.delete(self.manifest)
+
+    def set(self):
+        owner = self.random.choice("abc")
+        self.owners[owner] = [{"container": "app"}, *self.random.sample(SETTINGS, self.random.randint(1, 3))]
+        self._run(owner, self.owners[owner])
+        assert not self.apply(self.manifest, owner, self.log[-1][1])["changed"], self.log
+
+    def leave(self):
+        if self.owners:
+            owner = self.random.choice([*sorted(self.owners) * 4, "*"])
+            self.owners = {name: layers for name, layers in self.owners.items() if owner not in (name, "*")}
+            self._run(owner, None)
+
+    def edit(self):
+        number = self.random.randrange(len(EDITS))
+        template = copy.deepcopy(self.stored["spec"]["template"])
+        for each in (template, self.base):
+            EDITS[number](each["spec"], len(self.log) + 1)
+        self.log.append(("edit", number))
+        self._put(template)
+        self.previous, self.is_edited = None, True
+
+    def roll_back(self):
+        """As `kubectl rollout undo` does: the template goes back, and the record stays."""
+        if self.previous and self.owners:
+            self.log.append(("roll back",))
+            self._put(self.previous)
+            self.previous, self.is_edited = None, True
+
+    def _put(self, template):
+        self.stored = self.kube.patch(self.manifest, [{"op": "replace", "path": "/spec/template", "value": template}])
+
+    def _run(self, owner, layers):
+        self.log.append((owner, layers))
+        before = self.stored["spec"]["template"]
+        self.apply(self.manifest, owner, layers)
+        self.stored = self.kube.get(self.manifest)
+        merged = self.base
+        for each in self.owners.values():
+            merged = self.merge(merged, each)
+        twin = {**self.manifest, "spec": {**self.manifest["spec"], "template": merged}}
+        twin["metadata"] = {**twin["metadata"], "name": "twin"}
+        expected = self.kube.create(twin, dry_run=True)["spec"]["template"]
+        assert _unordered(self.stored["spec"]["template"]) == _unordered(expected), (self.manifest, self.log)
+        if before != self.stored["spec"]["template"]:
+            self.previous = before
+        if len(self.owners) < 2 and merged == self.base:  # A lone owner that changes nothing is not recorded.
+            self.owners, self.previous = {}, None
+
+
+def run_histories(cluster, namespace, seeds):
+    """Gives the number of steps."""
+    from ansible_collections.podspec.core.plugins.module_utils._workloads import job, request
+    from ansible_collections.podspec.core.plugins.plugin_utils._host import validated
+    from tests.support.host import Host
+    from tests.support.layers import merge
+
+    host = Host(cluster.kubeconfig)
+    defaults = validated(request.OPTIONS, {"namespace": namespace, "preflight": "skip"})
+
+    def apply(manifest, owner, layers):
+        component = {"kind": manifest["kind"], "name": manifest["metadata"]["name"], "settings": layers}
+        options = {"owner": owner, "state": "present" if layers else "absent", "components": [component]}
+        return host.run(job.apply, {**defaults, **options}, "").result
+
+    steps = 0
+    for seed in seeds:
+        history = History(cluster.kube, apply, merge, namespace, seed)
+        history.play()
+        steps += len(history.log)
+    return steps
+
+
+if __name__ == "__main__":
+    init_plugin_loader([str(binaries.BUILD)])
+    with control_plane() as plane:
+        first, count = 1000, int(sys.argv[1])
+        print(f"{count} histories, {run_histories(plane, 'default', range(first, first + count))} steps, no fault")
