@@ -187,7 +187,11 @@ def run_histories(cluster, namespace, seeds):
     steps = 0
     for seed in seeds:
         history = History(cluster.kube, apply, merge, namespace, seed)
-        history.play()
+        try:
+            history.play()
+        except AssertionError:
+            print(f"Seed {seed} fails")
+            raise
         steps += len(history.log)
     return steps
 

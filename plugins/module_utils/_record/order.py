@@ -21,8 +21,8 @@ def in_live_order(shape: Shape, live: Any, was: Any, now: Any) -> Any:
         in_live_order(shape.item, live_by.get(identity), was_by.get(identity), entry)
         for entry, identity in zip(now, map(shape.identity, now))
     ]
-    kept = [identity for identity in was_by if identity in now_by]
-    if list(now_by)[: len(kept)] != kept:
+    kept = [identity for identity in map(shape.identity, was) if identity in now_by]
+    if list(map(shape.identity, now))[: len(kept)] != kept:
         return entries
     staying = [entry for entry in entries if shape.identity(entry) in live_by]
     return sorted_like(shape, live, staying) + [entry for entry in entries if shape.identity(entry) not in live_by]
