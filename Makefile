@@ -10,7 +10,7 @@ export HYPOTHESIS_STORAGE_DIRECTORY := $(CURDIR)/.build/hypothesis
 # Packages are installed without bytecode, and every Ansible task would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test lint pytest demo histories matrix bench sanity schema binaries clean
+.PHONY: test lint pytest demo differential histories matrix bench sanity schema binaries clean
 
 test: lint pytest
 
@@ -33,6 +33,9 @@ demo: binaries
 
 histories: binaries
 	$(BIN)/python -m tests.support.histories $(ARGS)
+
+differential: binaries
+	$(BIN)/pytest -n 2 -m differential tests/module_utils/placement $(ARGS)
 
 matrix: binaries
 	$(BIN)/python -m tools.matrix $(ARGS)

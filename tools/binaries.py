@@ -18,6 +18,8 @@ TOOLSETS = {
     "helm-3": ["kubernetes-helm ==3.19.0"],
     "helm-4": ["kubernetes-helm ==4.2.0"],
 }
+# Installed when a differential test asks for them.
+OLDER_CLUSTERS = {"kubernetes-1.29": ["kubernetes-server ==1.29.4"], "kubernetes-1.33": ["kubernetes-server ==1.33.4"]}
 
 AVAILABLE = (platform.system(), platform.machine()) == ("Linux", "x86_64")
 UNAVAILABLE = (

@@ -40,7 +40,7 @@ def running(command: Sequence[object], log: Path) -> Iterator[subprocess.Popen[b
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
-            env={"PATH": os.defpath},
+            env={"PATH": os.defpath, "GOGC": "300"},  # Less garbage collection: CPU is scarcer than memory.
             preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL),
         )
     try:
@@ -53,8 +53,9 @@ def running(command: Sequence[object], log: Path) -> Iterator[subprocess.Popen[b
 class ControlPlane:
     """etcd and an API server. There is no kubelet: nodes are plain objects, and pods bind but never run."""
 
-    def __init__(self, directory: Path, stack: ExitStack, api_flags: Sequence[str]) -> None:
+    def __init__(self, directory: Path, stack: ExitStack, api_flags: Sequence[str], toolset: str) -> None:
         self.directory = directory
+        self.toolset = toolset
         self.port = free_port()
         self.server = f"https://127.0.0.1:{self.port}"
         self.token = secrets.token_hex(16)
@@ -82,15 +83,16 @@ class ControlPlane:
     def start_scheduler(self) -> None:
         self._start_client("kube-scheduler")
 
-    def start_controllers(self) -> None:
-        self._start_client("kube-controller-manager", f"--controllers={CONTROLLERS}")
+    def start_controllers(self, *more: str) -> None:
+        self._start_client("kube-controller-manager", f"--controllers={','.join((CONTROLLERS, *more))}")
 
     def _start_client(self, name: str, *flags: str) -> None:
         speed = ("--kube-api-qps=1000", "--kube-api-burst=1000")
         self._start(name, f"--kubeconfig={self.kubeconfig}", "--leader-elect=false", "--secure-port=0", *speed, *flags)
 
     def _start(self, name: str, *flags: str) -> subprocess.Popen[bytes]:
-        return self._stack.enter_context(running([program(name), *flags], self.directory / f"{name}.log"))
+        path = program(name) if name == "etcd" else program(name, self.toolset)
+        return self._stack.enter_context(running([path, *flags], self.directory / f"{name}.log"))
 
     def _start_etcd(self) -> str:
         url, peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
@@ -149,7 +151,9 @@ ADMISSION_POLICY_FLAGS = (
 
 
 @contextmanager
-def control_plane(api_flags: Sequence[str] = ADMISSION_POLICY_FLAGS) -> Iterator[ControlPlane]:
+def control_plane(
+    api_flags: Sequence[str] = ADMISSION_POLICY_FLAGS, toolset: str = "kubernetes"
+) -> Iterator[ControlPlane]:
     with ExitStack() as stack:
         directory = stack.enter_context(tempfile.TemporaryDirectory(prefix="podspec-"))
-        yield ControlPlane(Path(directory), stack, api_flags)
+        yield ControlPlane(Path(directory), stack, api_flags, toolset)

@@ -17,17 +17,28 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import Any
-from urllib.parse import urlencode
 
-from ansible_collections.podspec.core.plugins.module_utils._k8s.api import Answer, Api
+from ansible_collections.podspec.core.plugins.module_utils._k8s import connection
+from ansible_collections.podspec.core.plugins.module_utils._k8s.api import Api
 from ansible_collections.podspec.core.plugins.module_utils._placement.predict import judge
-from ansible_collections.podspec.core.plugins.module_utils._placement.sources import Live
-from tools.binaries import program
+from ansible_collections.podspec.core.plugins.module_utils._placement.sources import Keep, Live
+from tools.binaries import OLDER_CLUSTERS, install, program
 from tools.control_plane import ControlPlane, control_plane, running
 from tools.differential_cases import Case, Manifest
 from tools.kube import Kube, KubeError
 
 PODS_PER_CLUSTER = 50
+# Volumes and namespaces are never cleared away, and would slow a server down in the end.
+PODS_PER_SERVER = 1250
+RELEASES = ("1.29", "1.33", "1.34")
+_OLDER_WORDING = {
+    r"untolerated taint \{.*?\}": "untolerated taint(s)",
+    "had volume node affinity conflict": "didn't match PersistentVolume's node affinity",
+    "node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode": (
+        "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode "
+        "already in-use by another pod"
+    ),
+}
 
 
 @dataclass
@@ -64,22 +75,60 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def compare(pods: int, seed: int) -> Tally:
+def connect(plane: ControlPlane) -> Api:
+    return connection.connect({"kubeconfig": str(plane.kubeconfig)})
+
+
+def toolset_of(release: str) -> str:
+    """Installs the programs of an older release if they are missing."""
+    if (toolset := f"kubernetes-{release}") not in OLDER_CLUSTERS:
+        return "kubernetes"
+    install(toolset, OLDER_CLUSTERS[toolset])
+    return toolset
+
+
+def compare(pods: int, seed: int, release: str = RELEASES[-1]) -> Tally:
     tally = Tally()
-    with control_plane() as plane:
-        api = Api(lambda each: Answer(plane.kube.request(each.method, f"{each.path}?{urlencode(each.query)}"), []))
-        for number, done in enumerate(range(0, pods, PODS_PER_CLUSTER)):
-            case = Case(seed + number)
-            with _populated(plane.kube, case), _scheduler(plane) as witness:
-                for index in range(min(PODS_PER_CLUSTER, pods - done)):
-                    _compare_pod(case.pod(f"pod-{index}"), api, plane.kube, witness, tally)
+    for start in range(0, pods, PODS_PER_SERVER):
+        with control_plane((), toolset_of(release)) as plane:
+            for done in range(start, min(pods, start + PODS_PER_SERVER), PODS_PER_CLUSTER):
+                case = Case(seed + done // PODS_PER_CLUSTER, has_pod_level_resources=release == RELEASES[-1])
+                _compare_case(plane, case, min(PODS_PER_CLUSTER, pods - done), tally)
     return tally
 
 
-def _compare_pod(pod: Manifest, api: Api, kube: Kube, witness: Witness, tally: Tally) -> None:
+def _compare_case(plane: ControlPlane, case: Case, pods: int, tally: Tally) -> None:
+    api = connect(plane)
+    source = Remembering(api)
+    with _populated(plane.kube, case), _scheduler(plane) as witness:
+        for index in range(pods):
+            # Every other pod goes through the model of admission, which is that of the newest release.
+            source.api = None if plane.toolset == "kubernetes" and index % 2 else api
+            _compare_pod(case.pod(f"pod-{index}"), source, plane.kube, witness, tally)
+
+
+class Remembering(Live):
+    """Reads each kind once, for a cluster in which nothing changes but the pods that it is told of."""
+
+    def __init__(self, api: Api) -> None:
+        super().__init__(api)
+        self._seen: dict[tuple[str, str | None], list[Manifest] | None] = {}
+
+    def read(self, kind: str, namespace: str | None, keep: Keep, name: str = "") -> list[Any] | None:
+        if (kind, namespace) not in self._seen:
+            self._seen[kind, namespace] = super().read(kind, namespace, dict, name)
+        found = self._seen[kind, namespace]
+        return None if found is None else list(map(keep, found))
+
+    def add_pod(self, pod: Manifest) -> None:
+        if (pods := self._seen.get(("Pod", None))) is not None:
+            pods.append(pod)
+
+
+def _compare_pod(pod: Manifest, source: Remembering, kube: Kube, witness: Witness, tally: Tally) -> None:
     """A pod that is bound stays, so the cluster fills as the case goes on."""
-    (judgement,), cluster = judge([pod], Live(api), print)
-    ours = judgement.result()
+    (judged,) = judge([pod], source, lambda _warning: None)
+    ours = judged.result()
     expected: dict[str, Any]
     try:
         uid = kube.create(pod)["metadata"]["uid"]
@@ -88,37 +137,49 @@ def _compare_pod(pod: Manifest, api: Api, kube: Kube, witness: Witness, tally: T
         expected = {"verdict": "unschedulable", "nodes": []}
         agrees = ours["message"].startswith("No pod can start")
     else:
-        node, said = _decision(kube, pod)
+        stored, said = _decision(kube, pod)
+        node = stored["spec"].get("nodeName")
         agrees = not node or node in ours["nodes"]
         if node:
+            source.add_pod(stored)
             outcome, expected = "bound", {"verdict": "fits", "nodes": witness.passed[uid]}
         else:
             kube.delete(pod)
             outcome, verdict = (
                 ("could preempt", "unknown") if uid in witness.preempting else ("refused", "unschedulable")
             )
-            expected = {"verdict": verdict, "nodes": [], "reasons": _reasons(said, len(cluster.nodes))}
+            expected = {
+                "verdict": verdict,
+                "nodes": [],
+                "reasons": _reasons(said, len(judged.prediction.cluster.nodes)),
+            }
             tally.reasons.update(expected["reasons"].keys())
+            if judged.prediction.cluster.release == (1, 29):  # It does not count the nodes that it sets aside by name.
+                ours["reasons"].pop("node(s) didn't satisfy plugin(s) [NodeAffinity]", None)
     tally.outcomes[outcome] += 1
     if not agrees or any(ours[key] != value for key, value in expected.items()):
         tally.disagreements.append(f"{json.dumps(pod)}\n  Kubernetes: {expected} {said}\n  predicted: {ours}")
 
 
-def _decision(kube: Kube, pod: Manifest) -> tuple[str, str]:
-    """The node that the pod was bound to, or else the scheduler's message."""
+def _decision(kube: Kube, pod: Manifest) -> tuple[Manifest, str]:
+    """The pod once the scheduler has seen it, and the message if it was refused."""
     for _ in range(6000):
         time.sleep(0.01)
         stored = kube.get(pod)
         for condition in stored["status"].get("conditions", ()):
             if condition["type"] == "PodScheduled":
-                return stored["spec"].get("nodeName", ""), condition.get("message", "")
+                return stored, condition.get("message", "")
     raise TimeoutError("gave up waiting for the scheduler")
 
 
 def _reasons(message: str, nodes: int) -> dict[str, int]:
     listed = message.partition("nodes are available: ")[2].partition(". ")[0].removesuffix(".")
-    counted = re.findall(r"(?:^|, )([0-9]+) ([^,]+)", listed)
-    return {reason: int(count) for count, reason in counted} or {listed: nodes}
+    for older, newest in _OLDER_WORDING.items():
+        listed = re.sub(older, newest, listed)
+    counts: Counter[str] = Counter()
+    for count, reason in re.findall(r"(?:^|, )([0-9]+) ([^,]+)", listed):
+        counts[reason] += int(count)
+    return dict(counts) or {listed: nodes}
 
 
 @contextmanager
@@ -155,7 +216,9 @@ def _scheduler(plane: ControlPlane) -> Iterator[Witness]:
         path = plane.directory / "scheduler.json"
         path.write_text(json.dumps(config))
         threading.Thread(target=witness.serve_forever, args=(0.05,), daemon=True).start()
-        with running([program("kube-scheduler"), f"--config={path}", "--secure-port=0"], path.with_suffix(".log")):
+        with running(
+            [program("kube-scheduler", plane.toolset), f"--config={path}", "--secure-port=0"], path.with_suffix(".log")
+        ):
             yield witness
         witness.shutdown()
 
@@ -164,8 +227,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pods", type=int, default=5000)
     parser.add_argument("--seed", type=int, default=1000, help="of the first cluster; each further one takes the next")
+    parser.add_argument("--release", choices=RELEASES, default=RELEASES[-1])
     arguments = parser.parse_args()
-    tally = compare(arguments.pods, arguments.seed)
+    tally = compare(arguments.pods, arguments.seed, arguments.release)
     print(*tally.disagreements, sep="\n")
     for name, count in (*tally.reasons.most_common(), *tally.outcomes.most_common()):
         print(f"{count:6} {name}")

@@ -10,7 +10,7 @@ Manifest = dict[str, Any]
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 HOST, ZONE, GPU = "kubernetes.io/hostname", "topology.kubernetes.io/zone", "example.com/gpu"
-OLD_ZONE = "failure-domain.beta.kubernetes.io/zone"
+OLD_ZONE, CSI_ZONE = "failure-domain.beta.kubernetes.io/zone", "topology.ebs.csi.aws.com/zone"
 NODE_LABELS = {ZONE: ["a", "b", "c"], "rack": ["r1", "r2", "r3", "r4"], "pool": ["x", "y"], "cores": ["4", "8", "many"]}
 POD_LABELS = {"app": ["web", "db", "cache", "queue"], "tier": ["front", "back"], "rev": ["1", "2"]}
 TAINT_KEYS = ["dedicated", "gpu", "node.kubernetes.io/not-ready", "node.kubernetes.io/unschedulable"]
@@ -25,10 +25,17 @@ def _object(api_version: str, kind: str, name: str, metadata: Manifest | None = 
     return {"apiVersion": api_version, "kind": kind, "metadata": {"name": name, **(metadata or {})}, **fields}
 
 
+def _migrated(node: str) -> Manifest:
+    """Says that a CSI driver has taken over from the in-tree plugin on this node."""
+    annotations = {"storage.alpha.kubernetes.io/migrated-plugins": "kubernetes.io/aws-ebs"}
+    return _object("storage.k8s.io/v1", "CSINode", node, {"annotations": annotations}, spec={"drivers": []})
+
+
 class Case:
     """One cluster, and as many pods for it as are asked for. Its names do not clash with another case's."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, has_pod_level_resources: bool = True) -> None:
+        self._has_pod_level_resources = has_pod_level_resources
         self.random = Random(seed)
         self._prefix = f"s{seed}"
         self.namespaces = [f"{self._prefix}-{name}" for name in ("plain", "other", "limited")]
@@ -41,7 +48,8 @@ class Case:
             for name in self.namespaces
         ]
         storage = [each for number in range(4) for space in self.namespaces for each in self._storage(space, number)]
-        return [*namespaces, *map(self._node, self.nodes), self._limit_range(), *self._classes(), *storage]
+        nodes = [*map(self._node, self.nodes), *(_migrated(name) for name in self.nodes if self._chance(0.7))]
+        return [*namespaces, *nodes, self._limit_range(), *self._classes(), *storage]
 
     def resident(self, name: str) -> Manifest:
         """A pod that is already on a node, whether or not it belongs there."""
@@ -75,7 +83,7 @@ class Case:
             podAntiAffinity=(0.2, lambda: {REQUIRED: self._several(self._pod_term, 2)}),
         )
         namespace = choice([self.namespaces[0], *self.namespaces])
-        if namespace != self.namespaces[2] and self._chance(0.1):
+        if namespace != self.namespaces[2] and self._chance(0.1) and self._has_pod_level_resources:
             self._size_as_a_whole(spec)
         return _object("v1", "Pod", name, {"namespace": namespace, "labels": labels}, spec=spec)
 
@@ -93,7 +101,7 @@ class Case:
 
     def _node(self, name: str) -> Manifest:
         choice = self.random.choice
-        labels = {HOST: name, **self._labels(NODE_LABELS, 0.85)}
+        labels = {HOST: name, **self._labels({**NODE_LABELS, CSI_ZONE: NODE_LABELS[ZONE]}, 0.85)}
         room = {"cpu": choice(["2", "3900m", "8", "16"]), "memory": choice(["4Gi", "7.7Gi", "32G"])}
         room |= {
             "pods": choice(["3", "8", "110", "110", "110", "110"]),
@@ -136,6 +144,8 @@ class Case:
         name, claim = f"{namespace}-{number}", f"data-{number}"
         modes, size = ["ReadWriteOncePod" if number == 0 else "ReadWriteMany"], {"storage": "1Gi"}
         spec = {"accessModes": modes, "capacity": size, "csi": {"driver": "example.com", "volumeHandle": name}}
+        if number == 3:
+            spec = {"accessModes": ["ReadOnlyMany"], "capacity": size, "awsElasticBlockStore": {"volumeID": "vol-1"}}
         terms = (0.6, lambda: {"required": {"nodeSelectorTerms": self._several(self._node_term, 2)}})
         labels = self._labels({self.random.choice([ZONE, OLD_ZONE]): ["a", "b__c"]}, 0.5)
         bound = {"namespace": namespace, "annotations": {"pv.kubernetes.io/bind-completed": "yes"}}

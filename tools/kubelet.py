@@ -25,14 +25,16 @@ class Kubelet:
         self._namespace = namespace
         self.unready = unready or (lambda _pod: False)
 
-    def sync(self) -> None:
-        """One round: starts the pods that are bound, and ends those that are being deleted."""
-        for pod in self._kube.items("v1", "Pod", self._namespace):
+    def sync(self) -> list[Pod]:
+        """One round: starts the pods that are bound, and ends those that are being deleted. Gives the pods it saw."""
+        pods = self._kube.items("v1", "Pod", self._namespace)
+        for pod in pods:
             try:
                 self._sync_pod(pod)
             except KubeError as error:
                 if error.status not in (404, 409):  # Its controller has just deleted or replaced it.
                     raise
+        return pods
 
     @contextmanager
     def running(self, interval: float = 0.1) -> Iterator[Kubelet]:

@@ -83,6 +83,8 @@ workloads:
     fields: {description: The fields that changed., type: list, elements: str}
     verdict: {description: The preflight's verdict if it judged the pods., type: str}
     nodes: {description: Every node that can take a pod., type: list, elements: str}
+    findings: {description: What the preflight found as C(code) and C(message)., type: list, elements: dict}
+    pools: {description: The node pools that would have to grow., type: list, elements: str}
     msg: {description: What went wrong and how to mend it., type: str, returned: where something did}
 table: {description: The rows as the task prints them., type: list, elements: str, returned: always}
 """

@@ -10,6 +10,7 @@ version_added: 1.0.0
 description:
   - Applies kube-scheduler's filters to the pods that each workload would create. Nothing is written.
   - Each workload is judged by itself against the cluster as it stands. Its own pods make room for their successors.
+  - The API server is asked about each pod in a dry run, and the update is played through to see where it would stop.
   - It reads a live cluster, or a O(snapshot) file so that a CI job needs no cluster.
 author: The podspec.core contributors (!UNKNOWN)
 extends_documentation_fragment:
@@ -20,18 +21,24 @@ options:
       - A manifest, a list of manifests, or YAML or JSON text of them.
       - Pods, Deployments, StatefulSets, DaemonSets, ReplicaSets, ReplicationControllers, Jobs, CronJobs and
         DeploymentConfigs are judged.
-      - Other kinds get no result. A PersistentVolumeClaim, PriorityClass, RuntimeClass, LimitRange or Namespace
-        among them stands in if the cluster has none of that name.
+      - Other kinds get no result. A PersistentVolumeClaim, PriorityClass, RuntimeClass, ServiceAccount,
+        LimitRange or Namespace among them stands in if the cluster has none of that name. A ResourceQuota always does.
     type: raw
     required: true
   namespace:
     description: The namespace of manifests that name none.
     type: str
     default: default
+  node_pools:
+    description:
+      - Pools that can grow and that the cluster cannot show, as a list.
+      - Each has a C(name) and C(labels), and may have C(taints) and the C(allocatable) of one node.
+    type: raw
+    version_added: 1.1.0
   snapshot:
     description:
       - A file to read in place of a cluster, in JSON or YAML, made with
-        C(kubectl get nodes,pods,namespaces,limitranges,runtimeclasses,priorityclasses,pvc,pv,csinodes -A -o json).
+        C(kubectl get nodes,pods,ns,limits,quota,runtimeclasses,priorityclasses,pvc,pv,csinodes,csidrivers -A -o json).
       - It is read on the host that runs the task. With a local connection, a relative path is looked for under
         C(files/) and beside the playbook first.
     type: path
@@ -49,7 +56,7 @@ requirements:
 notes:
   - The rules and their wording are those of Kubernetes 1.34 with the default scheduler profile.
   - Without the right to list something that it needs, the module warns once and checks what it can.
-  - Admission webhooks and policies, ResourceQuotas and node autoscalers are not seen.
+  - On a snapshot, or without the right to create pods, Pod Security, admission policies and webhooks are not seen.
 """
 
 EXAMPLES = r"""
@@ -110,6 +117,23 @@ workloads:
       description: The nodes that can take one more pod, once the workload's own pods are gone.
       type: list
       elements: str
+    pools:
+      description: The node pools that would have to grow. A pod that fits only such a pool is V(unknown).
+      type: list
+      elements: str
+    findings:
+      description: What would go wrong or deserves a look, the gravest first.
+      type: list
+      elements: dict
+      contains:
+        code:
+          description: The kind of finding.
+          type: str
+          choices: [unschedulable, outage, too_few, not_together, rollout_blocked, pods_stay, loses_nodes, downtime,
+                    new_architecture, no_effect, unknown]
+        message:
+          description: The finding in words, with the fix.
+          type: str
     replicas:
       description: How many pods are wanted. For a Job that is its parallelism, for a DaemonSet the nodes it selects.
       type: int
@@ -121,7 +145,7 @@ workloads:
       type: dict
       sample: {"node(s) had untolerated taint(s)": 2, "Insufficient cpu": 1}
     rollout_blocked:
-      description: Whether a rolling update could not start, because no new pod fits beside the old ones.
+      description: Whether a rolling update would stall, because no new pod can start beside the old ones.
       type: bool
     gains:
       description: The nodes that would get a pod and have none today.
@@ -146,17 +170,19 @@ from ..module_utils._collector import collector_paused
 from ..module_utils._errors import PodspecError, Warn
 from ..module_utils._k8s.connection import connect, connection_argument_spec, unmask_kubeconfig
 from ..module_utils._objects.manifests import read_manifests
+from ..module_utils._placement.pools.declared import read_node_pools
 from ..module_utils._placement.predict import judge
 from ..module_utils._placement.sources import Live, Snapshot
 
 
 def predict(params: dict[str, Any], warn: Warn) -> list[dict[str, Any]]:
+    pools = read_node_pools(params.get("node_pools"), "node_pools", warn)
     manifests = read_manifests(params["definition"], "definition")
     source = Snapshot(params["snapshot"], warn) if params["snapshot"] else Live(connect(params))
-    judgements, _cluster = judge(manifests, source, warn, params["namespace"] or "default")
-    if not judgements:
+    judged = judge(manifests, source, warn, params["namespace"] or "default", pools)
+    if not judged:
         warn("definition holds no workload, so nothing was judged.")
-    return [judgement.result() for judgement in judgements]
+    return [each.result() for each in judged]
 
 
 def main() -> None:
@@ -165,6 +191,7 @@ def main() -> None:
             **connection_argument_spec(),
             "definition": {"type": "raw", "required": True},
             "namespace": {"type": "str", "default": "default"},
+            "node_pools": {"type": "raw"},
             "snapshot": {"type": "path"},
         },
         supports_check_mode=True,

@@ -4,6 +4,8 @@ from tools import objects
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
+ARCH, GPU = "kubernetes.io/arch", "example.com/gpu"
+PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
 POOL_TAINT = {"key": "pool", "value": "dedicated", "effect": "NoSchedule"}
 
 
@@ -73,3 +75,13 @@ def bound_claim(name, zone, access="ReadWriteOnce"):
         thing("PersistentVolumeClaim", name, "shop", spec=claim, status={"phase": "Bound"}),
         thing("PersistentVolume", f"pv-{name}", spec=volume),
     ]
+
+
+def running(name, *nodes, kind="Deployment", **spec):
+    """The pods of a workload, one on each of these nodes."""
+    owner = ("ReplicaSet", f"{name}-1") if kind == "Deployment" else (kind, name)
+    return [pod(f"{name}-{at}", host, labels={"app": name}, owner=owner, **spec) for at, host in enumerate(nodes)]
+
+
+def findings(result):
+    return {each["code"]: each["message"] for each in result["findings"]}

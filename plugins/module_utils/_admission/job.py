@@ -82,7 +82,8 @@ def plan_admission(run: Run, request: Request, only: Collection[ObjectRef] | Non
         _warn_of_missing_namespaces(run, placement)
         edits = [_edit(run, *pair) for pair in zip(live, compile_policy(name, placement, version))]
         if placement.node_selector and any(edit.write for edit in edits):
-            for judged in placements_of(run, [_plain_pod(placement)], mode, "admission_preflight"):
+            # A dry run would show the policy that is there now, not the new one.
+            for judged in placements_of(run, [_plain_pod(placement)], mode, "admission_preflight", dry_runs=False):
                 edits[0] = edits[0].placed({"": judged})
     else:
         edits = [_removal(each) for each in reversed(live) if each]

@@ -177,7 +177,11 @@ def _own_content(manifest: Manifest) -> Manifest:
 def _dry_run(run: Run, live: Manifest | None, wanted: Manifest, is_undo: bool = False) -> tuple[Manifest, Fields]:
     """The object as it would be stored, and the fields that the write would come to own."""
     try:
-        stored = run.api.dry_run(merge_patch(_own_content(live), wanted) if live else wanted, create=live is None)
+        stored = run.api.dry_run(
+            merge_patch(_own_content(live), wanted) if live else wanted,
+            create=live is None,
+            warn=lambda text: run.warn(f"{ObjectRef.of(wanted)}: the API server warns: {text}"),
+        )
     except ApiError as error:
         # Deleted or created since the read, or in a namespace that this run creates: the write will tell.
         if error.status in (404, 409):

@@ -32,15 +32,27 @@ def pod_requests(spec: Mapping[str, Any], status: Mapping[str, Any]) -> Amounts:
             (_while_resizing(wish, each, status) if sidecar else wish, sidecar)
             for (wish, sidecar), each in zip(starting, init)
         ]
-    return _total(tuple(running), tuple(starting), _requests(spec), tuple((spec.get("overhead") or _NOTHING).items()))
+    pod_level = _requests(spec)
+    if pod_level and status.get("resources") is not None:
+        pod_level = _larger_size(pod_level, status, status)
+    return _total(tuple(running), tuple(starting), pod_level, tuple((spec.get("overhead") or _NOTHING).items()))
 
 
 def containers_total(spec: Mapping[str, Any], side: str) -> Exact:
     """The most that the containers' `requests` or `limits` come to at any one time."""
     return _peak(
-        [each["resources"][side].items() for each in spec["containers"]],
-        [(each["resources"][side].items(), is_sidecar(each)) for each in spec.get("initContainers", ())],
+        [resources_of(each, side).items() for each in spec["containers"]],
+        [(resources_of(each, side).items(), is_sidecar(each)) for each in spec.get("initContainers") or ()],
     )
+
+
+def resources_of(container_or_pod: Mapping[str, Any], side: str) -> dict[str, str]:
+    return (container_or_pod.get("resources") or _NOTHING).get(side) or _NOTHING
+
+
+def is_extended(resource: str) -> bool:
+    """Whether a device plugin or the like offers it, as with nvidia.com/gpu."""
+    return "/" in resource
 
 
 def is_sidecar(init_container: Mapping[str, Any]) -> bool:
@@ -63,13 +75,17 @@ def _while_resizing(wish: _Frozen, container: Mapping[str, Any], status: Mapping
     """A container that is being resized in place holds the larger of its two sizes."""
     for state in (*status["containerStatuses"], *(status.get("initContainerStatuses") or ())):
         if state["name"] == container["name"] and state.get("resources") is not None:
-            held = (_requests(state), tuple((state.get("allocatedResources") or _NOTHING).items()))
-            if held[0] == wish and held[1] in (wish, ()):
-                return wish
-            refused = any(each.get("reason") == "Infeasible" for each in status.get("conditions") or ())
-            sizes = (*held[0], *held[1], *(() if refused else wish))
-            return tuple(dict(sorted(sizes, key=lambda pair: parse_quantity(pair[1]))).items())
+            return _larger_size(wish, state, status)
     return wish
+
+
+def _larger_size(wish: _Frozen, state: Mapping[str, Any], status: Mapping[str, Any]) -> _Frozen:
+    held = (_requests(state), tuple((state.get("allocatedResources") or _NOTHING).items()))
+    if held[0] == wish and held[1] in (wish, ()):
+        return wish
+    refused = any(each.get("reason") == "Infeasible" for each in status.get("conditions") or ())
+    sizes = (*held[0], *held[1], *(() if refused else wish))
+    return tuple(dict(sorted(sizes, key=lambda pair: parse_quantity(pair[1]))).items())
 
 
 @lru_cache(maxsize=16384)

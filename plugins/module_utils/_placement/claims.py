@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from typing import Any
 
 from .._objects.kinds import dig
-from .admission import create_or_correct
+from .admission.built_in import create_or_correct
 from .cluster import Cluster
 from .manifest import INLINE_DISKS
 from .model import NewPod, RefusedError, Unknown
+
+_IN_TREE_DISKS = (*INLINE_DISKS, "azureDisk", "cinder", "fc", "vsphereVolume")
 
 
 def find_volumes(pod: NewPod, cluster: Cluster, from_templates: Collection[str] = ()) -> None:
@@ -51,3 +54,15 @@ def _follow_claim(pod: NewPod, name: str, cluster: Cluster, is_from_template: bo
         raise RefusedError(reason, f"restore the volume, or create the claim {name} anew")
     else:
         pod.volumes.append(volumes[volume_name])
+        if name not in pod.exclusive_claims and _attaches_to_one_node(volumes[volume_name], claim, cluster):
+            pod.attached_claims.add(name)
+
+
+def _attaches_to_one_node(volume: dict[str, Any], claim: Any, cluster: Cluster) -> bool:
+    """ReadWriteOnce is enforced when a disk is attached, so it does not bind storage such as NFS."""
+    spec = volume.get("spec") or {}
+    if {"ReadWriteMany", "ReadOnlyMany"} & set(spec.get("accessModes") or dig(claim, "spec", "accessModes") or ()):
+        return False
+    if driver := dig(spec, "csi", "driver"):
+        return dig(cluster.objects_if_readable("CSIDriver"), driver, "spec", "attachRequired") is not False
+    return not spec.keys().isdisjoint(_IN_TREE_DISKS)

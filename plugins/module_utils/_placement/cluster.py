@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -9,22 +10,31 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
-from .model import Node, Pod, Unknown
+from .._objects.kinds import dig
+from .model import NewPod, Node, Pod, Unknown
 from .sources import Source
 
 _Label = tuple[str, str]
 
 
 class Cluster:
-    def __init__(self, source: Source, planned: Iterable[dict[str, Any]] = ()) -> None:
-        """`planned` objects, such as a claim beside its Deployment, stand in where the cluster lacks them."""
-        self._source = source
-        self._planned = list(planned)
+    def __init__(self, source: Source, planned: Iterable[dict[str, Any]] = (), will_write: bool = False) -> None:
+        """`planned` objects, such as a claim beside its Deployment, stand in where the cluster lacks them.
+
+        If the run `will_write` them, they also replace the stored ones whose change matters to a new pod.
+        """
+        self.source = source
+        self._planned: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        for manifest in planned:
+            self._planned[manifest["kind"]].append(manifest)
+        self._replaced = ("ResourceQuota", *(("LimitRange", "Namespace", "RuntimeClass") if will_write else ()))
         self._objects: dict[tuple[str, str | None], dict[str, Any] | None] = {}
         self._by_namespace: dict[str, set[Pod]] = defaultdict(set)
         self._by_label: dict[str, dict[str, set[Pod]]] = {}
         self._by_shunned_label: dict[_Label | None, set[Pod]] = defaultdict(set)
         self.unread: list[str] = []
+        # The pods that have no node yet. They hold nothing, but take what room they can get.
+        self.waiting: list[NewPod] = []
         # Answers that depend on nodes alone, or on the pods as they were read.
         self.memo: dict[Any, Any] = {}
 
@@ -35,34 +45,51 @@ class Cluster:
     def read_pods(self) -> bool:
         """Puts the cluster's pods on their nodes, once. False if they cannot be read."""
         if "pods" not in self.memo:
-            found = self.memo["pods"] = self._read("Pod", None, Pod)
+            found = self.memo["pods"] = self._read("Pod", None, _placed_or_waiting)
             # Snapshots that were joined may hold a pod twice.
             for pod in {(each.namespace, each.name): each for each in found or ()}.values():
                 if pod.node_name in self.nodes:
                     self.add(pod)
+                elif isinstance(pod, NewPod) and not pod.terminating:
+                    self.waiting.append(pod)
         return self.memo["pods"] is not None
 
+    @cached_property
+    def release(self) -> tuple[int, int]:
+        """The server's major and minor version. Where it is not known, the one that the rules were written from."""
+        match = re.match(r"v?([0-9]+)\.([0-9]+)", self.source.version)
+        return (int(match[1]), int(match[2])) if match else (1, 34)
+
     def objects(self, kind: str, namespace: str | None = None) -> dict[str, Any] | None:
-        """A kind's objects by name, or None if they cannot be read."""
+        """A kind's objects by name, or None if they cannot be read. The user is then told so."""
+        found = self.objects_if_readable(kind, namespace)
+        if found is None and kind not in self.unread:
+            self.unread.append(kind)
+        return found
+
+    def objects_if_readable(self, kind: str, namespace: str | None = None) -> dict[str, Any] | None:
         if (kind, namespace) not in self._objects:
-            found = self._read(kind, namespace, lambda item: (item["metadata"]["name"], item))
-            planned = {
-                item["metadata"].get("name", ""): item
-                for item in self._planned
-                if item["kind"] == kind and namespace in (None, item["metadata"]["namespace"])
-            }
-            self._objects[kind, namespace] = None if found is None else {**planned, **dict(found)}
+            found = self.source.read(kind, namespace, lambda item: (item["metadata"]["name"], item))
+            objects = self._objects[kind, namespace] = None if found is None else dict(found)
+            for name, item in self.planned(kind, namespace).items():
+                if objects is not None and (name not in objects or kind in self._replaced):
+                    # What a quota has used so far stays true when its limits change.
+                    objects[name] = {**item, "status": {"used": dig(objects, name, "status", "used")}}
         return self._objects[kind, namespace]
 
+    def planned(self, kind: str, namespace: str | None = None) -> dict[str, Any]:
+        items = (item for item in self._planned[kind] if namespace in (None, item["metadata"]["namespace"]))
+        return {item["metadata"].get("name", ""): item for item in items}
+
     def unknown_kind(self, kind: str, may_help: bool = False) -> Unknown:
-        return Unknown(f"{_plural(kind)}, which {self._source.why_unread}", may_help, is_unread=True)
+        return Unknown(f"{_plural(kind)}, which {self.source.why_unread}", may_help, is_unread=True)
 
     def unread_warning(self) -> str:
-        kinds = " and ".join(map(_plural, self.unread))
-        return f"Placement was checked only in part: {kinds} {self._source.why_unread}."
+        kinds = ", ".join(dict.fromkeys(map(_plural, self.unread)))
+        return kinds and f"Placement was checked only in part: {kinds} {self.source.why_unread}."
 
     def _read(self, kind: str, namespace: str | None, keep: Any) -> list[Any] | None:
-        found = self._source.read(kind, namespace, keep)
+        found = self.source.read(kind, namespace, keep)
         if found is None and kind not in self.unread:
             self.unread.append(kind)
         return found
@@ -137,6 +164,12 @@ class Cluster:
                 yield self._by_shunned_label[label]
 
 
+def _placed_or_waiting(manifest: dict[str, Any]) -> Pod:
+    if manifest["spec"].get("nodeName"):
+        return Pod(manifest)
+    return NewPod({**manifest, "spec": {"tolerations": [], **manifest["spec"]}}, is_daemon=False)
+
+
 def _telling_labels(selector: Mapping[str, Any]) -> list[_Label | None]:
     """Labels of which every selected pod has one, or [None] if the selector needs no particular label."""
     if selector.get("matchLabels"):
@@ -154,4 +187,5 @@ def _union(index: Mapping[Any, set[Pod]], keys: Iterable[Any]) -> set[Pod]:
 
 
 def _plural(kind: str) -> str:
-    return kind.lower() + ("es" if kind.endswith("s") else "s")
+    name = kind.partition(".")[0].lower()
+    return name + ("es" if name.endswith("s") else "s")

@@ -27,7 +27,8 @@ def _struct(**fields: str | Shape) -> Shape:
 # Of these types, only the named fields are read.
 _READ = {
     "PodSpec": "containers initContainers resources overhead nodeName nodeSelector tolerations affinity hostNetwork "
-    "topologySpreadConstraints volumes runtimeClassName priorityClassName schedulerName schedulingGates resourceClaims",
+    "topologySpreadConstraints volumes runtimeClassName priorityClassName schedulerName schedulingGates resourceClaims "
+    "activeDeadlineSeconds",
     "Container": "name resources ports restartPolicy",
     "ObjectMeta": "name generateName namespace labels",
     "Volume": "name persistentVolumeClaim",
@@ -41,23 +42,30 @@ _OVERRIDES = {
     ),
     "Volume": _struct(name="string", **dict.fromkeys(("ephemeral", *INLINE_DISKS), "any")),
 }
-_PACE = _struct(maxSurge="int-or-string", maxUnavailable="int-or-string")
+_PACE = _struct(maxSurge="int-or-string", maxUnavailable="int-or-string", partition="integer")
 _STRATEGY = _struct(type="string", rollingUpdate=_PACE, rollingParams=_PACE)
 _CLAIM_TEMPLATE = Shape("struct", fields={"metadata": _struct(name="string!")}, required=("metadata",))
 _CONTROLLER: dict[str, str | Shape] = {
     **dict.fromkeys(("replicas", "parallelism", "completions"), "integer"),
     **dict.fromkeys(("strategy", "updateStrategy"), _STRATEGY),
+    "paused": "boolean",
+    "podManagementPolicy": "string",
     "ordinals": _struct(start="integer"),
     "volumeClaimTemplates": Shape("list", element=_CLAIM_TEMPLATE),
     "template": TEMPLATE,
 }
 _BOUNDS = dict.fromkeys(("min", "max", "default", "defaultRequest", "maxLimitRequestRatio"), "{}quantity")
+_SCOPES = Shape("list", element=_struct(scopeName="string!", operator="string!", values="[]string"))
 # Kinds that a pod may depend on, and that users keep beside their workloads.
 COMPANIONS = {
     "LimitRange": _struct(spec=_struct(limits=Shape("list", element=_struct(type="string!", **_BOUNDS)))),
     "Namespace": _struct(),
     "PersistentVolumeClaim": _struct(spec=_struct(accessModes="[]string")),
     "PriorityClass": _struct(value="signed", globalDefault="boolean", preemptionPolicy="string"),
+    "ResourceQuota": _struct(
+        spec=_struct(hard="{}quantity", scopes="[]string", scopeSelector=_struct(matchExpressions=_SCOPES))
+    ),
+    "ServiceAccount": _struct(),
     "RuntimeClass": _struct(
         scheduling=_struct(nodeSelector="{}label", tolerations="[]Toleration"), overhead=_struct(podFixed="{}quantity")
     ),

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from .amounts import is_sidecar, node_amounts, pod_requests
 from .manifest import REQUIRED
 
 ANY_ADDRESS = "0.0.0.0"
+HOSTNAME, ZONE, ARCHITECTURE = "kubernetes.io/hostname", "topology.kubernetes.io/zone", "kubernetes.io/arch"
 _NOTHING: dict[str, Any] = {}
 
 
@@ -16,6 +18,15 @@ class Taint(NamedTuple):
     key: str
     value: str
     effect: str
+
+    def __str__(self) -> str:
+        return f"{self.key}={self.value}:{self.effect}" if self.value else f"{self.key}:{self.effect}"
+
+
+class HostPort(NamedTuple):
+    number: int
+    protocol: str
+    address: str
 
 
 class Unknown(NamedTuple):
@@ -37,7 +48,7 @@ class RefusedError(Exception):
 
 
 class Node:
-    __slots__ = ("allocatable", "cordoned", "free", "labels", "name", "pods", "taints")
+    __slots__ = ("allocatable", "annotations", "cordoned", "free", "labels", "name", "pods", "soft_taints", "taints")
 
     def __init__(self, manifest: dict[str, Any]) -> None:
         spec, status = manifest.get("spec") or _NOTHING, manifest.get("status") or _NOTHING
@@ -46,11 +57,10 @@ class Node:
         if not all(isinstance(value, str) for value in self.labels.values()):
             raise TypeError("a label's value is not text")
         self.cordoned = bool(spec.get("unschedulable"))
-        self.taints = tuple(
-            Taint(taint["key"], taint.get("value") or "", taint["effect"])
-            for taint in spec.get("taints") or ()
-            if taint["effect"] != "PreferNoSchedule"
-        )
+        self.annotations: dict[str, str] = manifest["metadata"].get("annotations") or _NOTHING
+        taints = taints_of(spec)
+        self.taints = tuple(taint for taint in taints if taint.effect != "PreferNoSchedule")
+        self.soft_taints = tuple(taint for taint in taints if taint.effect == "PreferNoSchedule")
         self.allocatable = node_amounts(status.get("allocatable") or status.get("capacity") or _NOTHING)
         self.free = dict(self.allocatable)
         self.pods: set[Pod] = set()
@@ -70,6 +80,7 @@ class Pod:
         "ports",
         "priority",
         "requests",
+        "sidecar_ports",
         "terminating",
     )
 
@@ -83,7 +94,9 @@ class Pod:
         self.node_name: str = spec.get("nodeName", "")
         self.priority: int = spec.get("priority") or 0
         self.requests = pod_requests(spec, manifest.get("status") or _NOTHING)
-        self.ports = _host_ports(spec)
+        self.ports = _host_ports(spec, spec["containers"])
+        init_containers = spec.get("initContainers")
+        self.sidecar_ports = _host_ports(spec, filter(is_sidecar, init_containers)) if init_containers else ()
         self.anti_affinity = required_terms(spec, "podAntiAffinity")
         self.claims: tuple[str, ...] = ()
         for volume in spec.get("volumes") or ():
@@ -100,7 +113,16 @@ class Pod:
 class NewPod(Pod):
     """A pod that is yet to be placed, as admission would leave it."""
 
-    __slots__ = ("bypasses_scheduler", "exclusive_claims", "is_daemon", "spec", "unknowns", "volumes")
+    __slots__ = (
+        "attached_claims",
+        "bypasses_scheduler",
+        "device_resources",
+        "exclusive_claims",
+        "is_daemon",
+        "spec",
+        "unknowns",
+        "volumes",
+    )
 
     def __init__(self, manifest: dict[str, Any], is_daemon: bool) -> None:
         super().__init__(manifest)
@@ -109,7 +131,11 @@ class NewPod(Pod):
         # With a nodeName, only the kubelet's own checks apply.
         self.bypasses_scheduler = bool(self.node_name) and not is_daemon
         self.volumes: list[dict[str, Any]] = []
+        # Claims that only one pod may use, and those whose disk only one node may attach.
         self.exclusive_claims: set[str] = set()
+        self.attached_claims: set[str] = set()
+        # Extended resources that a DeviceClass serves on the nodes that do not offer them.
+        self.device_resources: set[str] = set()
         self.unknowns: list[Unknown] = []
 
     def on(self, node: Node) -> Pod:
@@ -119,9 +145,17 @@ class NewPod(Pod):
         return replica
 
 
-def holds_a_place(pod: dict[str, Any]) -> bool:
-    is_finished = (pod.get("status") or _NOTHING).get("phase") in ("Succeeded", "Failed")
-    return bool(pod["spec"].get("nodeName")) and not is_finished
+class Replicas(NamedTuple):
+    pod: NewPod
+    wanted: int
+
+
+def taints_of(spec: dict[str, Any]) -> list[Taint]:
+    return [Taint(each["key"], each.get("value") or "", each["effect"]) for each in spec.get("taints") or ()]
+
+
+def is_finished(pod: dict[str, Any]) -> bool:
+    return (pod.get("status") or _NOTHING).get("phase") in ("Succeeded", "Failed")
 
 
 def required_terms(spec: dict[str, Any], kind: str) -> Any:
@@ -129,13 +163,16 @@ def required_terms(spec: dict[str, Any], kind: str) -> Any:
     return ((affinity.get(kind) or _NOTHING).get(REQUIRED) or ()) if affinity else ()
 
 
-def _host_ports(spec: dict[str, Any]) -> tuple[tuple[int, str, str], ...]:
-    containers = spec["containers"]
-    if spec.get("initContainers"):
-        containers = [*containers, *filter(is_sidecar, spec["initContainers"])]
-    ports: tuple[tuple[int, str, str], ...] = ()
+def pod_affinity_terms(spec: dict[str, Any]) -> list[dict[str, Any]]:
+    """Every term about other pods: for or against, required or preferred."""
+    rules = [(spec.get("affinity") or _NOTHING).get(kind) or _NOTHING for kind in ("podAffinity", "podAntiAffinity")]
+    return [term.get("podAffinityTerm", term) for rule in rules for terms in rule.values() for term in terms or ()]
+
+
+def _host_ports(spec: dict[str, Any], containers: Iterable[dict[str, Any]]) -> tuple[HostPort, ...]:
+    ports: tuple[HostPort, ...] = ()
     for container in containers:
         for port in container.get("ports") or ():
             if number := port.get("hostPort") or (spec.get("hostNetwork") and port.get("containerPort")):
-                ports += ((number, port.get("protocol") or "TCP", port.get("hostIP") or ANY_ADDRESS),)
+                ports += (HostPort(number, port.get("protocol") or "TCP", port.get("hostIP") or ANY_ADDRESS),)
     return ports

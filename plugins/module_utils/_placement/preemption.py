@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .admission import BUILT_IN_PRIORITIES
+from .admission.built_in import BUILT_IN_PRIORITIES
 from .cluster import Cluster
 from .model import NewPod, Node
 from .scheduler import Scheduler
@@ -38,6 +38,8 @@ def _evicting_priority(pod: NewPod, cluster: Cluster) -> int | None:
         return BUILT_IN_PRIORITIES[name]
     if pod.bypasses_scheduler:
         return None
+    if "priority" in pod.spec:  # The API server has looked the class up.
+        return None if pod.spec.get("preemptionPolicy") == "Never" else pod.priority
     classes = cluster.objects("PriorityClass")
     if classes is None:
         return _HIGHEST_USER_PRIORITY if name else 0

@@ -2,55 +2,81 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from .._collector import collector_paused
 from .._errors import PodspecError, Warn, abridged, suggestion
 from .._k8s.api import Api
-from .model import Unknown
+from .._objects.kinds import is_workload
 from .pool_labels import by_pool
-from .predict import judge
-from .prediction import Prediction
-from .result import Placement
+from .pools.pool import Pool
+from .predict import Judged, judge
+from .result import STOPS, Finding, Placement
 from .sources import Live
-from .together import place_together
-
-MODES = ("fail", "warn", "skip")
 
 
 def preflight(
-    api: Api, manifests: list[dict[str, Any]], mode: str, warn: Warn, variable: str = "workloads_preflight"
+    api: Api,
+    manifests: list[dict[str, Any]],
+    mode: str,
+    warn: Warn,
+    variable: str = "workloads_preflight",
+    node_pools: Sequence[Pool] = (),
+    undone: Collection[int] = (),
+    dry_runs: bool = True,
 ) -> list[Placement]:
-    """One placement for each workload among the manifests. `variable` is the name under which users set the mode."""
-    if mode not in MODES:
-        raise PodspecError(f"{variable} cannot be {mode!r}; {suggestion(str(mode), MODES)}")
+    """One placement for each workload among the manifests. `variable` is the name under which users set the mode.
+
+    `undone` holds the positions of the manifests that an undo gives. Those are checked, but never refused.
+    """
+    if mode not in STOPS:
+        raise PodspecError(f"{variable} cannot be {mode!r}; {suggestion(str(mode), STOPS)}")
     if mode == "skip" or not manifests:
         return []
     with collector_paused():
-        predictions, cluster = judge(manifests, Live(api), warn)
-        together = place_together(predictions, cluster) if len(predictions) > 1 else {}
+        judged = judge(manifests, Live(api), warn, node_pools=node_pools, together=True, dry_runs=dry_runs)
+    positions = [position for position, manifest in enumerate(manifests) if is_workload(manifest)]
     placements = []
-    troubles: dict[str, list[str]] = {}
-    for each in predictions:
-        if together.get(each) and not each.nodes:
-            each.unknowns.append(Unknown("the other workloads that change with it, which let it fit", may_help=True))
-        trouble, refusal = _trouble(each, together.get(each, each.replicas_fit)), ""
-        if each.verdict == "unschedulable" and mode == "fail":
-            refusal = f"{trouble} For a pool that scales from zero, set `{variable}: warn`."
-        elif trouble:
-            troubles.setdefault(trouble, []).append(str(each.workload))
-        where = by_pool({name: cluster.nodes[name].labels for name in each.nodes}) if each.verdict == "fits" else ""
-        placements.append(Placement(each.verdict, sorted(each.nodes), where or each.verdict, refusal, each.message))
-    for trouble, names in troubles.items():
-        warn(f"{abridged(names, 3)}: {trouble}")
+    warnings = defaultdict(list)
+    for position, each in zip(positions, judged):
+        stops = () if position in undone else STOPS[mode]
+        stopping = [finding for finding in each.findings if finding.code in stops]
+        placements.append(_placement(each, _refusal(stopping, variable) if stopping else ""))
+        if not stopping and (said := _said(_worth_a_warning(each))):
+            warnings[said].append(str(each.prediction.workload))
+    for said, names in warnings.items():
+        warn(f"{abridged(names, 3)}: {said}")
     return placements
 
 
-def _trouble(each: Prediction, fit_together: int) -> str:
-    if each.verdict == "unschedulable":
-        return f"Pods would fit no node. {each.message}"
-    if fit_together < each.replicas_fit:
-        return f"The workloads fit singly but not together: {fit_together} of {each.replicas} replicas fit."
-    # A kind that could not be read has had its one warning.
-    is_unknown = not all(unknown.is_unread for unknown in each.deciding_unknowns)
-    return each.message if is_unknown or each.rollout or (each.nodes and each.replicas_fit < each.replicas) else ""
+def _placement(judged: Judged, refusal: str) -> Placement:
+    prediction, verdict = judged.prediction, judged.prediction.verdict
+    where = verdict
+    if verdict == "fits":
+        where = by_pool({name: prediction.cluster.nodes[name].labels for name in prediction.nodes})
+    elif judged.pools:
+        where = f"unknown: {', '.join(judged.pools)} may grow"
+    return Placement(
+        verdict, sorted(prediction.nodes), where, refusal, prediction.message, judged.findings, judged.pools
+    )
+
+
+def _refusal(stopping: list[Finding], variable: str) -> str:
+    """The first finding is the gravest, and the others often follow from it."""
+    first, *others = stopping
+    also = f" Also: {', '.join(dict.fromkeys(each.code for each in others))}." if others else ""
+    way_round = "warn" if first.code in STOPS["fail"] else "fail"
+    return f"{_said([first])}{also} To go ahead anyway, set `{variable}: {way_round}`."
+
+
+def _worth_a_warning(judged: Judged) -> list[Finding]:
+    """A kind that could not be read has had its one warning."""
+    unknowns = judged.prediction.deciding_unknowns
+    is_told = unknowns and not judged.pools and all(each.is_unread for each in unknowns)
+    return [finding for finding in judged.findings if not (finding.code == "unknown" and is_told)]
+
+
+def _said(findings: list[Finding]) -> str:
+    return " ".join(f"[{finding.code}] {finding.message}" for finding in findings)

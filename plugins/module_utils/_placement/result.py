@@ -2,7 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
+
+_FATAL = ("unschedulable", "outage")
+# The codes of the findings that stop a run in each mode. All other findings are warnings.
+STOPS = {
+    "strict": (*_FATAL, "too_few", "not_together", "rollout_blocked", "pods_stay"),
+    "fail": _FATAL,
+    "warn": (),
+    "skip": (),
+}
+# Leads in a warning that the API server sent when it was asked about a pod.
+POD_WARNING = "the API server warns of its pods: "
+
+
+class Finding(NamedTuple):
+    code: str
+    message: str
 
 
 class Placement(NamedTuple):
@@ -13,3 +30,6 @@ class Placement(NamedTuple):
     # Why the run must stop for this workload, and the fix. Empty if it may go on.
     refusal: str = ""
     message: str = ""
+    findings: Sequence[Finding] = ()
+    # The pools that would have to grow.
+    pools: Sequence[str] = ()

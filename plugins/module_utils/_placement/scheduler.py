@@ -54,11 +54,15 @@ def filter_by_node(pod: NewPod, cluster: Cluster) -> Diagnosis:
 class Scheduler:
     """The rules, prepared for one pod. They keep counts, so add and remove pods only through this object."""
 
-    def __init__(self, pod: NewPod, cluster: Cluster) -> None:
+    def __init__(self, pod: NewPod, cluster: Cluster, only: list[Node] | None = None) -> None:
+        """A DaemonSet's pods are made for certain nodes, and are tried on those `only`."""
         self.pod = pod
         self.cluster = cluster
         self._by_node = filter_by_node(pod, cluster)
         self.candidates = self._by_node.feasible
+        if only is not None:
+            passing = set(self.candidates)
+            self.candidates = [node for node in only if node in passing]
         self._rules = []
         if self.candidates:
             cluster.read_pods()
@@ -68,14 +72,12 @@ class Scheduler:
         """Whether a node, which must be one of `candidates`, can take the pod now."""
         return not any(rule.reasons(node) for rule in self._rules)
 
-    def diagnose_among(self, candidates: Iterable[Node]) -> Diagnosis:
-        return _diagnose(self._rules, candidates)
-
-    def diagnose(self) -> Diagnosis:
-        later = self.diagnose_among(self.candidates)
-        return Diagnosis(
-            later.feasible, {**self._by_node.refused, **later.refused}, self._by_node.reasons + later.reasons
-        )
+    def diagnose(self, nodes: list[Node] | None = None) -> Diagnosis:
+        """Tries these nodes, or all."""
+        if nodes is not None:
+            return _diagnose([*_prepared(_NODE_RULES, self.pod, self.cluster), *self._rules], nodes)
+        first, later = self._by_node, _diagnose(self._rules, self.candidates)
+        return Diagnosis(later.feasible, {**first.refused, **later.refused}, first.reasons + later.reasons)
 
     def add(self, other: Pod) -> None:
         self.cluster.add(other)
@@ -87,9 +89,9 @@ class Scheduler:
         for rule in self._rules:
             rule.count(other, -1)
 
-    def place(self, count: int) -> list[Pod]:
-        """Adds up to `count` replicas to the cluster, going round the nodes from the emptiest."""
-        nodes = sorted(self.candidates, key=_free_share, reverse=True)
+    def place(self, count: int, nodes: list[Node] | None = None) -> list[Pod]:
+        """Adds up to `count` replicas to the cluster, going round these candidates, or all from the emptiest."""
+        nodes = sorted(self.candidates, key=free_share, reverse=True) if nodes is None else nodes
         placed: list[Pod] = []
         while True:
             before = len(placed)
@@ -104,6 +106,14 @@ class Scheduler:
             if self.pod.is_daemon:
                 nodes = without_hosts(nodes, placed)
 
+    def rules_out_new_nodes(self) -> bool:
+        """Whether the pod is refused for a reason that one more node would not remove."""
+        if self.pod.exclusive_claims or required_terms(self.pod.spec, "podAffinity"):
+            self.cluster.read_pods()
+            rules = _prepared((VolumeRestrictions, InterPodAffinity), self.pod, self.cluster)
+            return any(rule.rules_out_new_nodes() for rule in rules)
+        return False
+
     def fixes(self, diagnosis: Diagnosis) -> list[str]:
         """What would help on the nodes that the pod asks for, starting with those that came closest."""
         affinity, named = NodeAffinity(self.pod, self.cluster), self.pod.node_name
@@ -112,6 +122,8 @@ class Scheduler:
         asked_for = {node for node in self.cluster.nodes.values() if affinity.matches(node)}
         if not asked_for:
             return [affinity.fix([])]
+        if self.pod.is_daemon and asked_for.isdisjoint(node for nodes in diagnosis.refused.values() for node in nodes):
+            return ["admission narrows the pod's node selector; give the DaemonSet's template the same one"]
         if named and self.cluster.nodes[named] in asked_for:
             asked_for = {self.cluster.nodes[named]}
         refusals = [(rule, [node for node in nodes if node in asked_for]) for rule, nodes in diagnosis.refused.items()]
@@ -140,6 +152,6 @@ def _diagnose(rules: list[Rule], nodes: Iterable[Node]) -> Diagnosis:
     return Diagnosis(remaining, refused, counts)
 
 
-def _free_share(node: Node) -> float:
+def free_share(node: Node) -> float:
     free, size = node.free, node.allocatable
     return free.get("cpu", 0) / (size.get("cpu") or 1) + free.get("memory", 0) / (size.get("memory") or 1)

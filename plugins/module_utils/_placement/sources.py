@@ -6,47 +6,74 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
 from .._errors import PodspecError, Warn
 from .._k8s.api import Api, ApiError, NotServedError
-from .._objects.kinds import dig
+from .._objects.kinds import KINDS, dig
 from .._text import load_documents
-from .model import holds_a_place
+from .model import is_finished
 
 SNAPSHOT_COMMAND = (
-    "kubectl get nodes,pods,namespaces,limitranges,runtimeclasses,priorityclasses,pvc,pv,csinodes -A -o json"
+    "kubectl get nodes,pods,ns,limits,quota,runtimeclasses,priorityclasses,pvc,pv,csinodes,csidrivers -A -o json"
 )
 _API_VERSIONS = {
+    **{name: kind.api_version for name, kind in KINDS.items()},
+    "CSIDriver": "storage.k8s.io/v1",
     "CSINode": "storage.k8s.io/v1",
     "PriorityClass": "scheduling.k8s.io/v1",
     "RuntimeClass": "node.k8s.io/v1",
 }
-_HOLDS_A_PLACE = "spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"
+_UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
 _BLANKS = re.compile(r"\s*")
 
 Keep = Callable[[dict[str, Any]], Any]
 
 
 class Source(Protocol):
+    """A kind that is not in every cluster is spelled with its API group, as in `NodePool.karpenter.sh`."""
+
     # Completes "nodes ..." in a message.
     why_unread: str
+    api: Api | None
 
-    def read(self, kind: str, namespace: str | None, keep: Keep) -> list[Any] | None:
-        """What `keep` makes of each object, or None if there is no telling. Of pods, those that hold a place."""
+    @property
+    def version(self) -> str:
+        """Such as v1.34.3-gke.1, or empty if there is no telling."""
+
+    def serves(self, kind: str) -> bool:
+        """Whether the cluster has this kind, which is spelled with its group."""
+
+    def read(self, kind: str, namespace: str | None, keep: Keep, name: str = "") -> list[Any] | None:
+        """What `keep` makes of each object, or None if there is no telling. Finished pods are left out."""
 
 
 class Live:
     why_unread = "may not be listed by this account"
 
     def __init__(self, api: Api) -> None:
+        self.api: Api | None = api
         self._api = api
 
-    def read(self, kind: str, namespace: str | None, keep: Keep) -> list[Any] | None:
-        query = {"fieldSelector": _HOLDS_A_PLACE} if kind == "Pod" else {}
+    @cached_property
+    def version(self) -> str:
+        return self._api.read("/version").get("gitVersion", "")
+
+    def serves(self, kind: str) -> bool:
+        return self._api_version(kind) is not None
+
+    def read(self, kind: str, namespace: str | None, keep: Keep, name: str = "") -> list[Any] | None:
+        query = {"fieldSelector": _UNFINISHED} if kind == "Pod" else {}
         try:
-            return self._api.items(_API_VERSIONS.get(kind, "v1"), kind, namespace, keep, **query)
+            if (api_version := self._api_version(kind)) is None:
+                return []
+            if name:
+                found = self._api.get(api_version, kind, namespace, name)
+                return [keep(found)] if found else []
+            return self._api.items(api_version, kind.partition(".")[0], namespace, keep, **query)
         except NotServedError:
             return []
         except ApiError as error:
@@ -54,11 +81,27 @@ class Live:
                 return None
             raise
 
+    @cached_property
+    def _groups(self) -> dict[str, list[str]]:
+        groups = self._api.read("/apis")["groups"]
+        return {group["name"]: [each["groupVersion"] for each in group["versions"]] for group in groups}
+
+    def _api_version(self, kind: str) -> str | None:
+        name, _dot, group = kind.partition(".")
+        if not group:
+            return _API_VERSIONS.get(kind, "v1")
+        for api_version in self._groups.get(group, ()):
+            with suppress(NotServedError):
+                self._api.resource(api_version, name)
+                return api_version
+        return None
+
 
 class Snapshot:
     why_unread = "are not in the snapshot"
+    api: Api | None = None
     # Many clusters have none of these, so their absence does not show that they were left out.
-    _OFTEN_NONE = ("Pod", "LimitRange", "CSINode")
+    _OFTEN_NONE = ("Pod", "LimitRange", "ResourceQuota", "CSINode", "CSIDriver")
 
     def __init__(self, path: str, warn: Warn) -> None:
         self._path = path
@@ -73,19 +116,36 @@ class Snapshot:
         if "Pod" not in self._objects:
             warn(f"snapshot {path} holds no pods, so its nodes are taken to be empty.")
 
-    def read(self, kind: str, namespace: str | None, keep: Keep) -> list[Any] | None:
-        if kind not in self._objects:
+    @cached_property
+    def version(self) -> str:
+        """That of the newest kubelet, which is seldom far behind the server."""
+        return max(str(dig(node, "status", "nodeInfo", "kubeletVersion") or "") for node in self._objects["Node"])
+
+    def serves(self, kind: str) -> bool:
+        return bool(self._of_kind(kind))
+
+    def read(self, kind: str, namespace: str | None, keep: Keep, name: str = "") -> list[Any] | None:
+        if kind not in self._objects and "." not in kind:
             return [] if kind in self._OFTEN_NONE else None
         found = []
-        for item in self._objects[kind]:
+        for item in self._of_kind(kind):
             try:
-                if holds_a_place(item) if kind == "Pod" else namespace in (None, item["metadata"].get("namespace")):
+                if namespace and item["metadata"].get("namespace") != namespace:
+                    continue
+                if kind == "Pod" and is_finished(item):
+                    continue
+                if not name or item["metadata"]["name"] == name:
                     found.append(keep(item))
             except (AttributeError, KeyError, TypeError, ValueError, PodspecError) as error:
                 fault = f"it has no {error.args[0]}" if isinstance(error, KeyError) else str(error)
-                name = dig(item, "metadata", "name") or "without a name"
-                raise self._error(f"{kind} {name} is not as the API server stores it ({fault})") from None
+                culprit = dig(item, "metadata", "name") or "without a name"
+                raise self._error(f"{kind} {culprit} is not as the API server stores it ({fault})") from None
         return found
+
+    def _of_kind(self, kind: str) -> list[dict[str, Any]]:
+        name, _dot, group = kind.partition(".")
+        items = self._objects.get(name, [])
+        return [item for item in items if str(item.get("apiVersion")).startswith(f"{group}/")] if group else items
 
     def _add(self, document: Any, implied_kind: str | None) -> None:
         if isinstance(document, list):

@@ -50,5 +50,7 @@ class Row(NamedTuple):
             "fields": list(self.fields),
             "verdict": self.verdict,
             "nodes": sorted({node for each in self.placements.values() for node in each.nodes}),
+            "findings": [finding._asdict() for each in self.placements.values() for finding in each.findings],
+            "pools": sorted({pool for each in self.placements.values() for pool in each.pools}),
             **({"msg": self.problem} if self.problem else {}),
         }

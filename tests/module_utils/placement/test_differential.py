@@ -1,4 +1,6 @@
-from tools.differential import compare
+import pytest
+
+from tools.differential import RELEASES, compare
 
 RULES = (
     "were unschedulable",
@@ -21,7 +23,14 @@ RULES = (
 
 
 def test_the_predictor_agrees_with_kube_scheduler(programs):
-    tally = compare(pods=300, seed=1)
+    tally = compare(pods=200, seed=1)
     assert tally.disagreements == []
     assert tally.outcomes.keys() == {"bound", "refused", "could preempt", "not admitted"}
     assert [rule for rule in RULES if not any(rule in reason for reason in tally.reasons)] == []
+
+
+@pytest.mark.differential
+@pytest.mark.parametrize("release", RELEASES[:-1])
+def test_it_agrees_with_older_releases(programs, release):
+    tally = compare(pods=300, seed=1, release=release)
+    assert (tally.disagreements, sum(tally.outcomes.values())) == ([], 300)

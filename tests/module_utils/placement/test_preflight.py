@@ -1,6 +1,5 @@
 """Predictions for whole workloads beside what the real controllers then do, and the preflight."""
 
-import itertools
 import re
 import subprocess
 
@@ -9,88 +8,15 @@ import pytest
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from ansible_collections.podspec.core.plugins.module_utils._k8s.api import ApiError
 from ansible_collections.podspec.core.plugins.module_utils._k8s.connection import connect
-from ansible_collections.podspec.core.plugins.module_utils._placement.predict import judge
 from ansible_collections.podspec.core.plugins.module_utils._placement.preflight import preflight
-from ansible_collections.podspec.core.plugins.module_utils._placement.sources import SNAPSHOT_COMMAND, Live
+from ansible_collections.podspec.core.plugins.module_utils._placement.sources import SNAPSHOT_COMMAND
 from ansible_collections.podspec.core.plugins.modules.placement_info import predict
-from tests.support.placement import POOL_TAINT, ZONE, apart, claiming, near, node, sized, spread, thing, workload
+from tests.support.placement import POOL_TAINT, ZONE, apart, claiming, near, sized, spread
 from tests.support.relay import relay_to
-from tools import objects
+from tests.support.shop import DEDICATED, TYPO
 from tools.binaries import program
-from tools.control_plane import control_plane
 from tools.environment import isolated_environment
 from tools.kube import eventually
-from tools.kubelet import Kubelet
-
-PRESSURE = {"key": "node.kubernetes.io/disk-pressure", "effect": "NoSchedule"}
-NODES = [
-    node("a1", {ZONE: "a", "pool": "shared"}),
-    node("a2", {ZONE: "a", "pool": "shared"}),
-    node("b1", {ZONE: "b", "pool": "shared"}, cpu="2"),
-    node("cordoned", {"pool": "shared"}, cordoned=True),
-    node("dedicated", {"pool": "dedicated"}, [POOL_TAINT]),
-    node("pressed", {"pool": "shared"}, [PRESSURE]),
-]
-DEDICATED = {"nodeSelector": {"pool": "dedicated"}, "tolerations": [POOL_TAINT]}
-TYPO = {"nodeSelector": {"pool": "dedicatd"}}
-_numbers = itertools.count()
-
-
-@pytest.fixture(scope="module")
-def plane(programs):
-    with control_plane() as plane:
-        for manifest in NODES:
-            plane.kube.create(manifest)
-        plane.start_scheduler()
-        plane.start_controllers()
-        yield plane
-
-
-class Shop:
-    """A namespace on otherwise empty nodes."""
-
-    def __init__(self, plane):
-        self.kube = plane.kube
-        self.name = f"shop-{next(_numbers)}"
-        self.api = connect({"kubeconfig": str(plane.kubeconfig)})
-        self.created = []
-        self.warned = []
-
-    def workload(self, *arguments, **options):
-        return workload(*arguments, namespace=self.name, **options)
-
-    def check(self, *manifests, mode="warn", api=None):
-        return preflight(api or self.api, list(manifests), mode, self.warned.append)
-
-    def predict(self, manifest):
-        return judge([manifest], Live(self.api), pytest.fail)[0][0].result()
-
-    def refusal(self, *manifests, api=None):
-        return " ".join(each.refusal for each in self.check(*manifests, mode="fail", api=api))
-
-    def run(self, manifest, count):
-        """Creates the workload, and gives the nodes of its pods once the scheduler has seen them all."""
-        self.created.append(self.kube.create(manifest))
-        eventually(lambda: len(self.decided()) == count, "the scheduler")
-        Kubelet(self.kube, self.name).sync()
-        return self.hosts()
-
-    def decided(self):
-        return [pod for pod in self.kube.items("v1", "Pod", self.name) if pod["status"].get("conditions")]
-
-    def hosts(self):
-        Kubelet(self.kube, self.name).sync()
-        return sorted(pod["spec"]["nodeName"] for pod in self.decided() if pod["spec"].get("nodeName"))
-
-
-@pytest.fixture
-def shop(plane):
-    shop = Shop(plane)
-    plane.kube.create(objects.namespace(shop.name))
-    yield shop
-    for manifest in shop.created:
-        plane.kube.delete(manifest)
-    eventually(lambda: not plane.kube.items("v1", "Pod"), "the pods to go")
 
 
 @pytest.mark.parametrize(
@@ -177,37 +103,25 @@ def test_a_workload_that_needs_another_of_the_same_run_is_not_refused(shop):
     assert "Insufficient cpu" in shop.refusal(follower, comer)
     results = shop.check(follower, comer, shop.workload(name="leaver", containers=sized("3")), mode="fail")
     assert [each.verdict for each in results] == ["unknown", "unknown", "fits"]
-    assert ["other workloads that change with it" in warning for warning in shop.warned] == [True, True]
+    assert ["other workloads that change with it" in each.message for each in results] == [True, True, False]
 
 
-def account(plane, shop, *resources):
-    """A client that may list only these."""
-    user = shop.name
-    rules = [{"apiGroups": ["*"], "resources": ["limitranges", "priorityclasses", *resources], "verbs": ["list"]}]
-    binding = {"roleRef": {"kind": "ClusterRole", "name": user}, "subjects": [{"kind": "User", "name": user}]}
-    for manifest in (thing("ClusterRole", user, rules=rules), thing("ClusterRoleBinding", user, **binding)):
-        plane.kube.create({**manifest, "apiVersion": "rbac.authorization.k8s.io/v1"})
-    attributes = {"verb": "list", "resource": "limitranges"}
-    review = {"spec": {"user": user, "resourceAttributes": attributes}}
-    path = "/apis/authorization.k8s.io/v1/subjectaccessreviews"
-    eventually(lambda: plane.kube.request("POST", path, review)["status"]["allowed"], "the role to count")
-    return connect({"kubeconfig": str(plane.kubeconfig), "impersonate_user": user})
-
-
-def test_without_the_right_to_list_pods_the_nodes_are_still_checked(plane, shop):
-    api = account(plane, shop, "nodes")
+def test_without_the_right_to_list_pods_the_nodes_are_still_checked(shop):
+    api = shop.account("nodes", "resourcequotas")
     results = shop.check(shop.workload(affinity=near("db")), shop.workload(name="api"), mode="fail", api=api)
     assert [(each.verdict, each.nodes) for each in results] == 2 * [("unknown", ["a1", "a2", "b1"])]
-    assert shop.warned == ["Placement was checked only in part: pods may not be listed by this account."]
+    (warning,) = shop.warned
+    assert re.match(r"Placement was checked only in part: pods.* may not be listed.*may not create pods", warning)
     for settings, mend in ((TYPO, "did you mean dedicated"), ({"containers": sized("5")}, "lacks 1 of cpu")):
         assert mend in shop.refusal(shop.workload(**settings), api=api)
 
 
-def test_without_the_right_to_list_nodes_admission_is_still_checked(plane, shop):
-    api = account(plane, shop)
+def test_without_the_right_to_list_nodes_admission_is_still_checked(shop):
+    api = shop.account("resourcequotas")
     results = shop.check(shop.workload(**TYPO), shop.workload("DaemonSet"), mode="fail", api=api)
     assert [each.verdict for each in results] == ["unknown", "unknown"]
-    assert shop.warned == ["Placement was checked only in part: nodes may not be listed by this account."]
+    (warning,) = shop.warned
+    assert re.match(r"Placement was checked only in part: nodes.* may not be listed.*may not create pods", warning)
     assert "no PriorityClass with name absent" in shop.refusal(shop.workload(priorityClassName="absent"), api=api)
 
 
@@ -220,10 +134,17 @@ def test_only_what_the_rules_need_is_read_and_only_once(plane, shop):
             shop.check(*(shop.workload(name=name, **settings) for name in ("web", "api")), api=api)
             return sorted(request.name for request in relay.requests if "limit=" in request.path)
 
-        assert lists(**TYPO) == ["limitranges", "nodes"]
-        assert lists() == ["limitranges", "nodes", "pods"]
-        assert lists(volumes=claiming("data")) == ["limitranges", "nodes", "persistentvolumeclaims"]
-        assert {request.method for request in relay.requests} == {"GET"}
+        assert lists() == ["deployments", "nodes", "pods", "resourcequotas"]
+        assert lists(**TYPO) == ["nodes"]
+        assert lists(volumes=claiming("data")) == ["nodes", "persistentvolumeclaims"]
+        assert relay.writes == []
+
+        relay.requests.clear()
+        twins = [shop.workload(name=name) for name in ("web", "api")]
+        twins[1]["spec"] = twins[0]["spec"]
+        shop.check(*twins, api=api)
+        assert [request.name for request in relay.requests if request.method == "POST"] == ["pods"]
+        assert not any("autoscaler" in request.path for request in relay.requests)
 
         relay.before = lambda request: 500 if request.name == "pods" else None
         with pytest.raises(ApiError, match="injected 500"):
@@ -240,4 +161,5 @@ def test_a_snapshot_from_kubectl_gives_the_live_answer(plane, shop, tmp_path, ou
     params = {"definition": definition, "namespace": None, "kubeconfig": str(plane.kubeconfig)}
     live = predict({**params, "snapshot": None}, pytest.fail)
     assert [each["replicas_fit"] for each in live] == [9, 4, 2]
-    assert predict({**params, "snapshot": str(path)}, pytest.fail) == live
+    assert predict({**params, "snapshot": str(path)}, shop.warned.append) == live
+    assert ["a snapshot cannot be asked" in warning for warning in shop.warned] == [True]

@@ -3,11 +3,13 @@ import copy
 import pytest
 
 from tests.support.placement import (
+    GPU,
     POOL_TAINT,
     ZONE,
     apart,
     bound_claim,
     claiming,
+    having,
     near,
     node,
     pod,
@@ -227,3 +229,64 @@ def test_the_scheduler_takes_one_eviction_to_free_a_claim_that_two_pods_hold(pre
     users = [pod(name, name, priority=priority, volumes=claiming("solo")) for name, priority in (("a", 0), ("b", -1))]
     cluster = [*NODES, *users, *bound_claim("solo", "b", "ReadWriteOncePod")]
     assert predict(cluster, workload(volumes=claiming("solo")))["verdict"] == "unknown"
+
+
+def test_a_daemon_sets_nodes_are_chosen_without_its_runtime_class(predict):
+    cluster = [*NODES, thing("RuntimeClass", "kata", scheduling={"nodeSelector": {ZONE: "a"}})]
+    assert summary(predict(cluster, workload("DaemonSet", runtimeClassName="kata"))) == ("fits", 2, 1)
+
+
+def test_each_pod_of_a_stateful_set_has_labels_of_its_own(shop):
+    rule = apart("web", matchLabelKeys=["apps.kubernetes.io/pod-index"])
+    manifest = shop.workload("StatefulSet", 4, affinity=rule, nodeSelector={ZONE: "a"})
+    assert summary(shop.predict(manifest)) == ("fits", 4, 4)
+    assert len(shop.run(manifest, 4)) == 4
+
+
+def of_release(version, name="a"):
+    manifest = node(name)
+    manifest["status"]["nodeInfo"] = {"kubeletVersion": version}
+    return manifest
+
+
+@pytest.mark.parametrize(
+    ("version", "resource", "verdict"),
+    [
+        ("v1.36.0", GPU, "unknown"),
+        ("v1.36.0", "deviceclass.resource.kubernetes.io/gpus", "unknown"),
+        ("v1.34.0", "deviceclass.resource.kubernetes.io/gpus", "unschedulable"),
+        ("v1.36.0", "example.com/other", "unschedulable"),
+    ],
+)
+def test_a_device_class_may_serve_an_extended_resource(predict, version, resource, verdict):
+    devices = {**thing("DeviceClass", "gpus", spec={"extendedResourceName": GPU}), "apiVersion": "resource.k8s.io/v1"}
+    containers = [{"name": "app", "resources": {"limits": {resource: 1}}}]
+    assert predict([of_release(version), devices], workload(containers=containers))["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("version", "verdict"), [("v1.33.4", "fits"), ("v1.34.3", "unschedulable"), ("v1.35.0", "fits")]
+)
+def test_only_one_release_lets_not_in_reach_every_namespace(predict, version, verdict):
+    elsewhere = having("kubernetes.io/metadata.name", "NotIn", "shop")
+    cluster = [of_release(version), pod("db", "a", labels={"app": "db"})]
+    assert predict(cluster, workload(affinity=apart("db", namespaceSelector=elsewhere)))["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("operator", "nodes"), [("Gt", ["high"]), ("Lt", ["low"])])
+def test_a_toleration_may_compare_numbers(predict, operator, nodes):
+    levels = {"low": "800", "even": "900", "high": "950", "odd": "gold"}
+    cluster = [
+        node(name, taints=[{"key": "sla", "value": value, "effect": "NoSchedule"}]) for name, value in levels.items()
+    ]
+    assert (
+        predict(cluster, workload(tolerations=[{"key": "sla", "operator": operator, "value": "900"}]))["nodes"] == nodes
+    )
+
+
+def test_a_pod_that_is_being_resized_as_a_whole_holds_its_larger_size(predict):
+    shrinking = {
+        **pod("big", "a", resources={"requests": {"cpu": "1"}}),
+        "status": {"resources": {"requests": {"cpu": "3"}}},
+    }
+    assert [predict([NODES[0], shrinking], pod("web", cpu=cpu))["verdict"] for cpu in "12"] == ["fits", "unschedulable"]

@@ -8,8 +8,8 @@ from typing import Any
 
 from ..._objects.kinds import dig
 from ..._schema.labels import selector_matches
-from ..model import Node, Pod, required_terms
-from .node_affinity import spelled
+from ..model import HOSTNAME, Node, Pod, required_terms
+from .node_affinity import as_requirements, spelled
 from .rule import Reasons, Rule
 
 Term = Mapping[str, Any]
@@ -31,11 +31,11 @@ class InterPodAffinity(Rule):
         self._shunned: _Counts = defaultdict(Counter)
         self._shunning: _Counts = defaultdict(Counter)
         if self._affinity:
-            companions = set.intersection(*map(self._selected, self._affinity))
+            companions = set.intersection(*map(self.selected, self._affinity))
             for key in self._wanted:
                 self._tally(self._wanted, key, companions, 1)
         for term in pod.anti_affinity:
-            self._tally(self._shunned, term["topologyKey"], self._selected(term), 1)
+            self._tally(self._shunned, term["topologyKey"], self.selected(term), 1)
         for other in cluster.may_shun(pod.labels):
             self._count_shunning(other, 1)
         self._wants_itself = all(self._selects(term, pod, pod) for term in self._affinity)
@@ -65,6 +65,12 @@ class InterPodAffinity(Rule):
             if labels.get(key) in counts:
                 return (_EXISTING,)
         return ()
+
+    def rules_out_new_nodes(self) -> bool:
+        """Whether the pod must be on the node of another pod, or near a pod that runs nowhere."""
+        if not self._affinity or self._wants_itself:
+            return False
+        return HOSTNAME in self._wanted or not any(self._wanted.values())
 
     def fix(self, nodes: list[Node]) -> str:
         node = nodes[0]
@@ -99,12 +105,12 @@ class InterPodAffinity(Rule):
                 if not domains[value]:
                     del domains[value]
 
-    def _selected(self, term: Term) -> set[Pod]:
+    def selected(self, term: Term) -> set[Pod]:
         if term.get("labelSelector") is None:
             return set()
         if term.get("namespaceSelector") is None:
             return self.cluster.select(term["labelSelector"], term.get("namespaces") or [self.pod.namespace])
-        if selector_matches(term["namespaceSelector"], {}):
+        if self._reaches_all(term["namespaceSelector"]):
             return self.cluster.select(term["labelSelector"], None)
         namespaces = [name for name in self.cluster.namespaces if self._reaches(term, self.pod, name)]
         return self.cluster.select(term["labelSelector"], namespaces)
@@ -121,14 +127,17 @@ class InterPodAffinity(Rule):
         listed, selector = term.get("namespaces") or (), term.get("namespaceSelector")
         if selector is None:
             return namespace in (listed or (owner.namespace,))
-        # kube-scheduler 1.34 also tries the new pod's own terms on no labels at all, so NotIn alone excludes nothing.
-        if namespace in listed or (owner is self.pod and selector_matches(selector, {})):
+        if namespace in listed or (owner is self.pod and self._reaches_all(selector)):
             return True
         return selector_matches(selector, self._namespace_labels(namespace, selector))
 
+    def _reaches_all(self, selector: Term) -> bool:
+        """For the new pod's own terms. Release 1.34 also tries them on no labels, so NotIn alone excludes nothing."""
+        return selector_matches(selector, {}) and (not any(selector.values()) or self.cluster.release == (1, 34))
+
     def _namespace_labels(self, name: str, selector: Term) -> dict[str, str]:
         labels = {_NAME_LABEL: name}
-        if all(each["key"] == _NAME_LABEL for each in _requirements(selector)):
+        if all(each["key"] == _NAME_LABEL for each in requirements_of(selector)):
             return labels
         namespaces = self.cluster.objects("Namespace")
         if namespaces is None and (unknown := self.cluster.unknown_kind("Namespace", True)) not in self.pod.unknowns:
@@ -136,12 +145,10 @@ class InterPodAffinity(Rule):
         return {**(dig(namespaces, name, "metadata", "labels") or {}), **labels}
 
 
-def _requirements(selector: Term) -> list[dict[str, Any]]:
-    pairs = (selector.get("matchLabels") or {}).items()
-    equalities = [{"key": key, "operator": "In", "values": [value]} for key, value in pairs]
-    return [*equalities, *(selector.get("matchExpressions") or ())]
+def requirements_of(selector: Term) -> list[dict[str, Any]]:
+    return [*as_requirements(selector.get("matchLabels") or {}), *(selector.get("matchExpressions") or ())]
 
 
 def _spelled_term(term: Term) -> str:
-    labels = ",".join(map(spelled, _requirements(term.get("labelSelector") or {})))
+    labels = ",".join(map(spelled, requirements_of(term.get("labelSelector") or {})))
     return f"a pod with {labels or 'any labels'} (by {term['topologyKey']})"

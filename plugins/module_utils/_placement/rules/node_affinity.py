@@ -10,7 +10,8 @@ from typing import Any
 from ..._errors import abridged, nearest
 from ..._schema.labels import expression_holds
 from ..model import Node, required_terms
-from .rule import Reasons, Rule, node_count
+from ..wording import counted
+from .rule import Reasons, Rule
 
 Requirement = Mapping[str, Any]
 _INTEGER = re.compile(r"[-+]?[0-9]{1,19}")
@@ -32,8 +33,7 @@ class NodeAffinity(Rule):
         return () if self.matches(node) else ("node(s) didn't match Pod's node affinity/selector",)
 
     def fix(self, nodes: list[Node]) -> str:
-        selector = [{"key": key, "operator": "In", "values": [value]} for key, value in self._selector.items()]
-        fixes = [self._fix_term(selector, term) for term in self.terms or [{}]]
+        fixes = [self._fix_term(as_requirements(self._selector), term) for term in self.terms or [{}]]
         return abridged(dict.fromkeys(fixes), 3)
 
     def _fix_term(self, selector: list[dict[str, Any]], term: dict[str, Any]) -> str:
@@ -42,10 +42,12 @@ class NodeAffinity(Rule):
         nodes = self.cluster.nodes.values()
         checks = [(each, [node.labels for node in nodes]) for each in (*selector, *term.get("matchExpressions", ()))]
         checks += [(each, [{"metadata.name": node.name} for node in nodes]) for each in term.get("matchFields", ())]
-        counts = [sum(_holds(requirement, each) for each in labels) for requirement, labels in checks]
+        counts = [sum(holds(requirement, each) for each in labels) for requirement, labels in checks]
         if 0 in counts:
-            return _unmet(*checks[counts.index(0)])
-        parts = (f"{spelled(requirement)} ({node_count(count)})" for (requirement, _all), count in zip(checks, counts))
+            return unmet(*checks[counts.index(0)])
+        parts = (
+            f"{spelled(requirement)} ({counted(count, 'node')})" for (requirement, _all), count in zip(checks, counts)
+        )
         return f"no node has all of {', '.join(parts)}"
 
 
@@ -72,11 +74,15 @@ def term_matches(term: Mapping[str, Any], labels: Mapping[str, str], name: str |
     """Without a node's name, `matchFields` are passed over, as the scheduler does for volumes."""
     expressions, fields = term.get("matchExpressions") or (), term.get("matchFields") or ()
     for expression in expressions:
-        if not _holds(expression, labels):
+        if not holds(expression, labels):
             return False
     if fields and name is not None:
-        return all(_holds(field, {"metadata.name": name}) for field in fields)
+        return all(holds(field, {"metadata.name": name}) for field in fields)
     return bool(expressions or fields)
+
+
+def as_requirements(labels: Mapping[str, str]) -> list[dict[str, Any]]:
+    return [{"key": key, "operator": "In", "values": [value]} for key, value in labels.items()]
 
 
 def spelled(requirement: Requirement) -> str:
@@ -91,11 +97,12 @@ def spelled(requirement: Requirement) -> str:
 def missing_label(key: str, labels: list[Any]) -> str:
     """For a label key that no node has."""
     keys = Counter(name for each in labels for name in each)
-    guess = nearest(key, keys) or next((name for name in keys if name.endswith(f"/{key}")), None)
-    return f"did you mean the label {guess} ({node_count(keys[guess])})?" if guess else f"none has a label {key}"
+    by_last_part = {name.rpartition("/")[2]: name for name in keys}
+    guess = nearest(key, keys) or by_last_part.get(nearest(key, by_last_part, cutoff=0.7) or "")
+    return f"did you mean the label {guess} ({counted(keys[guess], 'node')})?" if guess else f"none has a label {key}"
 
 
-def _holds(requirement: Requirement, labels: Mapping[str, str]) -> bool:
+def holds(requirement: Requirement, labels: Mapping[str, str]) -> bool:
     operator = requirement["operator"]
     if operator in ("In", "NotIn", "Exists", "DoesNotExist"):
         return expression_holds(requirement, labels)
@@ -105,7 +112,7 @@ def _holds(requirement: Requirement, labels: Mapping[str, str]) -> bool:
     return int(value) > int(values[0]) if operator == "Gt" else int(value) < int(values[0])
 
 
-def _unmet(requirement: Requirement, labels: list[Any]) -> str:
+def unmet(requirement: Requirement, labels: list[Any]) -> str:
     key = requirement["key"]
     fault = f"no node has {spelled(requirement)}"
     present = Counter(each[key] for each in labels if key in each)
@@ -113,5 +120,5 @@ def _unmet(requirement: Requirement, labels: list[Any]) -> str:
         return f"{fault}; {missing_label(key, labels)}"
     for value in requirement.get("values", ())[:5] if requirement["operator"] == "In" else ():
         if (guess := nearest(value, present)) is not None:
-            return f"{fault}; did you mean {guess} ({node_count(present[guess])})?"
+            return f"{fault}; did you mean {guess} ({counted(present[guess], 'node')})?"
     return f"{fault}; nodes have {abridged((f'{key}={value}' for value, _count in present.most_common()), 5)}"

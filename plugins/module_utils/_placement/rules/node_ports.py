@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..model import ANY_ADDRESS, Node, Pod
+from ..model import ANY_ADDRESS, HostPort, Node, Pod
 from .rule import Reasons, Rule
 
 
 class NodePorts(Rule):
     def prepare(self) -> bool:
-        return bool(self.pod.ports)
+        self._wanted = self._ports_of(self.pod)
+        return bool(self._wanted)
 
     def reasons(self, node: Node) -> Reasons:
         return ("node(s) didn't have free ports for the requested pod ports",) if any(self._clashes(node)) else ()
@@ -21,9 +22,14 @@ class NodePorts(Rule):
 
     def _clashes(self, node: Node) -> Iterator[tuple[str, Pod]]:
         for other in node.pods:
-            for number, protocol, address in other.ports:
-                for wanted in self.pod.ports:
-                    if wanted[:2] == (number, protocol) and (
-                        address == wanted[2] or ANY_ADDRESS in (address, wanted[2])
+            for held in self._ports_of(other):
+                for wanted in self._wanted:
+                    is_same_port = (held.number, held.protocol) == (wanted.number, wanted.protocol)
+                    if is_same_port and (
+                        held.address == wanted.address or ANY_ADDRESS in (held.address, wanted.address)
                     ):
-                        yield f"{number}/{protocol}", other
+                        yield f"{held.number}/{held.protocol}", other
+
+    def _ports_of(self, pod: Pod) -> tuple[HostPort, ...]:
+        """Before 1.34 the scheduler overlooks the ports of sidecars."""
+        return pod.ports + pod.sidecar_ports if pod.sidecar_ports and self.cluster.release >= (1, 34) else pod.ports

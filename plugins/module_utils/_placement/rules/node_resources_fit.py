@@ -19,7 +19,7 @@ class NodeResourcesFit(Rule):
         free = node.free
         found: Reasons = ()
         for name, amount, reason in self._needs:
-            if amount > free.get(name, 0):
+            if amount > free.get(name, 0) and not self._is_left_to_devices(name, node):
                 found += (reason,)
         return found
 
@@ -38,4 +38,9 @@ class NodeResourcesFit(Rule):
 
     def _lacks(self, node: Node) -> dict[str, int]:
         shortages = {name: amount - node.free.get(name, 0) for name, amount in self.pod.requests.items()}
-        return {name: short for name, short in shortages.items() if short > 0}
+        return {
+            name: short for name, short in shortages.items() if short > 0 and not self._is_left_to_devices(name, node)
+        }
+
+    def _is_left_to_devices(self, name: str, node: Node) -> bool:
+        return name in self.pod.device_resources and not node.allocatable.get(name)

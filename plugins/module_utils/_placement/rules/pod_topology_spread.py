@@ -84,7 +84,8 @@ class _Spread:
 
     def count(self, other: Pod, change: int) -> None:
         domain = self._domains.get(other.node_name)
-        if domain is None or other.terminating or not self._selector:
+        # When it looks for pods to preempt, the scheduler also takes off a terminating pod that it never counted.
+        if domain is None or not self._selector:
             return
         if selector_matches(self._selector, other.labels):
             self._histogram[self._counts[domain]] -= 1

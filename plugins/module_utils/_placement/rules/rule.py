@@ -28,9 +28,9 @@ class Rule:
         """What would let the pod onto one of these nodes, all of which this rule refused."""
         raise NotImplementedError
 
+    def rules_out_new_nodes(self) -> bool:
+        """Whether other pods would keep this one off a node that is yet to be added, too."""
+        return False
+
     def count(self, other: Pod, change: int) -> None:
         """Keeps what `prepare` counted true when a pod arrives (1) or leaves (-1)."""
-
-
-def node_count(count: int) -> str:
-    return f"{count} node{'' if count == 1 else 's'}"

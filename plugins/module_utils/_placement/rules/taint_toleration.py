@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from ..model import Node, Taint
-from .rule import Reasons, Rule, node_count
+from ..wording import counted
+from .node_affinity import holds
+from .rule import Reasons, Rule
 
 
 class TaintToleration(Rule):
@@ -28,16 +31,23 @@ class TaintToleration(Rule):
         # Kubernetes' own taints mark control planes and sick nodes, which are seldom what the user meant.
         groups = Counter(map(self.untolerated, nodes))
         taints = max(groups, key=lambda each: (not any("kubernetes.io/" in taint.key for taint in each), groups[each]))
-        short_forms = (f'"{key}={value}:{effect}"' if value else f'"{key}:{effect}"' for key, value, effect in taints)
-        noun = "toleration" if len(taints) == 1 else "tolerations"
-        return f"add the {noun} {' and '.join(short_forms)} ({node_count(groups[taints])})"
+        return f"{add_tolerations(taints)} ({counted(groups[taints], 'node')})"
+
+
+def add_tolerations(taints: Sequence[Taint]) -> str:
+    return f"add the toleration{'s' if len(taints) > 1 else ''} " + " and ".join(f'"{taint}"' for taint in taints)
 
 
 def tolerates(tolerations: list[dict[str, Any]], taint: Taint) -> bool:
-    key, value, effect = taint
     return any(
-        (each.get("key") or key) == key
-        and (each.get("effect") or effect) == effect
-        and (each.get("operator") == "Exists" or (each.get("value") or "") == value)
+        (each.get("key") or taint.key) == taint.key
+        and (each.get("effect") or taint.effect) == taint.effect
+        and _value_matches(each.get("operator"), each.get("value") or "", taint)
         for each in tolerations
     )
+
+
+def _value_matches(operator: str | None, value: str, taint: Taint) -> bool:
+    if operator in ("Gt", "Lt"):
+        return holds({"key": taint.key, "operator": operator, "values": [value]}, {taint.key: taint.value})
+    return operator == "Exists" or value == taint.value

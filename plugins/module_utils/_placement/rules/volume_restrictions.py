@@ -24,5 +24,8 @@ class VolumeRestrictions(Rule):
     def reasons(self, node: Node) -> Reasons:
         return (_IN_USE,) if self._in_use > 0 else ()
 
+    def rules_out_new_nodes(self) -> bool:
+        return self._in_use > 0
+
     def fix(self, nodes: list[Node]) -> str:
         return f"only one pod may use {', '.join(sorted(self.pod.exclusive_claims))}; give each pod a claim of its own"

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from .._objects.kinds import dig
-from .._schema.quantity import format_quantity, parse_quantity
-from .amounts import Exact, containers_total
-from .cluster import Cluster
-from .model import RefusedError, Unknown
+from ..._objects.kinds import dig
+from ..._schema.quantity import format_quantity, parse_quantity
+from ..amounts import Exact, containers_total
+from ..cluster import Cluster
+from ..model import RefusedError, Unknown
 
 _SIDES = ("requests", "limits")
 

@@ -1,17 +1,18 @@
-"""What the API server and its built-in admission plugins do to a new pod."""
+"""A model of what the API server's built-in admission plugins do to a new pod, for when it cannot be asked."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any
 
-from .._errors import nearest
-from .._objects.kinds import dig
-from .._schema.quantity import format_quantity
-from .amounts import containers_total
-from .cluster import Cluster
+from ..._errors import nearest
+from ..._objects.kinds import dig
+from ..._schema.quantity import format_quantity
+from ..amounts import containers_total, is_extended
+from ..cluster import Cluster
+from ..model import RefusedError, Unknown
+from ..rules.taint_toleration import tolerates
 from .limit_ranges import apply_limit_ranges
-from .model import RefusedError, Unknown
 
 BUILT_IN_PRIORITIES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
 _DEFAULT_TOLERATIONS = [
@@ -20,16 +21,30 @@ _DEFAULT_TOLERATIONS = [
 ]
 
 
-def admit(spec: dict[str, Any], labels: Mapping[str, str], namespace: str, cluster: Cluster) -> list[Unknown]:
+def admit_by_model(spec: dict[str, Any], namespace: str, cluster: Cluster) -> list[Unknown]:
     """Changes `spec` in place. Raises RefusedError if the pod would not be created."""
     _default_requests(spec)
     _add_default_tolerations(spec)
-    _merge_label_keys(spec, labels)
     return [
         *apply_limit_ranges(spec, namespace, cluster),
         *_check_priority_class(spec, cluster),
         *_apply_runtime_class(spec, cluster),
     ]
+
+
+def assume_optional_features(spec: dict[str, Any], cluster: Cluster) -> list[Unknown]:
+    """Gives the pod the benefit of what only some servers have switched on, and names it. Changes `spec` in place."""
+    unknowns = []
+    if any(toleration.get("operator") in ("Gt", "Lt") for toleration in spec["tolerations"]):
+        unknowns.append(Unknown("whether the cluster allows tolerations that compare numbers"))
+    for name in filter(is_extended, containers_total(spec, "requests")):
+        taints = {taint for node in cluster.nodes.values() for taint in node.taints if taint.key == name}
+        if any(taint.effect == "NoSchedule" and not tolerates(spec["tolerations"], taint) for taint in taints):
+            spec["tolerations"].append({"key": name, "operator": "Exists", "effect": "NoSchedule"})
+            unknowns.append(
+                Unknown(f"whether the API server adds a toleration for {name} (ExtendedResourceToleration)")
+            )
+    return unknowns
 
 
 def create_or_correct(kind: str, name: str, existing: Mapping[str, Any]) -> str:
@@ -52,18 +67,6 @@ def _add_default_tolerations(spec: dict[str, Any]) -> None:
     tolerations = spec.get("tolerations", [])
     covered = {each.get("key") for each in tolerations if each.get("effect") in (None, "NoExecute")}
     spec["tolerations"] = tolerations + [each for each in _DEFAULT_TOLERATIONS if not covered & {None, each["key"]}]
-
-
-def _merge_label_keys(spec: dict[str, Any], labels: Mapping[str, str]) -> None:
-    rules = [*spec.get("topologySpreadConstraints", ())]
-    for kind in ("podAffinity", "podAntiAffinity"):
-        rules += [term for terms in (dig(spec, "affinity", kind) or {}).values() for term in terms]
-    for rule in rules:
-        for field, operator in (("matchLabelKeys", "In"), ("mismatchLabelKeys", "NotIn")):
-            for key in rule.get(field, ()):
-                if key in labels and "labelSelector" in rule:
-                    expression = {"key": key, "operator": operator, "values": [labels[key]]}
-                    rule["labelSelector"].setdefault("matchExpressions", []).append(expression)
 
 
 def _check_priority_class(spec: dict[str, Any], cluster: Cluster) -> list[Unknown]:

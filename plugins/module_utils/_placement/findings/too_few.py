@@ -1,0 +1,18 @@
+"""Fewer replicas fit than are wanted, by room or by quota."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..wording import sentences
+from .move import Move
+
+
+def too_few(move: Move) -> Iterator[str]:
+    prediction, outcome = move.prediction, move.outcome
+    wanted = prediction.replicas
+    if prediction.within_quotas < wanted or ((prediction.nodes or prediction.growing) and move.fit_alone < wanted):
+        count = move.fit_alone if prediction.cluster.nodes else prediction.within_quotas
+        yield sentences(f"{count} of {wanted} replicas fit", f"For the next, {prediction.shortfall}")
+    elif outcome and outcome.cause == "attachment" and not (outcome.kept or outcome.lost):
+        yield sentences(f"{outcome.started} of {wanted} replicas are sure to start", outcome.why)

@@ -1,0 +1,125 @@
+"""Where updates come to rest. tools/differential_moves.py holds the same rules against the real controllers."""
+
+import pytest
+
+from tests.support.placement import (
+    HOST,
+    ZONE,
+    apart,
+    bound_claim,
+    claiming,
+    findings,
+    node,
+    pod,
+    running,
+    sized,
+    thing,
+    workload,
+)
+
+NODES = [
+    node("a", {ZONE: "a", "pool": "old"}),
+    node("b", {ZONE: "b", "pool": "old"}),
+    node("c", {ZONE: "a", "pool": "new"}),
+]
+NEW = {"nodeSelector": {"pool": "new"}}
+RECREATE = {"strategy": {"type": "Recreate"}}
+TEMPLATES = {"volumeClaimTemplates": [{"metadata": {"name": "data"}}]}
+DISKS = [*bound_claim("data-web-0", "a"), *bound_claim("data-web-1", "b")]
+
+
+def rolling(surge, unavailable):
+    return {"strategy": {"rollingUpdate": {"maxSurge": surge, "maxUnavailable": unavailable}}}
+
+
+@pytest.mark.parametrize(
+    ("spec", "codes"),
+    [
+        ({}, ["outage", "too_few"]),
+        ({"podManagementPolicy": "Parallel"}, ["outage", "too_few"]),
+        ({"updateStrategy": {"type": "OnDelete"}}, ["too_few", "pods_stay"]),
+        ({"updateStrategy": {"rollingUpdate": {"partition": 2}}}, ["too_few", "pods_stay"]),
+    ],
+)
+def test_a_database_cannot_leave_the_zone_of_its_disk(predict, spec, codes):
+    cluster = [*NODES, *DISKS, *running("web", "a", "b", kind="StatefulSet")]
+    found = findings(predict(cluster, workload("StatefulSet", 2, {**TEMPLATES, **spec}, **NEW)))
+    assert list(found) == codes
+    assert "outage" not in found or all(words in found["outage"] for words in ("Pod web-1", f"{ZONE}=b"))
+
+
+@pytest.mark.parametrize(
+    ("spec", "cpu", "codes"),
+    [
+        ({}, "1", []),
+        (RECREATE, "1", ["downtime"]),
+        ({}, "2", ["too_few"]),
+        (RECREATE, "2", ["outage", "too_few"]),
+        (rolling(1, 1), "2", ["outage", "too_few"]),
+    ],
+)
+def test_whether_a_lack_of_room_takes_pods_down_depends_on_the_strategy(predict, spec, cpu, codes):
+    cluster = [*NODES, *running("web", "a", "a", "b")]
+    assert list(findings(predict(cluster, workload("Deployment", 3, spec, containers=sized(cpu), **NEW)))) == codes
+
+
+def test_an_update_can_stick_though_all_its_replicas_would_fit(predict):
+    cluster = [*NODES[:2], *running("web", "a", "b", containers=sized("1"))]
+    grown = workload("Deployment", 2, rolling(0, 1), containers=sized("1"), affinity=apart("web", ZONE))
+    assert findings(predict(cluster, grown)) == {}
+    cluster = [NODES[0], *running("web", "a", "a", containers=sized("1"))]
+    grown = workload(
+        "Deployment", 2, rolling(0, 1), affinity=apart("web", HOST, mismatchLabelKeys=["pod-template-hash"])
+    )
+    result = predict(cluster, grown)
+    assert (result["replicas_fit"], list(findings(result))) == (2, ["outage"])
+
+
+@pytest.mark.parametrize(
+    ("access", "driver", "spec", "selector", "codes"),
+    [
+        ("ReadWriteOnce", {}, {}, {"pool": "new"}, ["rollout_blocked"]),
+        ("ReadWriteOnce", {}, {}, {}, ["rollout_blocked"]),
+        ("ReadWriteOnce", {}, {}, {"pool": "old"}, []),
+        ("ReadWriteOnce", {}, RECREATE, {"pool": "new"}, ["downtime"]),
+        ("ReadWriteOnce", {"attachRequired": False}, {}, {"pool": "new"}, []),
+        ("ReadWriteMany", {}, {}, {"pool": "new"}, []),
+    ],
+)
+def test_a_disk_attaches_to_one_node(predict, access, driver, spec, selector, codes):
+    cluster = [*NODES, *bound_claim("data", "a", access), thing("CSIDriver", "disk", spec=driver)]
+    cluster += running("web", "a", volumes=claiming("data"))
+    found = findings(predict(cluster, workload(spec=spec, volumes=claiming("data"), nodeSelector=selector)))
+    assert list(found) == codes
+    assert "rollout_blocked" not in found or "strategy: {type: Recreate}" in found["rollout_blocked"]
+
+
+def test_a_disk_that_another_workload_holds_makes_recreate_an_outage(predict):
+    cluster = [*NODES, *bound_claim("data", "a")]
+    cluster += [each for name in ("web", "task") for each in running(name, "a", volumes=claiming("data"))]
+    task, web = (workload(name=name, spec=RECREATE, volumes=claiming("data"), **NEW) for name in ("task", "web"))
+    assert "Multi-Attach" in findings(predict(cluster, web))["outage"]
+    assert list(findings(predict(cluster, task, web, together=True))) == ["downtime"]
+
+
+@pytest.mark.parametrize(("cpu", "code"), [("1500m", "outage"), ("1", "downtime")])
+def test_workloads_that_fit_singly_may_not_all_come_back(predict, cpu, code):
+    names = ("web", "api", "db")
+    cluster = [*NODES, *(each for name in names for each in running(name, "a"))]
+    moved = [workload(name=name, spec=RECREATE, containers=sized(cpu), **NEW) for name in names]
+    assert list(findings(predict(cluster, *moved))) == ["downtime"]
+    assert next(iter(findings(predict(cluster, *moved, together=True)))) == code
+
+
+def test_a_pending_pod_may_take_the_room_that_an_update_frees(predict):
+    cluster = [NODES[0], *running("web", "a", containers=sized("3"))]
+    changed = workload(spec=RECREATE, containers=sized("3"))
+    assert "shop/eager" in findings(predict([*cluster, pod("eager", cpu="2")], changed))["outage"]
+    assert "outage" not in findings(predict([*cluster, pod("huge", cpu="5")], changed))
+
+
+def test_a_daemon_sets_pod_that_no_longer_fits_its_node_is_lost(predict):
+    cluster = [*NODES[:2], *running("web", "a", "b", kind="DaemonSet"), pod("big", "b", "4")]
+    assert findings(predict(cluster, workload("DaemonSet", containers=sized("1"))))["outage"].startswith(
+        "Its pod on b "
+    )

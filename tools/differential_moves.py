@@ -1,0 +1,209 @@
+"""Compares the preflight's findings with what the real controllers then do, move by move.
+
+Every move is carried out, also one that the preflight would stop. A pod starts once the real attach/detach controller
+has given its node the pod's disks.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ansible_collections.podspec.core.plugins.module_utils._placement.predict import Judged, judge
+from ansible_collections.podspec.core.plugins.module_utils._placement.result import STOPS
+from tools.binaries import program
+from tools.control_plane import ControlPlane, control_plane, running
+from tools.differential import Remembering, connect
+from tools.differential_cases import Manifest
+from tools.differential_move_cases import MoveCase
+from tools.kube import Kube, KubeError, eventually
+from tools.kubelet import Kubelet, is_ready
+
+MOVES_AT_ONCE = 50
+_CONTROLLERS = ("resourcequota", "attachdetach", "persistentvolume-binder")
+# The scheduler retries a pod after a second, so a cluster that is still for longer than that has come to rest.
+_STILL_SECONDS = 2.5
+
+
+@dataclass
+class Tally:
+    moves: int = 0
+    passed: int = 0
+    # Workloads by each finding, and by whether it came true.
+    findings: Counter[tuple[str, bool]] = field(default_factory=Counter)
+    # Moves that passed `fail` and left fewer pods running, and workloads that went against their other findings.
+    outages: list[str] = field(default_factory=list)
+    disagreements: list[str] = field(default_factory=list)
+    false_alarms: list[str] = field(default_factory=list)
+
+
+class State(NamedTuple):
+    """The nodes of a workload's ready pods, by revision."""
+
+    old: list[str]
+    new: list[str]
+
+
+def compare(moves: int, seed: int) -> Tally:
+    tally = Tally()
+    for start in range(0, moves, MOVES_AT_ONCE):
+        cases = [MoveCase(seed + number) for number in range(start, min(moves, start + MOVES_AT_ONCE))]
+        with _cluster() as plane:
+            _compare_cases(plane, cases, tally)
+    return tally
+
+
+@contextmanager
+def _cluster() -> Iterator[ControlPlane]:
+    with control_plane(()) as plane:
+        config = {
+            "apiVersion": "kubescheduler.config.k8s.io/v1",
+            "kind": "KubeSchedulerConfiguration",
+            "clientConnection": {"kubeconfig": str(plane.kubeconfig), "qps": 1000, "burst": 1000},
+            "leaderElection": {"leaderElect": False},
+            "podMaxBackoffSeconds": 1,
+        }
+        path = plane.directory / "scheduler.json"
+        path.write_text(json.dumps(config))
+        plane.start_controllers(*_CONTROLLERS)
+        with running([program("kube-scheduler"), f"--config={path}", "--secure-port=0"], path.with_suffix(".log")):
+            yield plane
+
+
+def _compare_cases(plane: ControlPlane, cases: list[MoveCase], tally: Tally) -> None:
+    kube = plane.kube
+    for case in cases:
+        for manifest in (case.namespace, *case.nodes, *case.storage):
+            kube.create(manifest)
+    claims = ("v1", "PersistentVolumeClaim")
+    eventually(lambda: all(each["status"]["phase"] == "Bound" for each in kube.items(*claims)), "the claims")
+    for manifest in (each for case in cases for each in case.workloads):
+        kube.create(manifest)
+    eventually(lambda: kube.items("v1", "Pod"), "the controllers")
+    before = _settle(kube)
+    for case in cases:
+        if case.has_quota:
+            kube.create(case.quota([pod for pod in before if pod["metadata"]["namespace"] == case.name]))
+    eventually(lambda: all(each["status"].get("used") for each in kube.items("v1", "ResourceQuota")), "the quotas")
+
+    source = Remembering(connect(plane))
+    moves = [case.moved() for case in cases]
+    verdicts = [judge(move, source, lambda _warning: None, together=True) for move in moves]
+    for manifest in (each for move in moves for each in move):
+        kube.patch(manifest, {"spec": {"template": manifest["spec"]["template"]}})
+    after = _settle(kube, [each for case, move in zip(cases, moves) if case.has_quota for each in move])
+    for judged in verdicts:
+        _compare_move(judged, before, after, tally)
+
+
+def _compare_move(move: list[Judged], before: list[Manifest], after: list[Manifest], tally: Tally) -> None:
+    codes_of_move = {finding.code for each in move for finding in each.findings}
+    passes = codes_of_move.isdisjoint(STOPS["fail"])
+    tally.moves += 1
+    tally.passed += passes
+    for each in move:
+        prediction, codes = each.prediction, {finding.code for finding in each.findings}
+        was, now = _state(each, before), _state(each, after)
+        running = now.old + now.new
+        if prediction.workload.is_daemon:
+            left = set(was.old) - {node.name for node in prediction.selected}
+            has_lost = bool(set(was.old) - left - set(running))
+        else:
+            left, has_lost = set(), len(running) < len(was.old)
+        is_complete = len(now.new) == prediction.replicas and not now.old
+        came_true = {
+            "unschedulable": not now.new,
+            "outage": has_lost,
+            **dict.fromkeys(("too_few", "not_together", "rollout_blocked", "pods_stay"), not is_complete),
+            "loses_nodes": left.isdisjoint(now.new),
+        }
+        story = f"{prediction.workload}: {was} -> {now}, wanted {prediction.replicas}\n  {each.findings}"
+        for code in codes & came_true.keys():
+            tally.findings[code, came_true[code]] += 1
+        if codes_of_move.isdisjoint((*STOPS["strict"], "unknown")):
+            tally.findings["(passes strict)", is_complete] += 1
+            tally.disagreements += [] if is_complete else [story]
+        if passes and has_lost:
+            tally.outages.append(story)
+        elif "unschedulable" in codes and now.new:
+            tally.disagreements.append(story)
+        elif "outage" in codes and not has_lost:
+            tally.false_alarms.append(story)
+
+
+def _state(judged: Judged, pods: list[Manifest]) -> State:
+    workload, state = judged.prediction.workload, State([], [])
+    for pod in filter(is_ready, pods):
+        if (pod["metadata"]["namespace"], pod["metadata"]["labels"]["app"]) == (workload.namespace, workload.name):
+            (state.new if "env" in pod["spec"]["containers"][0] else state.old).append(pod["spec"]["nodeName"])
+    return state
+
+
+def _settle(kube: Kube, under_quota: list[Manifest] | None = None) -> list[Manifest]:
+    """Plays kubelet and storage driver until nothing changes any more, and gives the pods."""
+    attached: set[tuple[str, str]] = set()
+
+    def lacks_a_disk(pod: Manifest) -> bool:
+        claims = (each.get("persistentVolumeClaim") for each in pod["spec"].get("volumes", ()))
+        volumes = (f"{pod['metadata']['namespace']}-{claim['claimName']}" for claim in claims if claim)
+        return any((volume, pod["spec"]["nodeName"]) not in attached for volume in volumes)
+
+    kubelet = Kubelet(kube, unready=lacks_a_disk)
+    seen, still_since, is_nudged = None, time.monotonic(), False
+    while True:
+        attached = _attach(kube)
+        pods = kubelet.sync()
+        state = (attached, {(pod["metadata"]["uid"], pod["spec"].get("nodeName"), is_ready(pod)) for pod in pods})
+        if state != seen:
+            seen, still_since, is_nudged = state, time.monotonic(), False
+        elif time.monotonic() - still_since > _STILL_SECONDS:
+            if is_nudged or not under_quota:
+                return pods
+            _nudge(kube, under_quota)
+            still_since, is_nudged = time.monotonic(), True
+        time.sleep(0.5)
+
+
+def _attach(kube: Kube) -> set[tuple[str, str]]:
+    """Attaches what the controller has asked for, and gives each volume with its node."""
+    attachments = kube.items("storage.k8s.io/v1", "VolumeAttachment")
+    for attachment in attachments:
+        if not attachment["status"]["attached"]:
+            with suppress(KubeError):  # It has just been detached.
+                kube.patch(attachment, {"status": {"attached": True}}, "status")
+    return {(each["spec"]["source"]["persistentVolumeName"], each["spec"]["nodeName"]) for each in attachments}
+
+
+def _nudge(kube: Kube, workloads: list[Manifest]) -> None:
+    """A controller that a quota has refused waits ever longer before it tries again, unless its object changes."""
+    namespaces = {workload["metadata"]["namespace"] for workload in workloads}
+    replica_sets = (each for each in kube.items("apps/v1", "ReplicaSet") if each["metadata"]["namespace"] in namespaces)
+    for each in (*workloads, *replica_sets):
+        kube.patch(each, {"metadata": {"labels": {"nudged": str(time.monotonic_ns())}}})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--moves", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=1000, help="of the first move; each further one takes the next")
+    arguments = parser.parse_args()
+    tally = compare(arguments.moves, arguments.seed)
+    stories = {"False alarm": tally.false_alarms, "Disagreement": tally.disagreements, "Outage": tally.outages}
+    print(*(f"{heading}: {story}" for heading, each in stories.items() for story in each), sep="\n")
+    for code in sorted({code for code, _came_true in tally.findings}):
+        print(
+            f"{code}: came true for {tally.findings[code, True]} workloads, and not for {tally.findings[code, False]}"
+        )
+    print(f"{tally.moves} moves, of which {tally.passed} passed `fail`; {len(tally.outages)} of those lost a pod")
+    sys.exit(bool(tally.outages or tally.disagreements))
+
+
+if __name__ == "__main__":
+    main()
