@@ -18,3 +18,5 @@ bugfixes:
     being resized as a whole, are counted.
   - What only Kubernetes 1.34 does with a ``namespaceSelector``, and what it began to do with the host ports of sidecars,
     goes by the server's version.
+  - "``admission_result.nonconforming`` lists the pods whose own selector overrides the policy's, with the reason, and no
+    longer those that tolerate everything."

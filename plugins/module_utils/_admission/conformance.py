@@ -1,4 +1,4 @@
-"""The running pods that a policy would have changed, had they been created under it."""
+"""The running pods that are not placed as a policy says: they came before it, or they overrule it."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from .._errors import Warn
 from .._k8s.api import Api, ApiError
 from .._objects.kinds import dig
 from .._schema.labels import selector_matches
-from .placement import TOLERATIONS, Placement
+from .placement import Placement
 
 _UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
 
@@ -31,16 +31,29 @@ def _row(pod: dict[str, Any], placement: Placement) -> dict[str, Any] | None:
         placement.label_selector, metadata.get("labels") or {}
     ):
         return None
-    held = {TOLERATIONS.identity(each) for each in spec.get("tolerations") or ()}
-    lacks = {
-        "node_selector": not _is_tied(metadata)
-        and placement.node_selector.keys() - spec.get("nodeSelector", {}).keys(),
-        "tolerations": set(map(TOLERATIONS.identity, placement.tolerations)) - held,
+    own_selector, held = spec.get("nodeSelector") or {}, spec.get("tolerations") or ()
+    selector = {} if _is_tied(metadata) else placement.node_selector
+    missing = {
+        "node_selector": selector.keys() - own_selector.keys(),
+        "tolerations": [each for each in placement.tolerations if not any(_covers(own, each) for own in held)],
     }
-    if not any(lacks.values()):
-        return None
+    lacks = [key for key, entries in missing.items() if entries]
+    overrides = [key for key, value in selector.items() if own_selector.get(key, value) != value]
+    reasons = [f"its own node selector overrides {key}={selector[key]} with {own_selector[key]}" for key in overrides]
+    if lacks:
+        reasons.append(f"it gets the {' and '.join(lacks)} only when it is next created")
     names = {"namespace": metadata["namespace"], "name": metadata["name"], "node": spec.get("nodeName")}
-    return {**names, "lacks": [key for key, missing in lacks.items() if missing]}
+    return {**names, "lacks": lacks, "overrides": overrides, "reason": "; ".join(reasons)} if reasons else None
+
+
+def _covers(own: dict[str, Any], wanted: dict[str, Any]) -> bool:
+    """Whether one toleration tolerates every taint that the other does."""
+    if any(own.get(field) and own[field] != wanted.get(field) for field in ("key", "effect")):
+        return False
+    return own.get("operator") == "Exists" or all(
+        (own.get(field) or default) == (wanted.get(field) or default)
+        for field, default in (("operator", "Equal"), ("value", ""))
+    )
 
 
 def _is_tied(metadata: dict[str, Any]) -> bool:

@@ -53,8 +53,8 @@ def apply_admission(host: Host, options: dict[str, Any]) -> dict[str, Any]:
         report = report._replace(error=str(error))
     result = report.result()
     if pods:
-        result["table"] += ["These pods get the defaults only when they are next created:"]
-        result["table"] += [f"  {pod['namespace']}/{pod['name']}" for pod in pods]
+        result["table"] += ["These pods do not conform:"]
+        result["table"] += [f"  {pod['namespace']}/{pod['name']}: {pod['reason']}" for pod in pods]
     return {**result, "in_force": in_force, "nonconforming": pods}
 
 

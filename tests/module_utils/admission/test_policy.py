@@ -71,6 +71,7 @@ def test_the_result_is_that_of_the_merge(api, kube, policy):
 def test_which_pods_it_touches(api, kube, policy, namespace):
     old = policy.pod({"labels": {"tier": "a"}}, dry_run=False)
     tied = policy.pod({"labels": {"tier": "a"}}, dry_run=False, nodeName="shared-1")
+    policy.pod({"labels": {"tier": "a"}}, dry_run=False, nodeSelector=POOL, tolerations=[{"operator": "Exists"}])
     finished = policy.pod({"labels": {"tier": "a"}}, dry_run=False, nodeName="shared-1")
     kube.patch(finished, {"status": {"phase": "Succeeded"}}, "status")
     policy.pod(dry_run=False)
@@ -94,8 +95,12 @@ def test_which_pods_it_touches(api, kube, policy, namespace):
         return pods if sorted(each["spec"].get("nodeName", "") for each in pods) == SHARED_NODES else None
 
     assert all(TOLERATION in each["spec"]["tolerations"] for each in eventually(daemons, "the DaemonSet's pods"))
-    policy.pod({"labels": {"tier": "a"}}, dry_run=False, nodeSelector={POOL_KEY: "its-own"})
-    assert {row["name"]: row["lacks"] for row in nonconforming_pods(api, policy.placement, pytest.fail)} == {
+    own = policy.pod({"labels": {"tier": "a"}}, dry_run=False, nodeSelector={POOL_KEY: "its-own"})
+    rows = {row["name"]: row for row in nonconforming_pods(api, policy.placement, pytest.fail)}
+    overrider = rows.pop(own["metadata"]["name"])
+    assert (overrider["lacks"], overrider["overrides"]) == ([], [POOL_KEY])
+    assert overrider["reason"] == f"its own node selector overrides {POOL_KEY}={POOL[POOL_KEY]} with its-own"
+    assert {name: row["lacks"] for name, row in rows.items()} == {
         old["metadata"]["name"]: ["node_selector", "tolerations"],
         tied["metadata"]["name"]: ["tolerations"],
     }
