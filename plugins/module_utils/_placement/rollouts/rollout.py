@@ -67,6 +67,10 @@ class Rollout:
     def lost(self) -> list[Pod]:
         raise NotImplementedError
 
+    @property
+    def has_pending_pods(self) -> bool:
+        return bool(self._pending)
+
     def start_pods(self) -> bool:
         """True if a pod was created, bound or started."""
         progress = self.create_pods()

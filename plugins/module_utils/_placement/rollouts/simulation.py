@@ -22,8 +22,8 @@ _ROLLOUTS = {
     "StatefulSet": StatefulSetRollout,
 }
 # Where room is tight, the outcome hangs on the order of events, and this many more orders are tried.
-_MORE_ORDERS = 12
-# Large moves get fewer, so that all of them together cost about this many pods placed.
+_MORE_ORDERS = 32
+# Large moves get fewer, so that all of them together cost about this many pods and nodes looked at.
 _EFFORT = 2000
 
 
@@ -87,7 +87,7 @@ def simulate(predictions: list[Prediction]) -> dict[Prediction, Outcome]:
     rivals = rivals_of(order)
     outcomes, was_tight = _play(kinds, order, rivals, None)
     if was_tight and any(kind is not _ScaleUp for kind in kinds.values()):
-        size = sum(min(each.replicas, _EFFORT) for each in order) + len(order[0].cluster.nodes)
+        size = sum(each.replicas + len(each.nodes) for each in order)
         for seed in range(min(_MORE_ORDERS, max(1, _EFFORT // (size + 1)))):
             random = Random(seed)
             shuffled = random.sample(order, len(order)) if seed else order[::-1]
@@ -119,8 +119,10 @@ def _play(
             stack.callback(rollout.undo)
             _drop_leftovers(rollout, stack)
         waiting = stack.enter_context(Rivals(rivals, order[0].cluster))
-        for group in [[rollout] for rollout in rollouts] if one_by_one else ():
-            _run(group, waiting)
+        begun: list[Rollout] = []
+        for rollout in rollouts if one_by_one else ():
+            begun = [*(each for each in begun if each.has_pending_pods), rollout]
+            _run(begun, waiting)
         _run(rollouts, waiting)
         outcomes = {each.prediction: waiting.blamed(each.outcome()) for each in rollouts}
         return outcomes, any(each.was_tight for each in rollouts)
@@ -140,6 +142,7 @@ def _run(rollouts: list[Rollout], rivals: Rivals) -> None:
         stopped = [rollout.stop_pods() for rollout in rollouts]
         if any(stopped):
             rivals.take_room()
-        started = [rollout.start_pods() for rollout in rollouts]
+        # A pod that is waiting already gets freed room before one that is yet to be created.
+        started = [each.start_pods() for each in sorted(rollouts, key=lambda each: not each.has_pending_pods)]
         if not any(stopped + started):
             return

@@ -123,3 +123,14 @@ def test_a_daemon_sets_pod_that_no_longer_fits_its_node_is_lost(predict):
     assert findings(predict(cluster, workload("DaemonSet", containers=sized("1"))))["outage"].startswith(
         "Its pod on b "
     )
+
+
+def test_a_workload_that_is_short_of_room_may_take_what_another_frees(predict):
+    nodes = [node("a", cpu="3"), node("b", cpu="2")]
+    cluster = [*nodes, *running("db", "a", "b", kind="StatefulSet", cpu="500m"), *running("web", "a", "b", cpu="1500m")]
+    web, db = (
+        workload(replicas=4, containers=sized("1500m")),
+        workload("StatefulSet", 2, name="db", containers=sized("500m")),
+    )
+    assert findings(predict(cluster, db)) == {}
+    assert "may, in some orders of events" in findings(predict(cluster, web, db, together=True))["outage"]
