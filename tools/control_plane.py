@@ -21,6 +21,9 @@ from tools.binaries import program
 from tools.kube import Kube, KubeError, eventually
 
 CONTROLLERS = "deployment,replicaset,statefulset,daemonset,job,cronjob,garbagecollector,namespace"
+_DISABLE = "--disable-admission-plugins"
+# These wait for controllers that are not run here.
+_WITHOUT_CONTROLLERS = f"{_DISABLE}=ServiceAccount,TaintNodesByCondition"
 _PR_SET_PDEATHSIG = 1
 
 
@@ -130,7 +133,7 @@ class ControlPlane:
             "--service-account-issuer=https://127.0.0.1",
             f"--service-account-key-file={key}",
             f"--service-account-signing-key-file={key}",
-            "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+            *(() if any(flag.startswith(_DISABLE) for flag in extra_flags) else (_WITHOUT_CONTROLLERS,)),
             *extra_flags,
         )
         eventually(lambda: self._is_ready(process), "the API server")

@@ -20,12 +20,16 @@ Manifest = dict[str, Any]
 _SIDES = ("requests", "limits")
 # The fields that name another object, and how the server says that it is missing.
 _REFERENCES = {
-    "ServiceAccount": (("serviceAccountName", "serviceAccount"), r'serviceaccount "(.*?)" not found'),
-    "PriorityClass": (("priorityClassName",), r"no PriorityClass with name (\S+) was found"),
-    "RuntimeClass": (("runtimeClassName",), r'RuntimeClass "(.*?)" not found'),
+    "ServiceAccount": (("serviceAccountName", "serviceAccount"), "error looking up service account"),
+    "PriorityClass": (("priorityClassName",), "no PriorityClass with name"),
+    "RuntimeClass": (("runtimeClassName",), "pod rejected: RuntimeClass"),
 }
 # The refusals that a planned object of each kind may lift.
-_LIFTED_BY = {"LimitRange": r"usage per|ratio per|less than or equal to \S+ limit", "Namespace": "violates PodSecurity"}
+_LIFTED_BY = {
+    "LimitRange": r"usage per|ratio per|less than or equal to \S+ limit|must specify",
+    "ResourceQuota": "must specify",
+    "Namespace": "violates PodSecurity",
+}
 _REFUSAL = re.compile(r"is forbidden|is invalid|denied|failed calling webhook")
 _POD_NAMED = re.compile(r'^(pods|Pod) "[^"]*" is (forbidden|invalid): ')
 
@@ -108,10 +112,9 @@ class Admission:
         """Leaves out the fields that name an object which this run is about to create."""
         reply = self._ask(pod)
         withheld: list[str] = []
-        for kind, (fields, pattern) in _REFERENCES.items():
-            missing = re.search(pattern, reply.refusal)
-            namespace = pod["metadata"]["namespace"] if kind == "ServiceAccount" else None
-            if missing and missing[1] in self._cluster.planned(kind, namespace):
+        for kind, (fields, words) in _REFERENCES.items():
+            planned = self._cluster.planned(kind, pod["metadata"]["namespace"] if kind == "ServiceAccount" else None)
+            if words in reply.refusal and any(pod["spec"].get(field) in planned for field in fields):
                 withheld += fields
                 pod = {**pod, "spec": {key: value for key, value in pod["spec"].items() if key not in fields}}
                 reply = self._ask(pod)
@@ -129,7 +132,7 @@ class Admission:
 
     def _may_be_lifted(self, refusal: str, namespace: str) -> bool:
         planned = {
-            "LimitRange": self._cluster.planned("LimitRange", namespace),
+            **{kind: self._cluster.planned(kind, namespace) for kind in ("LimitRange", "ResourceQuota")},
             "Namespace": self._cluster.planned("Namespace").get(namespace, {}).get("metadata", {}).get("labels"),
         }
         return any(planned[kind] and re.search(pattern, refusal) for kind, pattern in _LIFTED_BY.items())
@@ -149,6 +152,8 @@ class Admission:
             return _Reply(self._cluster.source.api.dry_run(pod, create=True, warn=warnings.append), warnings=warnings)
         except ApiError as error:
             said = " ".join(_POD_NAMED.sub("", str(error)).split())
+            if "status unknown for quota" in said:
+                return _Reply(obstacle="a quota is too new to have been counted")
             if _REFUSAL.search(str(error)) and "cannot create resource" not in said:
                 if error.is_transient:  # Each further pod would use up its retries too.
                     self._barred[namespace] = _Reply(obstacle="a webhook does not answer")

@@ -34,7 +34,9 @@ def read_exceeded(refusal: str) -> Exceeded | None:
     match = _EXCEEDED.fullmatch(refusal)
     if not match:
         return None
-    return Exceeded(match[1], *(dict(re.findall(r"([^,=]+)=([^,]+)", text)) for text in match.groups()[1:]))
+    # A figure that is also an env value of the pod has been blanked.
+    requested, used, hard = (dict(re.findall(r"([^,=]+)=([0-9][^,]*)", text)) for text in match.groups()[1:])
+    return Exceeded(match[1], requested, used, {name: hard[name] for name in hard.keys() & used.keys()})
 
 
 class Quotas:

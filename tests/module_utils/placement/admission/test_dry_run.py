@@ -3,7 +3,9 @@
 import pytest
 
 from tests.support.placement import GPU, POOL_TAINT, sized, thing
+from tests.support.shop import Shop
 from tools import objects
+from tools.control_plane import control_plane
 from tools.kube import KubeError, eventually
 
 HOST_PATH = [{"name": "logs", "hostPath": {"path": "/var/log"}}]
@@ -114,3 +116,15 @@ def test_the_servers_warnings_about_a_pod_are_shown_once(shop):
     shop.warned.clear()
     shop.check(shop.workload(name="web"), shop.workload(name="api"))
     assert [warning.count("Deployment") for warning in shop.warned] == [2]
+
+
+def test_a_service_account_must_exist_or_be_planned(programs):
+    with control_plane(["--disable-admission-plugins=TaintNodesByCondition"]) as plane:
+        shop = Shop(plane)
+        plane.kube.create(objects.namespace(shop.name))
+        plane.kube.create(thing("ServiceAccount", "default", shop.name))
+        manifest = shop.workload(
+            serviceAccountName="robot", containers=sized("0", env=[{"name": "A", "value": "robot"}])
+        )
+        assert "error looking up service account" in shop.refusal(manifest)
+        assert "No pod can start" not in shop.refusal(thing("ServiceAccount", "robot", shop.name), manifest)

@@ -29,7 +29,7 @@ def test_a_full_quota_blocks_a_surge_but_not_a_stateful_set(shop):
     for count, kind in enumerate(("Deployment", "StatefulSet"), 1):
         shop.run(shop.workload(kind, name=kind.lower(), containers=limited("512Mi")), count)
     shop.limit({"limits.memory": "1Gi"})
-    changed = limited("512Mi", env=[{"name": "A", "value": "1"}])
+    changed = limited("512Mi", env=[{"name": "HEAP", "value": "512Mi"}])
     web, db = (shop.workload(kind, name=kind.lower(), containers=changed) for kind in ("Deployment", "StatefulSet"))
     assert list(shop.findings(web)) == ["rollout_blocked"]
     assert "quota team" in shop.refusal(web, mode="strict")
