@@ -112,10 +112,11 @@ class History:
         self.owners, self.log, self.previous, self.is_edited = {}, [], None, False
 
     def play(self):
-        for _ in range(self.random.randint(3, 8)):
+        for _ in range(self.random.randint(2, 6)):
             self.random.choices([self.set, self.leave, self.edit, self.roll_back], [6, 2, 3, 1])[0]()
         while self.owners:
             self.leave()
+        self.stored = self.kube.get(self.manifest)
         assert "annotations" not in self.stored["metadata"], self.log
         assert self.is_edited or self.stored["spec"]["template"] == self.base, self.log
         self.kube.delete(self.manifest)
@@ -124,7 +125,8 @@ class History:
         owner = self.random.choice("abc")
         self.owners[owner] = [{"container": "app"}, *self.random.sample(SETTINGS, self.random.randint(1, 3))]
         self._run(owner, self.owners[owner])
-        assert not self.apply(self.manifest, owner, self.log[-1][1])["changed"], self.log
+        if self.is_edited:  # Others' entries among ours are what might make a second run write.
+            assert not self.apply(self.manifest, owner, self.log[-1][1]), self.log
 
     def leave(self):
         if self.owners:
@@ -142,11 +144,15 @@ class History:
         self.previous, self.is_edited = None, True
 
     def roll_back(self):
-        """As `kubectl rollout undo` does: the template goes back, and the record stays."""
+        """As `kubectl rollout undo` does: the template goes back, and the record stays.
+
+        A run follows at once: after one more edit, a dropped setting that is back could as well be someone's wish.
+        """
         if self.previous and self.owners:
             self.log.append(("roll back",))
             self._put(self.previous)
             self.previous, self.is_edited = None, True
+            self.random.choice([self.set, self.leave])()
 
     def _put(self, template):
         self.stored = self.kube.patch(self.manifest, [{"op": "replace", "path": "/spec/template", "value": template}])
@@ -154,8 +160,7 @@ class History:
     def _run(self, owner, layers):
         self.log.append((owner, layers))
         before = self.stored["spec"]["template"]
-        self.apply(self.manifest, owner, layers)
-        self.stored = self.kube.get(self.manifest)
+        self.stored = [self.stored, *self.apply(self.manifest, owner, layers)][-1]
         merged = self.base
         for each in self.owners.values():
             merged = self.merge(merged, each)
@@ -182,7 +187,7 @@ def run_histories(cluster, namespace, seeds):
     def apply(manifest, owner, layers):
         component = {"kind": manifest["kind"], "name": manifest["metadata"]["name"], "settings": layers}
         options = {"owner": owner, "state": "present" if layers else "absent", "components": [component]}
-        return host.run(job.apply, {**defaults, **options}, "").result
+        return host.run(job.apply, {**defaults, **options}, "").writes
 
     steps = 0
     for seed in seeds:

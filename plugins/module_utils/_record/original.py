@@ -31,7 +31,7 @@ def find_original(shape: Shape, live: Any, record: Record, theirs: Collection[st
     document, found = Document(shape, live), Original(None, [], [], [], [])
     earlier = [change for revision in record.earlier for change in revision.changes]
     once_ours = {(path_key(change.path), digest_of_recorded(change.after)) for change in earlier}
-    if earlier and digest(live) in {revision.digest for revision in record.earlier}:
+    if earlier and _is_rolled_back(document, record, once_ours):
         found.revived.extend(_take_off_dropped(document, earlier, record.changes))
     for change in reversed(record.changes):
         path, current = change.path, None if change.path[-1] == ORDER else document.get(change.path)
@@ -82,8 +82,18 @@ def earlier_revisions(
     return revisions[:_REVISIONS_KEPT]
 
 
+def _is_rolled_back(document: Document, record: Record, once_ours: set[tuple[str, str]]) -> bool:
+    """Either a whole earlier revision is back, or something that we have set since is as it was before."""
+    now = [(each, document.get(each.path)) for each in record.changes if not each.is_bookkeeping]
+    return digest(document.get()) in {revision.digest for revision in record.earlier} or any(
+        value == change.before or (path_key(change.path), digest(value)) in once_ours
+        for change, value in now
+        if digest(value) != digest_of_recorded(change.after)
+    )
+
+
 def _take_off_dropped(document: Document, earlier: list[Change], current: Sequence[Change]) -> list[Path]:
-    """Only for a whole revision that is back. By itself, a value that we once set may be someone's own wish now."""
+    """Only after a rollback. By itself, a value that we once set may be someone's own wish now."""
     recorded, revived = {path_key(change.path) for change in current}, []
     for path, before, after in sorted(earlier, key=lambda change: -len(change.path)):
         value = document.get(path)

@@ -34,7 +34,7 @@ def create(kube, namespace):
 
 
 def test_random_histories(cluster, namespace):
-    assert run_histories(cluster, namespace, range(30)) > 150
+    assert run_histories(cluster, namespace, range(40)) > 150
 
 
 @pytest.mark.parametrize(
@@ -73,6 +73,17 @@ def test_a_value_that_only_we_set_is_never_the_original(cluster, kube, namespace
     assert web.spec["containers"] == [{**web.original["spec"]["containers"][0], **memory("2Gi")}]
     apply(state="absent")
     assert web.template == web.original
+
+
+def test_a_rollback_is_known_after_an_edit_too(kube, create, apply):
+    web = create("StatefulSet")
+    apply(SIDECAR)
+    earlier = web.template
+    apply(memory("1Gi"))
+    kube.patch(web.manifest, [{"op": "replace", "path": "/spec/template", "value": earlier}])
+    web.edit("replace", "containers/0/image", "app:2")
+    assert "a rollback brought it back" in apply(state="absent").warnings[0]
+    assert [each["image"] for each in web.spec["containers"]] == ["app:2"]
 
 
 def test_a_setting_that_we_dropped_may_be_someone_elses_wish(create, apply):
