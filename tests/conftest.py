@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 for name in [name for name in os.environ if name.startswith(("K8S_AUTH_", "KUBE"))]:
     del os.environ[name]
 
-pytest_plugins = [f"tests.fixtures.{name}" for name in ("admission", "awx", "workloads")]
+pytest_plugins = [f"tests.fixtures.{name}" for name in ("admission", "awx", "custom", "workloads")]
 
 _namespace_numbers = itertools.count()
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..module_utils._layers.layers import read_numbered_layers
-from ..module_utils._sources.awx.job_pod import pod_spec_override
+from ..module_utils._sources.operators.awx_jobs import pod_spec_override
 from ..plugin_utils._filters import plain_filter, warn
 
 

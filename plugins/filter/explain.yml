@@ -10,7 +10,7 @@ DOCUMENTATION:
   positional: _layers
   options:
     _input:
-      description: A pod spec, a pod template, a Pod or another workload; or a list or multi-document text of manifests.
+      description: A pod spec, a pod template, a Pod, another workload or a custom resource; or a list or multi-document text of manifests.
       type: raw
       required: true
     _layers:
@@ -27,6 +27,14 @@ DOCUMENTATION:
       type: list
       elements: str
       default: []
+    parts:
+      description: For a custom resource, a layer for each named part, over the other layers.
+      type: raw
+      version_added: 1.1.0
+    crds:
+      description: CustomResourceDefinitions, as manifests or text, whose schemas tell where custom resources keep their pods.
+      type: raw
+      version_added: 1.1.0
 
 EXAMPLES: |
   - name: Find the layer that chose the pool

@@ -8,10 +8,12 @@ DOCUMENTATION:
     - Applies pod settings by what each field means. Tolerations add up, required node affinity gets stricter, and
       containers, volumes and variables are found by name.
     - In a list of manifests, kinds that hold no pods pass through.
+    - It knows the custom resources AWX, EDA and Galaxy, CloudNativePG's and Elastic's, any with a pod template at C(spec.template),
+      and any whose CRD is among the manifests or in O(crds). It warns of the others.
   positional: _layers
   options:
     _input:
-      description: A pod spec, a pod template, a Pod or another workload; or a list or multi-document text of manifests.
+      description: A pod spec, a pod template, a Pod, another workload or a custom resource; or a list or multi-document text of manifests.
       type: raw
       required: true
     _layers:
@@ -28,6 +30,14 @@ DOCUMENTATION:
       type: list
       elements: str
       default: []
+    parts:
+      description: For a custom resource, a layer for each named part, over the other layers.
+      type: raw
+      version_added: 1.1.0
+    crds:
+      description: CustomResourceDefinitions, as manifests or text, whose schemas tell where custom resources keep their pods.
+      type: raw
+      version_added: 1.1.0
 
 EXAMPLES: |
   - name: Place a pod and give its only container a limit

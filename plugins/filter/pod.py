@@ -8,6 +8,7 @@ from typing import Any
 from ansible.utils.vars import merge_hash
 
 from ..module_utils._layers.layers import read_numbered_layers
+from ..module_utils._layers.settings import Settings, read_parts
 from ..module_utils._merge.blocks import combine_blocks, merge_field
 from ..module_utils._sources.targets import explain_target, merge_target
 from ..plugin_utils._filters import plain_filter, warn
@@ -33,12 +34,18 @@ def combine(*blocks: Any, replace: Any = (), recursive: bool = True, list_merge:
     return combine_blocks(blocks, partial(merge_hash, recursive=recursive, list_merge=list_merge), warn, replace)
 
 
-def merge(target: Any, *layers: Any, ignore: Any = (), replace: Any = ()) -> Any:
-    return merge_target(target, read_numbered_layers(layers, warn, ignore, replace), warn)
+def merge(target: Any, *layers: Any, ignore: Any = (), replace: Any = (), parts: Any = None, crds: Any = None) -> Any:
+    return merge_target(target, _settings(layers, parts, ignore, replace), warn, crds)
 
 
-def explain(target: Any, *layers: Any, ignore: Any = (), replace: Any = ()) -> list[dict[str, Any]]:
-    return explain_target(target, read_numbered_layers(layers, warn, ignore, replace), warn)
+def explain(target: Any, *layers: Any, ignore: Any = (), replace: Any = (), parts: Any = None, crds: Any = None) -> Any:
+    return explain_target(target, _settings(layers, parts, ignore, replace), warn, crds)
+
+
+def _settings(layers: Any, parts: Any, ignore: Any, replace: Any) -> Settings:
+    return Settings(
+        read_numbered_layers(layers, warn, ignore, replace), read_parts(parts, "parts", warn, ignore, replace)
+    )
 
 
 class FilterModule:

@@ -20,6 +20,7 @@ options:
     description:
       - A list. Each entry has C(settings) (a layer), optional C(kind) and C(namespace), and one of C(name),
         C(label_selector) or C(definition).
+      - For a custom resource, C(parts) holds a layer for each named part, over C(settings).
       - Without C(kind), Deployments, StatefulSets, DaemonSets and CronJobs are searched.
     type: raw
   ignore: {description: Layer keys to skip such as an operator's C(replicas)., type: list, elements: str}
@@ -85,6 +86,13 @@ workloads:
     nodes: {description: Every node that can take a pod., type: list, elements: str}
     findings: {description: What the preflight found as C(code) and C(message)., type: list, elements: dict}
     pools: {description: The node pools that would have to grow., type: list, elements: str}
+    parts: {description: The parts that were set., type: list, elements: str, returned: for a custom resource}
+    parts_left: {description: The parts that were not., type: list, elements: str, returned: for a custom resource}
+    unreached:
+      description: Pods that no field reaches, each with the variables that make the admission role place them.
+      type: list
+      elements: dict
+      returned: for a custom resource
     msg: {description: What went wrong and how to mend it., type: str, returned: where something did}
 table: {description: The rows as the task prints them., type: list, elements: str, returned: always}
 """

@@ -3,12 +3,14 @@
 from hypothesis import strategies as st
 
 from ansible_collections.podspec.core.plugins.module_utils._layers.layers import read_numbered_layers
+from ansible_collections.podspec.core.plugins.module_utils._layers.settings import Settings, read_parts
 from ansible_collections.podspec.core.plugins.module_utils._sources.targets import merge_target
 
 
-def merge(target, *layers, warnings=None, **options):
+def merge(target, *layers, warnings=None, parts=None, crds=None, **options):
     warn = ([] if warnings is None else warnings).append
-    return merge_target(target, read_numbered_layers(layers, warn, **options), warn)
+    settings = Settings(read_numbered_layers(layers, warn, **options), read_parts(parts, "parts", warn))
+    return merge_target(target, settings, warn, crds)
 
 
 def pod(*names, **fields):

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from functools import partial
 from typing import Any, NamedTuple
 
+from .._converge.checks import placements_by_part
 from .._converge.edits import as_plan, plan_each, plan_edit
 from .._converge.loop import converge
 from .._converge.plan import Host, Plan, Run
@@ -18,10 +19,8 @@ from .._layers.where import Where
 from .._objects.reference import Manifest, ObjectRef
 from .._record.record import Owner
 from .._selection.search import Target
-from .._sources.awx.fields import COMPONENTS
-from .._sources.awx.pods import pod_of
-from .._sources.awx.view import Resource
-from .placement import place
+from .._sources.context import Context
+from .._sources.operators.awx import COMPONENTS
 
 API_VERSION, KIND = "awx.ansible.com/v1beta1", "AWX"
 _OWNER = Owner("awx", role="awx")
@@ -55,14 +54,11 @@ def plan_awx(run: Run, request: Request, _only: Collection[ObjectRef] | None) ->
     live = _find(run, request.namespace, request.name, must_exist=bool(request.settings))
     if live is None:
         return as_plan([])
-    [edit] = plan_each(partial(plan_edit, run, _OWNER), [Target(live, None, request.settings)])
-    if not request.settings or request.settings.is_empty or request.preflight == "skip":
-        return as_plan([edit])
-    resource = Resource(live)
-    before, after = resource.values(live), resource.values(edit.result)
-    pods = {component: pod_of(resource, after, component) for component in COMPONENTS}
-    moving = {component: pod for component, pod in pods.items() if pod != pod_of(resource, before, component)}
-    return as_plan([edit.placed(place(run, edit.result, moving, request.preflight))])
+    [edit] = plan_each(partial(plan_edit, run, Context(run.api), _OWNER), [Target(live, None, request.settings)])
+    # Emptied settings are an undo too, and an undo is never blocked.
+    moving = [edit] if edit.changes and request.settings and not request.settings.is_empty else []
+    placements = placements_by_part(run, moving, request.preflight, "awx_preflight")
+    return as_plan([edit.placed(placements.get(edit.row.ref, {}))])
 
 
 def _read_components(value: Any, warn: Warn) -> dict[str, list[Layer]]:
@@ -74,7 +70,7 @@ def _read_components(value: Any, warn: Warn) -> dict[str, list[Layer]]:
     for key in given:
         if key not in COMPONENTS:
             raise where.error(f"unknown component {key!r}; {suggestion(str(key), COMPONENTS)}")
-    return {name: read_layers(given.get(name), f"awx_components.{name}", warn) for name in COMPONENTS}
+    return {name: layers for name in given if (layers := read_layers(given[name], f"awx_components.{name}", warn))}
 
 
 def _find(run: Run, namespace: str, name: str, must_exist: bool) -> Manifest | None:

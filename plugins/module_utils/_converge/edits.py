@@ -21,7 +21,8 @@ from .._report.rows import Row
 from .._schema.changes import Change, changes_between, path_key
 from .._schema.shapes import ANY
 from .._selection.search import Target
-from .._sources.registry import source_of
+from .._sources.context import Context
+from .._sources.registry import is_custom, source_of
 from .._sources.source import PodSource
 from .definitions import apply_definition, as_stored, outline, unknown_fields
 from .field_managers import Fields, restored_fields, union, written_fields
@@ -35,10 +36,11 @@ class Edit(NamedTuple):
     result: Manifest  # The object as it will be stored.
     write: Write | None = None
     changes: Sequence[Change] = ()  # To its pods.
+    source: PodSource = PodSource()
 
     def placed(self, placements: dict[str, Placement]) -> Edit:
         row = self.row._replace(placements=placements)
-        refusals = [each.refusal for each in placements.values() if each.refusal]
+        refusals = dict.fromkeys(each.refusal for each in placements.values() if each.refusal)
         return self._replace(row=row.failed(" ".join(refusals)) if refusals else row)
 
 
@@ -56,12 +58,12 @@ def plan_each(plan: Callable[[Target], Edit], targets: Sequence[Target]) -> list
     ]
 
 
-def plan_edit(run: Run, who: Owner, target: Target) -> Edit:
+def plan_edit(run: Run, context: Context, who: Owner, target: Target) -> Edit:
     """Gives this owner the target's settings in place of its earlier ones. Without settings, the owner leaves."""
-    live, definition, settings = target
+    live, definition, settings = target.live, target.definition, target.settings
     definition = definition and _own_content(as_stored(definition))
     current, record = _own_content(live or definition or {}), read_record(live)
-    ref, source = ObjectRef.of(current), source_of(live or current)
+    ref, source = ObjectRef.of(current), _source_for(target, record, context)
     former = next((each for each in record.owners if each.key == who.key), who)
     own = settings and who._replace(
         settings=settings._replace(container=former.settings.container),
@@ -84,6 +86,9 @@ def plan_edit(run: Run, who: Owner, target: Target) -> Edit:
     for message in rebuilt.warnings:
         warn(message)
     wanted = rebuilt.result
+    coverage = source.coverage(rebuilt.base, own.settings, run.warn) if own and not own.settings.is_empty else None
+    for message in source.caveats if coverage or wanted != current else ():
+        warn(message)
     stored, written = (current, {}) if live and wanted == current else _dry_run(run, live, wanted, is_undo=not own)
     if own and stored != wanted:
         source.check_stored(rebuilt.base, wanted, stored, own.settings, run.warn)
@@ -96,7 +101,8 @@ def plan_edit(run: Run, who: Owner, target: Target) -> Edit:
         and not is_rebased
         and is_recorded(record, after, former, lambda: _stands_in(source, rebuilt, former, own))
     ):
-        return _release(live, record) if record.release else Edit(Row.of(current, "unchanged"), current)
+        unchanged = Row.of(current, "unchanged")._replace(coverage=coverage)
+        return _release(live, record) if record.release else Edit(unchanged, current)
     for message in rebuilt.notes:
         warn(message)
     if definition and (dropped := unknown_fields(wanted, stored)):
@@ -112,7 +118,9 @@ def plan_edit(run: Run, who: Owner, target: Target) -> Edit:
     outside = changes_between(ANY, source.put(current, view), stored) if live and definition else ()
     row = Row.of(stored, ("changed" if own else "restored") if live else "created", [*changes, *outside])
     write = _write(live, with_record(wanted, after), with_record(stored, after))
-    return Edit(row, stored, write._replace(has_sequel=bool(after.release)), changes)
+    return Edit(
+        row._replace(coverage=coverage), stored, write._replace(has_sequel=bool(after.release)), changes, source
+    )
 
 
 def plan_replacement(run: Run, live: Manifest | None, manifest: Manifest) -> Edit:
@@ -124,6 +132,18 @@ def plan_replacement(run: Run, live: Manifest | None, manifest: Manifest) -> Edi
         return Edit(Row.of(current, "unchanged"), current)
     row = Row.of(stored, "changed", list(changes_between(ANY, current, stored))) if live else Row.of(stored, "created")
     return Edit(row, stored, _write(live, wanted, stored))
+
+
+def _source_for(target: Target, record: Record, context: Context) -> PodSource:
+    """A custom resource that has no settings is just a manifest, and its schema need not be read."""
+    given = [target.settings, *(owner.settings for owner in record.owners)]
+    if is_custom(target.manifest) and not record.changes and all(not each or each.is_empty for each in given):
+        return PodSource()
+    source = source_of(target.manifest, context, target.is_bundled)
+    source.check_record(record.changes)
+    if not (source.has_pods or target.definition or not target.settings or target.settings.is_empty):
+        raise PodspecError("its schema shows no field for a pod's settings; the admission role can place its pods")
+    return source
 
 
 def _record_after(source: PodSource, current: Manifest, before: Record, rebuilt: Rebuilt, stored: Manifest) -> Record:
@@ -138,7 +158,8 @@ def _record_after(source: PodSource, current: Manifest, before: Record, rebuilt:
 
 
 def _originals(record: Record) -> dict[str, object]:
-    return {path_key(each.path): each.before for each in record.changes if each.before and not each.is_bookkeeping}
+    values = (each for each in record.changes if each.path[0] != SPELLING and not each.is_bookkeeping)
+    return {path_key(each.path): each.before for each in values if each.before}
 
 
 def _stands_in(source: PodSource, rebuilt: Rebuilt, former: Owner, own: Owner | None) -> bool:

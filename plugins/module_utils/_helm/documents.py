@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Any
 
 from .._errors import PodspecError
 from .._objects.kinds import KINDS, is_workload
 from .._objects.reference import Manifest
+from .._sources.registry import is_custom
 from .._text import Bare, resolved
 
 with suppress(ImportError):  # The workspace module checks for it.
     import yaml
 
 _MAY_HOLD_WORKLOAD = re.compile(rf"""\bkind["']?\s*:\s*["']?({"|".join(KINDS)})\b""")
+_MAY_HOLD_CUSTOM = re.compile(r"""\bapiVersion["']?\s*:\s*["']?[-\w]+\.[-\w.]+(?<!\.k8s\.io)/""")
 _HEAD = re.compile(r"(---(?=\s)[ \t]*)?(\s*#.*|\s*\n)*")
 _TEXT_TAG = "tag:yaml.org,2002:str"
 
@@ -26,9 +28,24 @@ def split_documents(text: str) -> list[str]:
 
 
 def read_document(text: str) -> Any:
-    """None for a document that holds no workload. As in Helm, the last of two equal keys counts."""
-    if not _MAY_HOLD_WORKLOAD.search(text):
-        return None
+    """None for a document that holds no workload or custom resource."""
+    return _parsed(text) if _MAY_HOLD_WORKLOAD.search(text) or _MAY_HOLD_CUSTOM.search(text) else None
+
+
+def read_crds(pieces: list[str], kinds: Collection[str]) -> list[Manifest]:
+    """Those that may define these kinds. A chart's CRDs run to megabytes, so the others are not parsed."""
+    texts = (text for text in pieces if "CustomResourceDefinition" in text and any(kind in text for kind in kinds))
+    return [document for document in map(_parsed, texts) if isinstance(document, dict)]
+
+
+def read_secrets(pieces: list[str]) -> list[Manifest]:
+    """Those that may tell an operator to use an external database."""
+    texts = (text for text in pieces if "-postgres-configuration" in text and "Secret" in text)
+    return [document for document in map(_parsed, texts) if isinstance(document, dict)]
+
+
+def _parsed(text: str) -> Any:
+    """As in Helm, the last of two equal keys counts."""
     try:
         return _value(yaml.compose(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
     except (yaml.YAMLError, RecursionError) as error:
@@ -40,12 +57,12 @@ def read_document(text: str) -> Any:
 
 
 def workloads_in(document: Any) -> Iterator[Manifest]:
-    """The document itself, or the items of a `kind: List`."""
-    if isinstance(document, dict) and is_workload(document):
-        yield document
-    elif isinstance(document, dict) and str(document.get("kind")).endswith("List"):
-        for item in document.get("items") or ():
+    """The document itself, or the items of a `kind: List`. Any custom resource may hold pods."""
+    if isinstance(document, dict) and str(document.get("kind")).endswith("List") and "items" in document:
+        for item in document["items"] or ():
             yield from workloads_in(item)
+    elif isinstance(document, dict) and (is_workload(document) or is_custom(document)):
+        yield document
 
 
 def read_workloads(text: str) -> list[Manifest]:

@@ -13,15 +13,23 @@ import re
 import shlex
 import subprocess
 import sys
+from base64 import b64decode
 from typing import Any
 
 from .._errors import PodspecError, abridged
+from .._objects.reference import Manifest
 from .rehearsal import Release, hook_workloads, is_same, upgraded_rows
 from .renderer import render
 from .workspace import PLUGIN, Workspace
 
 # With helm-diff listed, kubernetes.core asks `helm diff` instead of guessing from the values.
 _PLUGIN_LIST = "NAME\tVERSION\tDESCRIPTION\ndiff\t3.14.0\tanswered by podspec.core\n"
+# As comments, so that Helm has no object to check.
+_LOOKUP = """{{ range (lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "").items }}
+{{ if has (printf "%s.%s" .spec.names.kind .spec.group) $.Values.kinds }}
+# crd: {{ pick . "kind" "spec" | toJson | b64enc }}
+{{ end }}{{ end }}
+"""
 
 
 def main() -> int:
@@ -38,13 +46,14 @@ def post_render(workspace: Workspace) -> int:
         text = sys.stdin.buffer.read().decode()
         if request["post_renderer"]:
             text = Helm(workspace).run_users_renderer(text)
-        rendering = render(text, request["settings"], request["namespace"], notices.append)
+        rendering = render(text, request["settings"], request["namespace"], notices.append, Helm(workspace).find_crds)
         output = rendering.text.encode()
     except Exception as error:
         problem = str(error) if isinstance(error, PodspecError) else f"the post-renderer failed: {error}"
         workspace.save("rendering", {"error": problem, "notices": notices})
         return 1
     workspace.save("rendering", {"rows": rendering.rows, "notices": notices})
+    workspace.save("crds", {"items": rendering.crds})
     sys.stdout.buffer.write(output)
     return 0
 
@@ -78,6 +87,18 @@ class Helm:
             raise PodspecError(f"helm_release.post_renderer failed: {done.stderr.strip() or 'it gave no output'}")
         return done.stdout
 
+    def find_crds(self, kinds: list[str]) -> list[Manifest]:
+        """Through Helm, on a chart that only looks them up: nothing else here has the release's connection."""
+        if self._request["version"] < [3, 13]:
+            return []
+        self._workspace.write("lookup/Chart.yaml", "{apiVersion: v2, name: lookup, version: 1.0.0}")
+        self._workspace.write("lookup/values.yaml", json.dumps({"kinds": kinds}))
+        self._workspace.write("lookup/templates/crds.yaml", _LOOKUP)
+        done = self._run("template", str(self._workspace.path / "lookup"), "--dry-run=server")
+        if done.returncode and "forbidden" not in done.stderr:
+            raise PodspecError(f"the CRDs of {abridged(kinds)} could not be read: {done.stderr.strip()}")
+        return [json.loads(b64decode(each)) for each in re.findall(r"(?m)^# crd: (\S+)$", done.stdout)]
+
     def _ask_helm_diff(self, arguments: list[str]) -> None:
         """The user's own helm-diff also sees edits to a chart whose version is the same."""
         if re.search(r"(?m)^diff\s", self._run("plugin", "list").stdout):
@@ -110,8 +131,8 @@ class Helm:
         return [*arguments, self._renderer_flag, dry_run, "--output=json"]
 
     def _verdict(self, rehearsed: Release) -> dict[str, Any]:
-        notices = []
-        hooks = [] if self._is_helm_4 else hook_workloads(rehearsed)
+        notices, crds = [], self._workspace.load("crds").get("items", [])
+        hooks = [] if self._is_helm_4 else hook_workloads(rehearsed, crds)
         if hooks and self._request["settings"].defaults:
             notices.append(f"Helm 3 keeps hooks from post-renderers, so helm_defaults does not reach {abridged(hooks)}")
         helm_diff = self._workspace.load("helm-diff")
@@ -124,7 +145,7 @@ class Helm:
             return {"changed": True, "notices": notices}
         differs = self._request["force"] or (helm_diff.get("differs") and not helm_diff["failed"])
         changed = bool(differs) or not is_same(deployed, listed[0], rehearsed)
-        return {"changed": changed, "rows": upgraded_rows(deployed, rehearsed), "notices": notices}
+        return {"changed": changed, "rows": upgraded_rows(deployed, rehearsed, crds), "notices": notices}
 
     def _json(self, *arguments: str) -> Any:
         done = self._run(*arguments, "--output=json")

@@ -5,7 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from .._objects.kinds import display_name
+from .._objects.reference import Manifest
 from .._report.rows import Row
+from .._sources.context import Context
+from .._sources.registry import source_of
+from .._sources.source import PodSource
 from .documents import read_workloads
 from .renderer import marks_in, row_between
 
@@ -23,18 +27,25 @@ def is_same(deployed: Release, listed: dict[str, Any], rehearsed: Release) -> bo
     )
 
 
-def upgraded_rows(deployed: Release, rehearsed: Release) -> list[Row]:
+def upgraded_rows(deployed: Release, rehearsed: Release, crds: list[Manifest]) -> list[Row]:
     """What the upgrade does to the pod templates of the workloads that exist."""
-    before, after = (
-        {display_name(each): each for each in read_workloads(_text(release))} for release in (deployed, rehearsed)
-    )
-    return [row_between(before[name], each, rehearsed["namespace"]) for name, each in after.items() if name in before]
+    before = {display_name(each): each for each, _source in _with_pods(_text(deployed), crds)}
+    return [
+        row_between(source, before[display_name(each)], each, rehearsed["namespace"])
+        for each, source in _with_pods(_text(rehearsed), crds)
+        if display_name(each) in before
+    ]
 
 
-def hook_workloads(release: Release) -> list[str]:
+def hook_workloads(release: Release, crds: list[Manifest]) -> list[str]:
     """Without the chart's tests, which no install runs."""
     hooks = [hook for hook in release.get("hooks") or () if hook.get("events") != ["test"]]
-    return [display_name(each) for hook in hooks for each in read_workloads(hook["manifest"])]
+    return [display_name(each) for hook in hooks for each, _source in _with_pods(hook["manifest"], crds)]
+
+
+def _with_pods(text: str, crds: list[Manifest]) -> list[tuple[Manifest, PodSource]]:
+    context = Context(None, crds)
+    return [(each, source) for each in read_workloads(text) if (source := source_of(each, context)).has_pods]
 
 
 def _text(release: Release) -> str:

@@ -53,7 +53,8 @@ def task_result(result: Mapping[str, Any], report: Mapping[str, Any], settings: 
     """`result` is the module's and `report` the workspace's. Neither env values nor the release's values come out."""
     rendering, verdict, secrets = report["rendering"], report["verdict"], set(secrets_in(settings))
     rendered: list[Row] = rendering.get("rows", [])
-    workloads = [{key: row.result()[key] for key in ("kind", "namespace", "name", "fields")} for row in rendered]
+    keys = ("kind", "namespace", "name", "fields")
+    workloads = [{**{key: row.result()[key] for key in keys}, **row.parts()} for row in rendered]
     if "error" in rendering or result.get("failed"):
         problem = rendering.get("error") or f"{result.get('msg')} {result.get('module_stderr', '')}".strip()
         outcome = ". Nothing was written." if "error" in rendering and not verdict else ""
@@ -65,6 +66,7 @@ def task_result(result: Mapping[str, Any], report: Mapping[str, Any], settings: 
     rows = [upgraded.get(row.ref) or row._replace(action="created") for row in rendered]
     if not changed:
         rows = [Row(row.ref, row.api_version, "unchanged") for row in rows]
+    rows = [row._replace(coverage=each.coverage) for row, each in zip(rows, rendered)]
     shown = Report(rows, report["check_mode"]).result()
     return {
         "changed": changed,

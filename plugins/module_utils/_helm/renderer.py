@@ -5,49 +5,76 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from .._errors import PodspecError, Warn
-from .._merge.stack import merge_workload
-from .._objects.kinds import pod_template
+from .._objects.kinds import display_name
 from .._objects.reference import Manifest
+from .._record.record import SPELLING
 from .._report.rows import Row
 from .._schema.changes import Change, changes_between
-from .._schema.shapes import TEMPLATE
-from .documents import read_document, rewritten, split_documents, workloads_in
+from .._sources.bundle import sources_of, warn_of_unknown
+from .._sources.context import Context
+from .._sources.registry import is_custom
+from .._sources.source import PodSource
+from .documents import read_crds, read_document, read_secrets, rewritten, split_documents, workloads_in
 from .settings import Settings
 
 # A comment stays in the release and never reaches the cluster. Unlike a value, no schema can forbid it.
 _MARK = "podspec.core settings: "
 
 
+# Gives the CRDs that the cluster has for these kinds, each as KIND.GROUP.
+FindCrds = Callable[[list[str]], list[Manifest]]
+
+
 class Rendering(NamedTuple):
     text: str
     rows: list[Row]
+    crds: list[Manifest]  # Those that it took to find the custom resources' pods.
 
 
-def render(text: str, settings: Settings, namespace: str, warn: Warn) -> Rendering:
+def render(text: str, settings: Settings, namespace: str, warn: Warn, find_crds: FindCrds | None = None) -> Rendering:
     """Documents that the settings do not change come back byte for byte."""
     pieces = split_documents(text)
     documents = [read_document(piece) for piece in pieces]
-    if problems := settings.unmatched([each for document in documents for each in workloads_in(document)], namespace):
+    found = [(index, each) for index, document in enumerate(documents) for each in workloads_in(document)]
+    manifests = [manifest for _index, manifest in found]
+    crds = _crds_for(manifests, pieces, find_crds) if settings.defaults or settings.components else []
+    sources = sources_of(manifests, Context(None, [*crds, *read_secrets(pieces)]))
+    if problems := settings.unmatched([each for each, source in zip(manifests, sources) if source.has_pods], namespace):
         raise PodspecError("\n".join(problems))
     rows: list[Row] = []
-    for index, document in enumerate(documents):
-        effect = []
-        for workload in workloads_in(document):
-            merged = merge_workload(workload, settings.layers_for(workload, namespace), warn)
-            rows.append(row_between(workload, merged, namespace))
-            if changes := _pod_changes(workload, merged):
-                # By place, since a chart may put the revision or random text in a name.
-                effect.append([len(rows), [(change.path, change.after) for change in changes]])
-                workload.update(merged)
-        if effect:
-            digest = hashlib.sha256(json.dumps(effect, sort_keys=True).encode()).hexdigest()
-            pieces[index] = rewritten(pieces[index], document, _MARK + digest)
-    if settings.defaults and not rows:
-        warn("The chart has no workload, so helm_defaults changes nothing")
-    return Rendering("".join(pieces), rows)
+    effects: dict[int, list[Any]] = {}
+    for (index, workload), source in (pair for pair in zip(found, sources) if pair[1].has_pods):
+        own = settings.given_to(workload, namespace)
+        merged = source.merge(workload, own, warn)
+        coverage = None if own.is_empty else source.coverage(workload, own, warn)
+        for caveat in source.caveats if coverage else ():
+            warn(f"{display_name(workload)}: {caveat}")
+        rows.append(row_between(source, workload, merged, namespace)._replace(coverage=coverage))
+        if changes := _pod_changes(source, workload, merged):
+            # By place, since a chart may put the revision or random text in a name.
+            effects.setdefault(index, []).append([len(rows), [(change.path, change.after) for change in changes]])
+            workload.update(merged)
+    for index, effect in effects.items():
+        digest = hashlib.sha256(json.dumps(effect, sort_keys=True).encode()).hexdigest()
+        pieces[index] = rewritten(pieces[index], documents[index], _MARK + digest)
+    if settings.defaults:
+        warn_of_unknown(manifests, sources, "Install their CRDs first, and allow these credentials to list CRDs.", warn)
+        if not rows:
+            warn("The chart has no workload, so helm_defaults changes nothing")
+    return Rendering("".join(pieces), rows, crds)
+
+
+def _crds_for(manifests: list[Manifest], pieces: list[str], find_crds: FindCrds | None) -> list[Manifest]:
+    """From the chart's templates, and else from the cluster."""
+    custom = [each for each in manifests if is_custom(each)]
+    crds = read_crds(pieces, {each["kind"] for each in custom})
+    context = Context(None, crds)
+    kinds = {f"{each['kind']}.{each['apiVersion'].rpartition('/')[0]}" for each in custom if not context.schema(each)}
+    return [*crds, *(find_crds(sorted(kinds)) if kinds and find_crds else ())]
 
 
 def marks_in(text: str) -> list[str]:
@@ -55,8 +82,8 @@ def marks_in(text: str) -> list[str]:
     return sorted(re.findall(rf"# {re.escape(_MARK)}([0-9a-f]+)", text))
 
 
-def row_between(before: Manifest, after: Manifest, namespace: str) -> Row:
-    changes, metadata = _pod_changes(before, after), after.get("metadata") or {}
+def row_between(source: PodSource, before: Manifest, after: Manifest, namespace: str) -> Row:
+    changes, metadata = _pod_changes(source, before, after), after.get("metadata") or {}
     names = {
         "name": metadata.get("name") or metadata.get("generateName"),
         "namespace": metadata.get("namespace") or namespace,
@@ -64,5 +91,6 @@ def row_between(before: Manifest, after: Manifest, namespace: str) -> Row:
     return Row.of({**after, "metadata": names}, "changed" if changes else "unchanged", changes)
 
 
-def _pod_changes(before: Manifest, after: Manifest) -> list[Change]:
-    return list(changes_between(TEMPLATE, pod_template(before), pod_template(after)))
+def _pod_changes(source: PodSource, before: Manifest, after: Manifest) -> list[Change]:
+    changes = changes_between(source.shape, source.get(before), source.get(after))
+    return [change for change in changes if change.path[0] != SPELLING]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from .._errors import PodspecError, Warn
 from .._layers.layers import Layer, read_layers
+from .._layers.settings import Settings as ObjectSettings
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
 from .._selection.components import Component, read_components
@@ -23,10 +24,14 @@ class Settings(NamedTuple):
                 raise PodspecError(f"{component.label}: the chart is the definition; give name or label_selector")
         return cls(read_layers(defaults, "helm_defaults", warn), found)
 
-    def layers_for(self, workload: Manifest, namespace: str) -> list[Layer]:
+    def given_to(self, workload: Manifest, namespace: str) -> ObjectSettings:
         """`namespace` is the release's."""
-        own = (layer for each in self.components if _selects(each, workload, namespace) for layer in each.layers)
-        return [*self.defaults, *own]
+        given = ObjectSettings(list(self.defaults), {})
+        for component in (each for each in self.components if _selects(each, workload, namespace)):
+            given.layers.extend(component.layers)
+            for part, layers in component.parts.items():
+                given.parts.setdefault(part, []).extend(layers)
+        return given
 
     def unmatched(self, workloads: list[Manifest], namespace: str) -> list[str]:
         return [

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -100,6 +101,9 @@ class Workspace:
     def _install_programs(self, helm: str, programs: ModuleType) -> None:
         """The host that runs Helm need not have the collection, and a module's own copy ends with the module."""
         root = __name__.rsplit(".", 2)[0]
+        import_module(
+            f"{root}._sources.operators.lookup"
+        )  # The renderer loads it only when it meets a custom resource.
         for name, module in list(sys.modules.items()):
             if name.startswith(f"{root}.") and not hasattr(module, "__path__"):
                 self.write(f"podspec{name.removeprefix(root).replace('.', '/')}.py", inspect.getsource(module))

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from .layers import Layer
+from .._errors import Warn, type_name
+from .layers import Layer, is_empty, read_layers
+from .reader import NOTHING, Reader
+from .where import Where
 
 
 class Settings(NamedTuple):
@@ -16,3 +19,12 @@ class Settings(NamedTuple):
     @property
     def is_empty(self) -> bool:
         return not (self.layers or any(self.parts.values()))
+
+
+def read_parts(value: Any, name: str, warn: Warn, ignore: Any = (), replace: Any = ()) -> dict[str, list[Layer]]:
+    given = Reader(warn).parsed(value, Where(name))
+    if given is NOTHING or is_empty(given):
+        return {}
+    if not isinstance(given, dict):
+        raise Where(name).error(f"expected a mapping from a part's name to its settings, got {type_name(given)}")
+    return {str(part): read_layers(each, f"{name}.{part}", warn, ignore, replace) for part, each in given.items()}

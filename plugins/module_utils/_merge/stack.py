@@ -31,7 +31,7 @@ def workload_history(workload: dict[str, Any], layers: Sequence[Layer], warn: Wa
     template = pod_template(workload)
     try:
         history = apply_layers(template, layers, warn, workload["kind"])
-        _check_selected_labels(pod_selector(workload), history)
+        check_selected_labels(pod_selector(workload), history)
     except PodspecError as error:
         raise PodspecError(f"{display_name(workload)}: {error}") from None
     return history
@@ -90,7 +90,7 @@ def _each_resources(template: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             yield f"{list_name}[{container['name']}].resources", container.get("resources")
 
 
-def _check_selected_labels(selector: dict[str, Any], history: History) -> None:
+def check_selected_labels(selector: dict[str, Any], history: History) -> None:
     for key in [
         *(selector.get("matchLabels") or ()),
         *(each["key"] for each in selector.get("matchExpressions") or ()),

@@ -77,7 +77,7 @@ def owner_data(owner: Owner) -> dict[str, Any]:
         role=owner.role,
         time=owner.time,
         layers=[layer.settings for layer in settings.layers],
-        parts={part: [layer.settings for layer in layers] for part, layers in settings.parts.items() if layers},
+        parts={part: [layer.settings for layer in layers] for part, layers in settings.parts.items()},
         container=settings.container,
         manifest=owner.manifest,
         changes=_changes_data(owner.changes),

@@ -46,7 +46,10 @@ class Report(NamedTuple):
             lines.append((name, action, abridged(row.fields, 4) or "-", _where(row)))
         columns = [column for column in zip(*lines) if set(column[1:]) != {"-"}]
         padded = [[cell.ljust(width) for cell in column] for column in columns for width in [max(map(len, column))]]
-        return ["  ".join(cells).rstrip() for cells in zip(*padded)]
+        gaps = [
+            f"{name}: {gap}" for name, row in zip(self._names(), self.rows) if row.coverage for gap in row.coverage.gaps
+        ]
+        return [*("  ".join(cells).rstrip() for cells in zip(*padded)), *gaps]
 
     def _failure(self) -> str:
         named = list(zip(self._names(), self.rows))
@@ -64,7 +67,9 @@ class Report(NamedTuple):
 
 
 def _where(row: Row) -> str:
-    places = {part: each.where for part, each in row.placements.items()}
-    if len(set(places.values())) > 1:
-        return "; ".join(f"{part} on {place}" for part, place in places.items())
-    return next(iter(places.values()), "-")
+    parts: dict[str, list[str]] = {}
+    for part, each in row.placements.items():
+        parts.setdefault(each.where, []).append(part)
+    if len(parts) > 1:
+        return "; ".join(f"{abridged(names, 3)}: {place}" for place, names in parts.items())
+    return next(iter(parts), "-")

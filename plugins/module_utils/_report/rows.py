@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from .._objects.reference import Manifest, ObjectRef
 from .._placement.result import Placement
 from .._schema.changes import Change
+from .._sources.coverage import Coverage
 from .diffs import Diff, diff_of, field_of
 
 WRITTEN = ("changed", "created", "restored", "deleted")
@@ -21,6 +22,7 @@ class Row(NamedTuple):
     diff: Diff | None = None
     placements: dict[str, Placement] = {}  # By part. A workload's one part has no name.
     problem: str = ""  # What went wrong and how to mend it, in one line.
+    coverage: Coverage | None = None  # For a custom resource.
 
     @classmethod
     def of(cls, manifest: Manifest, action: str, changes: Sequence[Change] = ()) -> Row:
@@ -40,6 +42,16 @@ class Row(NamedTuple):
         verdicts = {each.verdict for each in self.placements.values()}
         return next((each for each in ("unschedulable", "unknown", "fits") if each in verdicts), None)
 
+    def parts(self) -> dict[str, Any]:
+        if not self.coverage:
+            return {}
+        parts, left, unreached = self.coverage
+        admission = [
+            {"pods": pods, "admission_namespaces": [self.ref.namespace], "admission_label_selector": labels}
+            for pods, labels in unreached
+        ]
+        return {"parts": list(parts), "parts_left": list(left), "unreached": admission}
+
     def result(self) -> dict[str, Any]:
         return {
             "api_version": self.api_version,
@@ -52,5 +64,6 @@ class Row(NamedTuple):
             "nodes": sorted({node for each in self.placements.values() for node in each.nodes}),
             "findings": [finding._asdict() for each in self.placements.values() for finding in each.findings],
             "pools": sorted({pool for each in self.placements.values() for pool in each.pools}),
+            **self.parts(),
             **({"msg": self.problem} if self.problem else {}),
         }

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from .._errors import PodspecError, Warn, abridged, nearest, suggestion, type_name
 from .._layers.layers import Layer, is_empty, read_layers
 from .._layers.scalars import as_text
+from .._layers.settings import read_parts
 from .._layers.where import Where
 from .._objects.kinds import KINDS, dig, is_workload, pod_template
 from .._objects.manifests import read_manifests
@@ -16,7 +17,7 @@ from .._text import parse_documents, resolved
 from .label_selector import read_label_selector
 
 SEARCHED_KINDS = ("Deployment", "StatefulSet", "DaemonSet", "CronJob")
-_KEYS = {fold(key): key for key in ("settings", "kind", "namespace", "name", "label_selector", "definition")}
+_KEYS = {fold(key): key for key in ("settings", "parts", "kind", "namespace", "name", "label_selector", "definition")}
 _SELECTING_KEYS = ("name", "label_selector", "definition")
 
 
@@ -28,6 +29,7 @@ class Component(NamedTuple):
     name: str | None
     selector: dict[str, Any] | None
     definition: list[dict[str, Any]] | None
+    parts: dict[str, list[Layer]]
 
     @property
     def kinds(self) -> tuple[str, ...]:
@@ -92,6 +94,7 @@ def _component(given: Any, where: Where, warn: Warn, ignore: Any, settings: bool
         name=name,
         selector=None if selector is None else read_label_selector(selector, where.key("label_selector"), warn),
         definition=None if definition is None else _definition(definition, f"{where.layer}.definition"),
+        parts=read_parts(fields.get("parts"), f"{where.layer}.parts", warn, ignore) if settings else {},
     )
 
 

@@ -7,8 +7,10 @@ from typing import NamedTuple
 from .._errors import PodspecError, Warn
 from .._k8s.api import Api, ApiError, NotServedError
 from .._layers.settings import Settings
-from .._objects.kinds import KINDS, display_name, is_workload
+from .._objects.kinds import KINDS, display_name
 from .._objects.reference import Manifest, ObjectRef
+from .._sources.context import Context
+from .._sources.registry import is_custom, source_of
 from .components import SEARCHED_KINDS, Component
 
 
@@ -18,6 +20,7 @@ class Target(NamedTuple):
     live: Manifest | None
     definition: Manifest | None = None
     settings: Settings | None = None
+    is_bundled: bool = False  # It is one of several definitions, and so was not picked for these settings.
 
     @property
     def manifest(self) -> Manifest:
@@ -35,10 +38,13 @@ class Selection:
         # Definitions first, so that a name or a selector finds a workload that does not exist yet.
         defined = [[self._define(each, component) for each in component.definition or ()] for component in components]
         self._defined = [target.definition for target in self.targets.values() if target.definition]
+        self.context = Context(api, self._defined)
         for component, own in zip(components, defined):
             for target in self._search(component) if component.definition is None else self._own(component, own):
                 if target.settings:
                     target.settings.layers.extend(component.layers)
+                    for part, layers in component.parts.items() if is_custom(target.manifest) else ():
+                        target.settings.parts.setdefault(part, []).extend(layers)
 
     def others(self) -> list[Manifest]:
         """The workloads of the searched kinds and namespaces that no component selects."""
@@ -63,20 +69,17 @@ class Selection:
             mend = "; check apiVersion and kind, or apply its CRD first" if isinstance(error, NotServedError) else ""
             raise PodspecError(f"{component.label}: {display_name(manifest)}: {error}{mend}") from None
         manifest = {**manifest, "metadata": metadata}
-        target = self.targets.setdefault(ObjectRef.of(manifest), Target(live, manifest, Settings([])))
+        target = self.targets.setdefault(ObjectRef.of(manifest), Target(live, manifest, Settings([], {})))
         if target.definition != manifest:
             raise PodspecError(f"{component.label}: {display_name(manifest)} is defined twice, differently; keep one")
         return target
 
     def _own(self, component: Component, targets: list[Target]) -> list[Target]:
-        workloads = [
-            target
-            for target in targets
-            if target.definition
-            and is_workload(target.definition)
-            and component.kind in (None, target.definition["kind"])
-        ]
-        if component.layers and not workloads:
+        if not component.layers and not component.parts:
+            return []
+        of_kind = (target for target in targets if component.kind in (None, target.manifest["kind"]))
+        workloads = [target for target in of_kind if source_of(target.definition or {}, self.context).has_pods]
+        if not workloads:
             self.unmatched.append(f"{component.label}: the definition holds no {component.kind or 'workload'} to set")
         return workloads
 
@@ -88,7 +91,7 @@ class Selection:
             ObjectRef.of(each): each for each in self._defined if each["metadata"].get("namespace") == namespace
         }
         found = [
-            self.targets.setdefault(name, Target(each, None, Settings([])))
+            self.targets.setdefault(name, Target(each, None, Settings([], {})))
             for name, each in candidates.items()
             if component.selects(each)
         ]

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from .._errors import Warn
 from .._layers.settings import Settings
 from .._objects.reference import Manifest
+from .._schema.changes import Change
 from .._schema.shapes import ANY, Shape
+from .coverage import Coverage
 
 
 class PodSource:
     """Made for one object, and takes it or a plan's copy of it. This base class is for an object with no pods."""
 
     shape: Shape = ANY  # Of what `get` returns.
+    has_pods = False
+    is_unknown = False  # It may have pods, but nothing tells where.
+    caveats: Sequence[str] = ()  # What whoever changes the object should know.
 
     def get(self, manifest: Manifest) -> Any:
         """All that settings can reach, as the undo record and the diff speak of it."""
@@ -32,3 +38,14 @@ class PodSource:
 
     def check_stored(self, base: Manifest, sent: Manifest, stored: Manifest, settings: Settings, warn: Warn) -> None:
         """Speaks up if a dry run shows that the API server would drop a setting. `base` is without the settings."""
+
+    def check_record(self, changes: Sequence[Change]) -> None:
+        """Raises if these recorded changes cannot be taken off, since they must not be forgotten either."""
+
+    def coverage(self, base: Manifest, settings: Settings, warn: Warn) -> Coverage | None:
+        """For an object that has parts."""
+        return None
+
+    def outcome(self, result: Manifest, is_new: bool, warn: Warn) -> list[tuple[str, Manifest]]:
+        """What the preflight must judge once the object is like this, by part. A workload's one part has no name."""
+        return [("", result)]

@@ -1,43 +1,73 @@
-"""`merge` and `explain` on any target: a pod spec, a template, a workload or a list of manifests."""
+"""`merge` and `explain` on any target: a pod spec, a template, a workload, a custom resource or a list of manifests."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .._errors import PodspecError, Warn
+from .._errors import PodspecError, Warn, abridged
 from .._layers.layers import Layer
+from .._layers.settings import Settings
 from .._layers.where import Where
 from .._merge.stack import TARGET, History, apply_layers, workload_history
-from .._objects.kinds import KINDS, dig, display_name, is_workload, with_pod_template
+from .._objects.kinds import KINDS, dig, display_name, is_workload
 from .._objects.manifests import read_manifests
+from .._objects.reference import Manifest
+from .._record.record import SPELLING
 from .._schema.changes import Path, changes_between, path_text
 from .._schema.shapes import TEMPLATE
+from .bundle import sources_of, warn_of_unknown
+from .context import Context, is_crd
+from .registry import is_custom
+from .source import PodSource
 
 
-def merge_target(target: Any, layers: Sequence[Layer], warn: Warn) -> Any:
-    documents = _documents(target, warn)
-    merged = [_rebuilt(document, _history(document, layers, warn)) for document in documents]
+def merge_target(target: Any, settings: Settings, warn: Warn, crds: Any = None) -> Any:
+    merged = [
+        source.merge(document, settings, warn) if "kind" in document else _merged(document, settings.layers, warn)
+        for document, source in _documents(target, settings, crds, warn)
+    ]
     if isinstance(target, dict) and "kind" in target and "items" in target:
         return {**target, "items": merged}
     return merged if isinstance(target, list) or len(merged) != 1 else merged[0]
 
 
-def explain_target(target: Any, layers: Sequence[Layer], warn: Warn) -> list[dict[str, Any]]:
-    return [row for document in _documents(target, warn) for row in _explained(document, layers, warn)]
+def explain_target(target: Any, settings: Settings, warn: Warn, crds: Any = None) -> list[dict[str, Any]]:
+    return [
+        row
+        for document, source in _documents(target, settings, crds, warn)
+        for row in (
+            _explained_parts(document, source, settings, warn)
+            if source.has_pods and is_custom(document)
+            else _explained(document, settings.layers, warn)
+        )
+    ]
 
 
-def _documents(target: Any, warn: Warn) -> list[dict[str, Any]]:
+def _documents(target: Any, settings: Settings, crds: Any, warn: Warn) -> list[tuple[Manifest, PodSource]]:
+    """Each with its source. A filter has no rows, so what it passes over is a warning."""
     if target is None:
         raise PodspecError(f"{TARGET} is null; give a pod spec, a workload or a list of manifests")
     documents = [target] if target == {} else read_manifests(target, TARGET)
-    if len(documents) == 1 and not isinstance(target, list) and _is_other_kind(documents[0]):
-        warn(f"{display_name(documents[0])} holds no pod that this collection knows, so the layers change nothing")
-    return documents
-
-
-def _is_other_kind(document: dict[str, Any]) -> bool:
-    return "kind" in document and not is_workload(document)
+    definitions = read_manifests(crds, "crds")
+    if others := [display_name(each) for each in definitions if not is_crd(each)]:
+        raise PodspecError(f"crds: expected CustomResourceDefinitions, got {abridged(others)}")
+    sources = sources_of(documents, Context(None, [*documents, *definitions]))
+    custom = [pair for pair in zip(documents, sources) if pair[1].has_pods and is_custom(pair[0])]
+    if settings.parts and not custom:
+        raise PodspecError(f"parts: {TARGET} holds no custom resource whose parts are known; give its CRD in crds=")
+    for document, source in custom if not settings.is_empty else ():
+        coverage = source.coverage(document, settings, warn)
+        for message in (*source.caveats, *(coverage.gaps if coverage else ())):
+            warn(f"{display_name(document)}: {message}")
+    if len(documents) == 1 and not isinstance(target, list) and "kind" in documents[0] and not sources[0].has_pods:
+        mend = "; give its CRD in crds=" if sources[0].is_unknown else ""
+        warn(
+            f"{display_name(documents[0])} holds no pod that this collection knows, so the layers change nothing{mend}"
+        )
+    elif not settings.is_empty:
+        warn_of_unknown(documents, sources, "Give their CRDs in crds=.", warn)
+    return list(zip(documents, sources))
 
 
 def _is_bare_spec(document: dict[str, Any]) -> bool:
@@ -61,11 +91,20 @@ def _history(document: dict[str, Any], layers: Sequence[Layer], warn: Warn) -> H
     return history
 
 
-def _rebuilt(document: dict[str, Any], history: History) -> dict[str, Any]:
-    template = history[-1][1]
-    if is_workload(document):
-        return with_pod_template(document, template)
+def _merged(document: dict[str, Any], layers: Sequence[Layer], warn: Warn) -> dict[str, Any]:
+    template = _history(document, layers, warn)[-1][1]
     return template["spec"] if _is_bare_spec(document) else template
+
+
+def _explained_parts(document: Manifest, source: Any, settings: Settings, warn: Warn) -> Iterator[dict[str, Any]]:
+    before, after = source.get(document), source.get(source.merge(document, settings, warn))
+    layer_at = source.layer_at(document, settings)
+    for path, former, value in (
+        each for each in changes_between(source.shape, before, after) if not each.is_bookkeeping
+    ):
+        if path[0] != SPELLING:
+            row = {"path": path_text(path), "value": value, "former": former, "layer": layer_at(path)}
+            yield {"workload": display_name(document), **row}
 
 
 def _explained(document: dict[str, Any], layers: Sequence[Layer], warn: Warn) -> Iterator[dict[str, Any]]:

@@ -17,6 +17,7 @@ from .source import PodSource
 
 class PodTemplate(PodSource):
     shape = TEMPLATE
+    has_pods = True
 
     def get(self, manifest: Manifest) -> Any:
         return pod_template(manifest)

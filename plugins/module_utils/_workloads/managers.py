@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from .._errors import Warn, abridged
-from .._objects.kinds import KINDS, display_name
+from .._objects.kinds import KINDS, display_name, is_workload
 from .._objects.reference import Manifest
 from .._schema.changes import Change, Path, path_text
 
@@ -44,7 +44,9 @@ def _contested(live: Manifest, paths: list[Path]) -> Iterator[tuple[tuple[str, s
         applier = (f"Server-side apply by {name}", f"apply {_CONFLICTS}. {_USE_DEFINITION}")
         if manager := _MANAGERS.get((name, operation), applier if operation == "Apply" else None):
             for path in paths:
-                if length := _owned_length(entry.get("fieldsV1") or {}, KINDS[live["kind"]].template_path, path):
+                if length := _owned_length(
+                    entry.get("fieldsV1") or {}, KINDS[live["kind"]].template_path if is_workload(live) else (), path
+                ):
                     yield manager, path[:length]
 
 

@@ -6,10 +6,10 @@ from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
 
-from .._converge.checks import placements_of
+from .._converge.checks import placements_by_part
 from .._converge.edits import as_plan, plan_each, plan_edit
 from .._converge.plan import Plan, Run
-from .._errors import PodspecError, abridged
+from .._errors import PodspecError, Warn, abridged
 from .._layers.layers import Layer
 from .._layers.settings import Settings
 from .._merge.containers import containers_of
@@ -19,6 +19,9 @@ from .._record.annotation import read_record
 from .._record.owners import is_meant
 from .._record.record import Owner
 from .._selection.search import Selection, Target
+from .._sources.bundle import warn_of_unknown
+from .._sources.context import Context
+from .._sources.registry import source_of
 from .managers import warn_of_managers
 from .request import Request
 
@@ -32,7 +35,7 @@ def plan_workloads(run: Run, request: Request, only: Collection[ObjectRef] | Non
     for problem in selection.unmatched if only is None else ():
         run.warn(problem)
     if request.is_present:
-        targets = [_with_defaults(each, request.defaults) for each in selection.targets.values()]
+        targets = _with_defaults(list(selection.targets.values()), request.defaults, selection.context, run.warn)
     else:
         targets = [Target(each.live) for each in selection.targets.values() if each.live]
         if only is None:
@@ -41,26 +44,34 @@ def plan_workloads(run: Run, request: Request, only: Collection[ObjectRef] | Non
     if only is not None:
         wanted = set(only)
         targets = [each for each in targets if ObjectRef.of(each.manifest) in wanted]
-    edits = plan_each(partial(plan_edit, run, Owner(request.owner)), targets)
+    edits = plan_each(partial(plan_edit, run, selection.context, Owner(request.owner)), targets)
 
     # Emptied settings are an undo too, and an undo is never blocked.
     forward = [pair for pair in zip(targets, edits) if pair[0].definition or not (pair[0].settings or _NONE).is_empty]
     warn_of_managers(
         ((each.live, edit.changes) for each, edit in forward if each.live and not each.definition), run.warn
     )
-    arriving = [edit.result for _target, edit in forward if edit.changes or edit.row.action == "created"]
-    placements = placements_of(run, arriving, request.preflight, f"{request.prefix}preflight")
-    placed = {ObjectRef.of(manifest): {"": each} for manifest, each in zip(filter(is_workload, arriving), placements)}
+    arriving = [edit for _target, edit in forward if edit.changes or edit.row.action == "created"]
+    placed = placements_by_part(run, arriving, request.preflight, f"{request.prefix}preflight")
     return as_plan([edit.placed(placed.get(edit.row.ref, {})) for edit in edits])
 
 
-def _with_defaults(target: Target, defaults: list[Layer]) -> Target:
-    if not is_workload(target.manifest):
-        return target._replace(settings=_NONE)
-    # A definition's only container stays the main one when someone adds a sidecar to the live workload.
-    found = containers_of(pod_template(target.definition), "containers") if target.definition else []
-    main = [Layer("the definition", {"container": found[0]["name"]})] if len(found) == 1 else []
-    return target._replace(settings=Settings([*main, *defaults, *(target.settings or _NONE).layers]))
+def _with_defaults(targets: list[Target], defaults: list[Layer], context: Context, warn: Warn) -> list[Target]:
+    def settled(target: Target) -> Target:
+        own = target.settings or _NONE
+        settings = own._replace(layers=[*defaults, *own.layers])
+        if target.definition and (settings.is_empty or not source_of(target.definition, context).has_pods):
+            return target._replace(settings=_NONE)
+        # A definition's only container stays the main one when someone adds a sidecar to the live workload.
+        is_defined = target.definition and is_workload(target.definition)
+        found = containers_of(pod_template(target.definition or {}), "containers") if is_defined else []
+        main = [Layer("the definition", {"container": found[0]["name"]})] if len(found) == 1 else []
+        is_bundled = bool(target.definition) and len(targets) > 1
+        return target._replace(settings=settings._replace(layers=[*main, *settings.layers]), is_bundled=is_bundled)
+
+    defined = [each.definition for each in targets if each.definition and defaults]
+    warn_of_unknown(defined, [source_of(each, context) for each in defined], "The admission role can place pods.", warn)
+    return list(map(settled, targets))
 
 
 def _left_behind(run: Run, selection: Selection, request: Request) -> list[Target]:

@@ -15,6 +15,7 @@ from ansible_collections.podspec.core.plugins.module_utils._helm.release import 
 from ansible_collections.podspec.core.plugins.module_utils._helm.renderer import marks_in, render
 from ansible_collections.podspec.core.plugins.module_utils._helm.settings import Settings
 from ansible_collections.podspec.core.plugins.module_utils._helm.workspace import Workspace
+from tests.support import crds
 from tests.support.charts import SHOP, helm_path, pod_spec, revisions, variables, write_chart, write_files
 from tools.binaries import program
 from tools.environment import isolated_environment
@@ -37,7 +38,7 @@ def test_documents_that_do_not_change_pass_byte_for_byte():
     before += "---\n# only a comment\n---\napiVersion: batch.volcano.sh/v1\nkind: Job\n"
     before += f"---\n{text_of('DaemonSet', 'placed', nodeSelector=SELECTOR)}---\n# Source: web.yaml\n"
     after = "---   \nkind: Service"
-    result = rendered(before + text_of("Deployment", "web") + after, POOL)
+    result = render(before + text_of("Deployment", "web") + after, Settings.read(POOL, None, print), "shop", print)
     assert result.text.startswith(f"{before}# podspec.core settings: ")
     assert result.text.endswith(f"\n{after}")
     assert [(row.ref.name, row.fields) for row in result.rows] == [("placed", []), ("web", ["nodeSelector"])]
@@ -213,6 +214,28 @@ def test_a_mistake_comes_before_even_the_crds(shop, kube, namespace):
     assert shop.deploy(POOL)["changed"]
     assert kube.get({**thing, "metadata": {"name": "one", "namespace": namespace}})
     kube.delete(crd)
+
+
+def test_custom_resources_get_the_defaults_by_the_clusters_schemas(shop, operator_kinds, kube, namespace):
+    rollout = crds.resource("Rollout", namespace, template={"spec": {"containers": [{"name": "a", "image": "a"}]}})
+    kafka = crds.resource("Kafka", namespace, kafka={})
+    write_files(shop.chart, {"templates/custom.yaml": yaml.safe_dump_all([rollout, kafka])})
+    rows = {row["kind"]: row for row in shop.deploy(POOL)["workloads"]}
+    assert (rows["Rollout"]["parts"], rows["Kafka"]["parts"]) == (["template"], ["kafka.template.pod"])
+    assert kube.get(rollout)["spec"]["template"]["spec"]["nodeSelector"] == SELECTOR
+    assert "nodeAffinity" in kube.get(kafka)["spec"]["kafka"]["template"]["pod"]["affinity"]
+    assert not shop.deploy(POOL)["changed"]
+    diffs = {each["before_header"]: each["before"] for each in shop.deploy()["diff"]}
+    assert diffs[f"Rollout {namespace}/demo"] == "spec.template.spec.nodeSelector.pool: shared\n"
+
+
+def test_a_custom_resource_with_no_schema_is_named_unless_the_chart_has_it():
+    manifests, warnings = [crds.resource("Shop"), workload("Deployment", "web", "shop")], []
+    settings = Settings.read(POOL, None, pytest.fail)
+    render(yaml.safe_dump_all(manifests), settings, "shop", warnings.append)
+    assert ["Shop shop/demo" in each for each in warnings] == [True]
+    result = render(yaml.safe_dump_all([crds.crd("Shop"), *manifests]), settings, "shop", pytest.fail)
+    assert list(yaml.safe_load_all(result.text))[1]["spec"] == {"nodeSelector": SELECTOR}
 
 
 def test_hooks(shop, kube, namespace):

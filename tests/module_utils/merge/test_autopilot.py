@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from ansible_collections.podspec.core.plugins.filter.pod import combine, explain
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from ansible_collections.podspec.core.plugins.module_utils._layers.layers import read_numbered_layers
+from ansible_collections.podspec.core.plugins.module_utils._layers.settings import Settings
 from ansible_collections.podspec.core.plugins.module_utils._schema.quantity import parse_quantity
 from ansible_collections.podspec.core.plugins.module_utils._sources.targets import merge_target
 from tests.support.docs import code_blocks
@@ -22,7 +23,7 @@ SEPARATED = {"node_selector": "group=a", "tolerations": "group=a:NoSchedule"}
 
 
 def merge(target, *layers, warn=pytest.fail, **options):
-    return merge_target(target, read_numbered_layers(layers, warn, **options), warn)
+    return merge_target(target, Settings(read_numbered_layers(layers, warn, **options)), warn)
 
 
 def container(requests="", limits="", name="app", **fields):

@@ -52,6 +52,7 @@ spec:
                 web_args: *words
                 replicas: {type: integer, default: 1}
                 termination_grace_period_seconds: {type: integer}
+                auto_upgrade: {type: boolean}
                 affinity: &free {type: object, x-kubernetes-preserve-unknown-fields: true}
                 web_affinity: *free
                 task_affinity: *free

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+import ast
+import json
 from collections.abc import Sequence
 from typing import Any
 
-from ..._errors import Warn
+from ..._errors import PodspecError, Warn, type_name
 from ..._layers.directives import REPLACE
 from ..._layers.layers import Layer
 from ..._layers.where import Where
 from ..._merge.containers import containers_of
 from ..._merge.stack import History, apply_layers
 from ..._objects.kinds import dig
-
-Pod = dict[str, Any]
+from ..._schema.changes import Path
+from ..._schema.shapes import TEMPLATE, Shape
+from ..custom.braces import source_of
+from ..custom.forms import Form, read_text
+from ..custom.layout import Pod
+from ..custom.paths import overlaid, with_value
 
 WORKER = "worker"
 # Without the namespace, image and args, which only AWX knows.
@@ -37,13 +43,36 @@ _FORCED_IN_WORKER = {
 _SOFT_ANTI_AFFINITY = ("affinity", "podAntiAffinity", "preferredDuringSchedulingIgnoredDuringExecution")
 
 
+class Override(Form):
+    """The job pod as an entry of extra_settings, whose value is Python source. The field's path is its name."""
+
+    def place(self, path: Path) -> str:
+        return f"spec.extra_settings[{path[0]}]"
+
+    def raw(self, spec: dict[str, Any], path: Path) -> Any:
+        settings, place = _setting(spec, path)
+        return settings[place].get("value") if place < len(settings) else None
+
+    def with_raw(self, spec: dict[str, Any], path: Path, raw: Any) -> dict[str, Any]:
+        settings, place = _setting(spec, path)
+        own = [] if raw is None else [{"setting": path[0], "value": raw}]
+        return with_value(spec, ("extra_settings",), [*settings[:place], *own, *settings[place + 1 :]] or None)
+
+    def read(self, shape: Shape, raw: Any) -> Any:
+        return overlaid(DEFAULT_POD, _read_override(raw) or {})
+
+    def write(self, shape: Shape, value: Any, former: Any) -> Any:
+        """A one-line Python string that holds JSON."""
+        override = {} if value == DEFAULT_POD else smallest_override(value, _read_override(former))
+        return source_of(override, lambda each: repr(json.dumps(each)), former, _read_override)
+
+    def can_restore(self, raw: Any) -> bool:
+        """Without a setting, AWX would keep the override that it has stored."""
+        return _read_override(raw) is not None
+
+
 def pod_spec_override(layers: Sequence[Layer], warn: Warn) -> Pod:
-    return smallest_override(merge_job_pod(DEFAULT_POD, layers, warn))
-
-
-def job_pod(override: Pod) -> Pod:
-    """What AWX makes of an override."""
-    return _overlaid(DEFAULT_POD, override)
+    return smallest_override(merge_job_pod(DEFAULT_POD, layers, warn)[-1][1])
 
 
 def smallest_override(pod: Pod, stated: Pod | None = None) -> Pod:
@@ -53,7 +82,7 @@ def smallest_override(pod: Pod, stated: Pod | None = None) -> Pod:
     return _with(pod, ("spec",), spec or None)
 
 
-def merge_job_pod(pod: Pod, layers: Sequence[Layer], warn: Warn) -> Pod:
+def merge_job_pod(pod: Pod, layers: Sequence[Layer], warn: Warn) -> History:
     _worker([("the override that AWX has now", pod)])
     history = apply_layers(pod, [Layer("AWX", {"container": WORKER}), *layers], warn)
     worker = _unforced(
@@ -69,15 +98,29 @@ def merge_job_pod(pod: Pod, layers: Sequence[Layer], warn: Warn) -> Pod:
         merged = _with(merged, ("spec", *_SOFT_ANTI_AFFINITY), [])
     # AWX finds its container by position, and receptor by name.
     others = [each for each in merged["spec"]["containers"] if each["name"] != WORKER]
-    return _with(merged, ("spec", "containers"), [worker, *others])
+    return [*history[:-1], (history[-1][0], _with(merged, ("spec", "containers"), [worker, *others]))]
 
 
-def _overlaid(default: Any, override: Any) -> Any:
-    """Mappings merge, null keeps the default, and anything else replaces it: lists too."""
-    if not isinstance(override, dict):
-        return override
-    default = default if isinstance(default, dict) else {}
-    return {**default, **{key: _overlaid(default.get(key), new) for key, new in override.items() if new is not None}}
+def _setting(spec: dict[str, Any], path: Path) -> tuple[list[Any], int]:
+    """extra_settings, and the place of the setting in it. Of duplicates, Python keeps the last."""
+    settings = spec.get("extra_settings") or []
+    places = [place for place, each in enumerate(settings) if str(dig(each, "setting")).strip() == path[0]]
+    return settings, places[-1] if places else len(settings)
+
+
+def _read_override(value: Any) -> dict[str, Any] | None:
+    """The job pod override in a value of extra_settings. None for an empty text, which AWX takes for "no setting"."""
+    if isinstance(value, str):
+        try:
+            # The source stands in a YAML block, whose indentation further lines must carry.
+            value = ast.literal_eval(value.strip().replace("\n    ", "\n") or "None")
+        except (ValueError, TypeError, SyntaxError, RecursionError):
+            raise PodspecError("the value is not a quoted Python string") from None
+    if isinstance(value, str):
+        return (read_text(TEMPLATE, value) or {}) if value else None
+    if value is not None and not isinstance(value, dict):
+        raise PodspecError(f"the value is {type_name(value)}, not a pod")
+    return value
 
 
 def _find_worker(pod: Pod) -> dict[str, Any]:
@@ -104,7 +147,7 @@ def _unforced(history: History, forced: dict[Any, str], warn: Warn, result: dict
 
 def _last_to_change(history: History, path: tuple[str, ...]) -> str:
     steps = zip(history, history[1:])
-    return [name for (_earlier, before), (name, after) in steps if dig(before, *path) != dig(after, *path)][-1]
+    return [name for (_name, before), (name, after) in steps if dig(before, *path) != dig(after, *path)][-1]
 
 
 def _clears_soft_anti_affinity(layer: Layer) -> bool:

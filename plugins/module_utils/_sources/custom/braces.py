@@ -1,4 +1,4 @@
-"""Jinja in an AWX resource: the tags that a field's author left for the operator stay, and all others become text."""
+"""Jinja in a resource that Ansible reads: the tags that a field's author left stay, and all others become text."""
 
 from __future__ import annotations
 

@@ -5,6 +5,7 @@ import yaml
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from tests.support.awx import SETTING, WORKER_REQUESTS, effective, launched, stored_override
+from tests.support.docs import code_blocks
 from tests.support.layers import required_affinity
 from tools.kube import eventually
 from tools.objects import POOL_KEY, POOL_NODES, POOL_VALUE, workload
@@ -154,7 +155,7 @@ def test_the_databases_annotations_must_do_as_labels(create_awx):
     planned = awx.apply({"annotations": {"scrape": True, "path": "/metrics"}})
     assert effective(awx.spec, "postgres", "annotations") == {"scrape": "true"}
     assert effective(awx.spec, "web", "annotations") == {"scrape": "true", "path": "/metrics"}
-    assert "may get annotations.scrape as a label" in planned.warnings[1]
+    assert "may get annotations.scrape as a label" in planned.warnings[0]
 
 
 def test_autopilot_sizes_every_pod(create_awx):
@@ -240,3 +241,31 @@ def test_the_preflight_minds_the_database_only_where_there_is_one(create_awx, ku
     kube.create(workload("StatefulSet", "demo-postgres-15", namespace, labels))
     with pytest.raises(PodspecError, match=f"StatefulSet {namespace}/demo-postgres-15"):
         awx.apply(None, {"preflight": "fail"}, postgres="node_selector: a=c")
+
+
+def test_an_external_database_under_the_usual_secret_is_not_judged(create_awx, kube, namespace):
+    metadata = {"name": "demo-postgres-configuration", "namespace": namespace}
+    secret = kube.create({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": {"host": "db"}})
+    awx = create_awx()
+    assert awx.apply(None, {"preflight": "fail"}, postgres="node_selector: a=b").result["placement"] == {}
+    kube.patch(secret, {"stringData": {"type": "managed"}})
+    with pytest.raises(PodspecError, match="fit no node"):
+        awx.apply(None, {"preflight": "fail"}, postgres="node_selector: a=c")
+
+
+def test_a_change_that_waits_for_the_next_upgrade_says_so(create_awx):
+    awx = create_awx(auto_upgrade=False)
+    for done in (awx.apply(ON_POOL), awx.apply(ON_POOL), awx.undo()):
+        assert ["only with the next upgrade" in each for each in done.warnings] == [True]
+
+
+def test_the_manuals_definition_has_its_settings_from_the_start(awx_kind, apply, kube, namespace):
+    [task] = yaml.safe_load(code_blocks("docs/awx.md")[1])
+    options = {**task["podspec.core.apply"], "namespace": namespace, "preflight": "fail"}
+    done = apply(**options)
+    [row], [stored] = done.rows, kube.items("awx.ansible.com/v1beta1", "AWX", namespace)
+    assert (row["parts"], row["nodes"], done.warnings) == (["web", "task", "postgres", "jobs"], POOL_NODES, [])
+    assert (stored["metadata"]["generation"], effective(stored["spec"], "web", "node_selector")) == (1, POOL)
+    job = stored_override(stored["spec"])["spec"]
+    assert (job["nodeSelector"], job["containers"][0]["resources"]["limits"]) == (POOL, {"memory": "2Gi"})
+    assert apply(**options).actions == {"demo": "unchanged"}

@@ -9,9 +9,12 @@ from hypothesis import strategies as st
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from ansible_collections.podspec.core.plugins.module_utils._layers.layers import read_numbered_layers
-from ansible_collections.podspec.core.plugins.module_utils._schema.shapes import CONTAINER
-from ansible_collections.podspec.core.plugins.module_utils._sources.awx import forms
-from ansible_collections.podspec.core.plugins.module_utils._sources.awx.job_pod import pod_spec_override
+from ansible_collections.podspec.core.plugins.module_utils._schema.shapes import CONTAINER, TEMPLATE
+from ansible_collections.podspec.core.plugins.module_utils._sources.custom import forms
+from ansible_collections.podspec.core.plugins.module_utils._sources.operators.awx_jobs import (
+    Override,
+    pod_spec_override,
+)
 from tests.support.awx import SETTING, WORKER_REQUESTS, evaluated, launched
 from tests.support.docs import code_blocks
 from tests.support.layers import merge
@@ -96,17 +99,18 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=6).map("".join)
 @given(TEXTS)
 def test_any_text_survives_the_operator(text):
     env = [{"name": "A", "value": text}, {"name": "B", "valueFrom": {"secretKeyRef": {"key": text, "optional": True}}}]
-    written = forms.write_text(CONTAINER.fields["env"], env)
+    written = forms.TEXT.write(CONTAINER.fields["env"], env, None)
     pasted = "".join(f"  {line}\n" for line in ["- name: OWN", *evaluated(written).splitlines()])
     assert yaml.safe_load(f"env:\n{pasted}")["env"][1:] == env == forms.read_text(CONTAINER.fields["env"], written)
 
     pod = {"metadata": {"annotations": {"a": text}}, "spec": {"hostNetwork": False}}
-    literal, settings = forms.write_override(pod), {}
+    literal, settings = Override().write(TEMPLATE, pod, None), {}
     exec(yaml.safe_load(f"settings: |\n    {SETTING} = {evaluated(literal)}\n")["settings"], settings)
-    assert json.loads(settings[SETTING]) == pod == forms.read_override(literal)
+    assert json.loads(settings[SETTING]) == pod
+    assert Override().read(TEMPLATE, literal)["metadata"] == pod["metadata"]
 
 
 def test_the_examples_run(offline_ansible):
-    _play, tasks, result = map(yaml.safe_load, code_blocks("docs/awx.md"))
+    _play, _install, tasks, result = map(yaml.safe_load, code_blocks("docs/awx.md"))
     documented = yaml.safe_load(yaml.safe_load((ROOT / "plugins/filter/awx_pod_spec.yml").read_text())["EXAMPLES"])
     assert offline_ansible.play([*documented, *tasks], keep="override").kept == result

@@ -1,0 +1,136 @@
+"""The workloads that an operator has made of a resource, as they will be with its new settings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from ..._errors import Warn, abridged
+from ..._objects.kinds import KINDS, dig, display_name, is_workload, pod_template, with_pod_template
+from ..._objects.reference import Manifest
+from ..._record.replay import redo
+from ..._schema.changes import Change, changes_between
+from ..._schema.shapes import TEMPLATE, fold
+from ..context import Context
+from .layout import MAIN, Layout, Part, Pod
+from .parts import words_of
+
+_MADE_KINDS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "CronJob", "Pod")
+_DEEPEST_OWNER = 3
+
+
+def workloads_of(
+    resource: Manifest, layout: Layout, moving: dict[str, tuple[Pod, Pod]], context: Context, warn: Warn
+) -> list[tuple[str, Manifest]]:
+    """`moving` has the pod before and after, by part. A part that has no workload yet is given one."""
+    found = _by_part(resource, layout.parts, context, warn) if moving else {}
+    database = layout.database
+    workloads = []
+    for part in (each for each in layout.parts if each.name in moving and each.runs):
+        if live := found.get(part.name):
+            workloads += [(part.name, _with_settings(each, *moving[part.name])) for each in live]
+        elif not (database and part.name == database.part and context.has_external_database(resource, database.secret)):
+            workloads.append((part.name, _imagined(resource, part, moving[part.name][1])))
+    return workloads
+
+
+def owned_workloads(resource: Manifest, context: Context) -> list[Manifest]:
+    """The topmost that are built in. Other custom resources may stand between, as Strimzi's pod sets do."""
+    uid, namespace = (dig(resource, "metadata", key) for key in ("uid", "namespace"))
+
+    def is_owned(manifest: Manifest, depth: int) -> bool:
+        references = dig(manifest, "metadata", "ownerReferences") or ()
+        between = (
+            owner
+            for each in references
+            if depth and "/" in each["apiVersion"] and not is_workload(each)
+            for owner in context.items(each["apiVersion"], each["kind"], namespace)
+            if owner["metadata"]["uid"] == each["uid"]
+        )
+        return any(each["uid"] == uid for each in references) or any(is_owned(each, depth - 1) for each in between)
+
+    listed = (each for kind in _MADE_KINDS for each in context.items(KINDS[kind].api_version, kind, namespace))
+    return [each for each in listed if _is_current(each) and is_owned(each, _DEEPEST_OWNER)] if uid else []
+
+
+def _is_current(workload: Manifest) -> bool:
+    is_old_revision = workload["kind"] == "ReplicaSet" and not workload["spec"].get("replicas")
+    return not is_old_revision and dig(workload, "status", "phase") not in ("Succeeded", "Failed")
+
+
+def _by_part(resource: Manifest, parts: Sequence[Part], context: Context, warn: Warn) -> dict[str, list[Manifest]]:
+    """By the labels that a table knows, or else by ownership and name."""
+    namespace = dig(resource, "metadata", "namespace")
+    if any(part.labels for part in parts):
+        return {
+            part.name: [
+                each
+                for each in context.items("apps/v1", part.kind, namespace)
+                if part.labels.items() <= (dig(pod_template(each), "metadata", "labels") or {}).items()
+            ]
+            for part in parts
+            if part.labels
+        }
+    found: dict[str, list[Manifest]] = {}
+    for workload in owned_workloads(resource, context):
+        name = workload["metadata"]["name"].replace(resource["metadata"]["name"], "", 1)
+        for part in _parts_named_in(fold(name), parts) or [""]:
+            found.setdefault(part, []).append(workload)
+    if strays := found.get(""):
+        warn(f"no part is known to be that of {abridged(map(display_name, strays), 5)}, so the preflight leaves it out")
+    return found
+
+
+def _parts_named_in(name: str, parts: Sequence[Part]) -> list[str]:
+    """The part with the most of its name in the workload's. Failing that, the outermost or the only one."""
+    scores = {part.name: sum(len(word) for word in map(fold, words_of(part.name)) if word in name) for part in parts}
+    settable = [part.name for part in parts if not (part.switch or part.obstacle)]
+    if best := max(scores.values(), default=0):
+        return [part for part, score in scores.items() if score == best][:1]
+    return settable[:1] if len(settable) == 1 or any(part.outer in settable[:1] for part in parts) else []
+
+
+def _with_settings(workload: Manifest, before: Pod, after: Pod) -> Manifest:
+    template = pod_template(workload)
+    main = template["spec"]["containers"][0]["name"]
+    # All of the new settings, since the operator may not have caught up with the old ones.
+    changes = [*changes_between(TEMPLATE, before, after), *changes_between(TEMPLATE, _bare(after), after)]
+    template = redo(
+        TEMPLATE,
+        template,
+        [_in_container(change, main) for change in changes if change.path[3:] or not _is_container(change)],
+    )
+    if workload["kind"] == "Pod":  # Its successor is bound afresh.
+        template = {**template, "spec": {key: value for key, value in template["spec"].items() if key != "nodeName"}}
+    return with_pod_template(workload, template)
+
+
+def _is_container(change: Change) -> bool:
+    """A whole container that is no more than a name for one of the operator's."""
+    return change.path[1:2] in (("containers",), ("initContainers",)) and not dig(change.after, "image")
+
+
+def _bare(pod: Pod) -> Pod:
+    lists = {key: pod["spec"].get(key) for key in ("containers", "initContainers")}
+    return {"spec": {key: [{"name": each["name"]} for each in found] for key, found in lists.items() if found}}
+
+
+def _in_container(change: Change, main: str) -> Change:
+    return change._replace(path=tuple({"name": main} if step == {"name": MAIN} else step for step in change.path))
+
+
+def _imagined(resource: Manifest, part: Part, pod: Pod) -> Manifest:
+    containers = [
+        {**each, "name": "main"} if each["name"] == MAIN else each for each in pod["spec"].get("containers", ())
+    ]
+    spec: dict[str, Any] = {**pod["spec"], "containers": containers}
+    labels = {**(dig(pod, "metadata", "labels") or {}), **part.labels}
+    name = "-".join(re.findall(r"[a-z0-9]+", f"{resource['metadata']['name']} {part.name}".lower()))[:52].rstrip("-")
+    metadata = {"name": name, "namespace": dig(pod, "metadata", "namespace") or dig(resource, "metadata", "namespace")}
+    if part.kind == "Pod":
+        return {"apiVersion": "v1", "kind": "Pod", "metadata": {**metadata, "labels": labels}, "spec": spec}
+    labels = labels or {"app": name}
+    template = {"metadata": {"labels": labels}, "spec": spec}
+    workload = {"replicas": part.replicas, "selector": {"matchLabels": labels}, "template": template}
+    return {"apiVersion": "apps/v1", "kind": part.kind, "metadata": metadata, "spec": workload}
