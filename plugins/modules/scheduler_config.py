@@ -54,6 +54,7 @@ options:
   src:
     description:
       - An existing Policy file on the managed host, in JSON or YAML.
+      - A list that it leaves out means the scheduler's own defaults, unless O(openshift_version) is given.
       - While the result is a Policy too, it may be the same file as O(dest), and then need not exist yet.
     type: path
   openshift_version:

@@ -13,8 +13,8 @@ from .values import MAX_WEIGHT
 
 
 def check_for_any_release(policy: Policy) -> None:
-    _check_labels("predicates", of_kind(policy["predicates"], "labelsPresence"))
-    _check_labels("priorities", of_kind(policy["priorities"], "labelPreference"))
+    _check_labels("predicates", of_kind(policy.get("predicates", []), "labelsPresence"))
+    _check_labels("priorities", of_kind(policy.get("priorities", []), "labelPreference"))
     extenders = policy.get("extenders", [])
     if sum("bindVerb" in extender for extender in extenders) > 1:
         raise PodspecError("extenders: only one extender can bind pods; keep one bindVerb")
@@ -28,7 +28,7 @@ def check_for_early_releases(policy: Policy) -> None:
     """Before 1.17 a scheduler registers each entry with an argument under its name, and the last one wins."""
     for path in ("predicates", "priorities"):
         named: dict[str, Entry] = {}
-        for entry in (entry for entry in policy[path] if "argument" in entry):
+        for entry in (entry for entry in policy.get(path, []) if "argument" in entry):
             name = entry["name"]
             if not re.fullmatch(r"[a-zA-Z0-9][-a-zA-Z0-9]*[a-zA-Z0-9]", name):
                 raise PodspecError(
@@ -44,8 +44,9 @@ def check_for_early_releases(policy: Policy) -> None:
 
 def check_for_plugin_releases(policy: Policy) -> None:
     """From 1.17 a scheduler turns its Policy into plugins, and all entries of a kind share one."""
+    priorities = policy.get("priorities", [])
     for kind in ("serviceAntiAffinity", "labelPreference"):
-        entries = of_kind(policy["priorities"], kind)
+        entries = of_kind(priorities, kind)
         weights = " and ".join(f"{entry['name']} has {entry['weight']}" for entry in entries)
         if len({entry["weight"] for entry in entries}) > 1:
             raise PodspecError(
@@ -54,10 +55,10 @@ def check_for_plugin_releases(policy: Policy) -> None:
             )
         if sum(entry["weight"] for entry in entries) > MAX_WEIGHT:
             raise PodspecError(f"priorities: the {kind} weights add up to more than {MAX_WEIGHT}; lower them")
-    if len(ratios := of_kind(policy["priorities"], RATIO)) > 1:
+    if len(ratios := of_kind(priorities, RATIO)) > 1:
         names = " and ".join(entry["name"] for entry in ratios)
         raise PodspecError(f"priorities: a scheduler takes one {RATIO}, but {names} each have one; keep one")
-    if not of_kind(policy["predicates"], "PodFitsResources", "GeneralPredicates"):
+    if "predicates" in policy and not of_kind(policy["predicates"], "PodFitsResources", "GeneralPredicates"):
         for index, extender in enumerate(policy.get("extenders", ())):
             if any(resource.get("ignoredByScheduler") for resource in extender.get("managedResources", ())):
                 raise PodspecError(

@@ -20,13 +20,14 @@ _GENERAL_PARTS = ("PodFitsResources", "MatchNodeSelector", "HostName", "PodFitsH
 
 def fit_policy(policy: Policy, minor: int) -> tuple[Policy, list[Note]]:
     notes: list[Note] = []
-    predicates = _predicates(policy["predicates"], minor, notes)
+    predicates = _predicates(policy.get("predicates", []), minor, notes)
     if 17 <= minor <= 19 and of_kind(predicates, "GeneralPredicates"):
         repeated = of_kind(predicates, *_GENERAL_PARTS)
         reason = "Left out: GeneralPredicates includes it, and some releases refuse the two together."
         notes += [Note(entry["name"], EXACT, reason) for entry in repeated]
         predicates = [entry for entry in predicates if entry not in repeated]
-    return {**policy, "predicates": predicates, "priorities": _priorities(policy["priorities"], minor, notes)}, notes
+    fitted = {"predicates": predicates, "priorities": _priorities(policy.get("priorities", []), minor, notes)}
+    return {field: fitted.get(field, value) for field, value in policy.items()}, notes
 
 
 def _predicates(entries: list[Entry], minor: int, notes: list[Note]) -> list[Entry]:

@@ -31,8 +31,10 @@ def build_policy(options: Mapping[str, Any], src_text: str | None, openshift: Ve
     sources = [
         {**given, "hardPodAffinitySymmetricWeight": (weight, options.get(weight))},
         {field: (f"src.{field}", value) for field, value in _file_fields(src_text).items()},
-        {field: (field, value) for field, value in default_lists(openshift).items()},
     ]
+    # A list that a file leaves out stays out: the scheduler then uses its own defaults.
+    if src_text is None or openshift:
+        sources.append({field: (field, value) for field, value in default_lists(openshift).items()})
     policy: Policy = {"kind": "Policy", "apiVersion": "v1"}
     for field, read in _FIELDS.items():
         for path, value in (source[field] for source in sources if field in source):

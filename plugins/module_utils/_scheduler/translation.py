@@ -37,10 +37,11 @@ def translate(
 
 
 def _profile(policy: Policy) -> tuple[dict[str, Any], list[Note]]:
-    scores, priority_notes = translate_priorities(policy["priorities"])
-    notes = [*map(predicate_note, policy["predicates"]), *priority_notes]
+    predicates = policy.get("predicates", [])
+    scores, priority_notes = translate_priorities(policy.get("priorities", []))
+    notes = [*map(predicate_note, predicates), *priority_notes]
     arguments = {plugin: score.arguments for plugin, score in scores.items() if score.arguments}
-    if requirements := required_labels(policy["predicates"]):
+    if requirements := required_labels(predicates):
         added = arguments.setdefault("NodeAffinity", {}).setdefault("addedAffinity", {})
         terms = [{"matchExpressions": requirements}]
         added["requiredDuringSchedulingIgnoredDuringExecution"] = {"nodeSelectorTerms": terms}
@@ -49,9 +50,11 @@ def _profile(policy: Policy) -> tuple[dict[str, Any], list[Note]]:
         arguments["InterPodAffinity"] = {"hardPodAffinityWeight": weight}
         message = f"Becomes InterPodAffinity's hardPodAffinityWeight of {weight}."
         notes.append(Note("hardPodAffinitySymmetricWeight", EXACT, message))
-    # Only the score point is cleared: a score plugin fails on every pod if its preScore is off.
-    enabled = [{"name": plugin, "weight": score.weight} for plugin, score in scores.items()]
-    profile: dict[str, Any] = {"plugins": {"score": {"disabled": [{"name": "*"}], "enabled": enabled}}}
+    profile: dict[str, Any] = {}
+    if "priorities" in policy:
+        # Only the score point is cleared: a score plugin fails on every pod if its preScore is off.
+        enabled = [{"name": plugin, "weight": score.weight} for plugin, score in scores.items()]
+        profile["plugins"] = {"score": {"disabled": [{"name": "*"}], "enabled": enabled}}
     if arguments:
         profile["pluginConfig"] = [{"name": plugin, "args": args} for plugin, args in arguments.items()]
     return profile, notes

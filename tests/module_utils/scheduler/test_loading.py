@@ -162,6 +162,16 @@ def test_translations_load_on_the_first_release_without_policies(schedulers):
         assert schedulers.profile("1.23", config)["plugins"]["score"].get("enabled", []) == enabled
 
 
+@pytest.mark.parametrize("lists", [{}, {"predicates": [{"name": "HostName"}]}, {"priorities": []}])
+def test_a_list_that_a_file_leaves_out_stays_the_schedulers_own(schedulers, lists):
+    policy = {"kind": "Policy", "apiVersion": "v1", **lists}
+    assert render({"kubernetes_version": "1.22"}, as_json(policy)).config == policy
+    config, _, warnings = render({"kubernetes_version": "1.34"}, as_json(policy))
+    stock = schedulers.profile("1.34", {key: config[key] for key in ("apiVersion", "kind")})
+    assert (schedulers.profile("1.34", config) == stock) == ("priorities" not in lists)
+    assert not warnings
+
+
 SUCCESSORS = {
     **dict.fromkeys(("EBSLimits", "GCEPDLimits", "AzureDiskLimits", "CinderLimits"), "NodeVolumeLimits"),
     "NodeLabel": "NodeAffinity",

@@ -49,12 +49,12 @@ def empty_nodes(plane):
 
 
 @contextmanager
-def scheduler(plane, toolset="kubernetes", **options):
+def scheduler(plane, toolset="kubernetes", src=None, **options):
     """Yields the name of a running scheduler."""
     name = f"scheduler-{next(_numbers)}"
     defaults = {"kubernetes_version": "1.34", "scheduler_name": name, "kubeconfig": str(plane.kubeconfig)}
     path = plane.directory / f"{name}.json"
-    path.write_text(as_json(render({**defaults, **options}).config))
+    path.write_text(as_json(render({**defaults, **options}, src).config))
     command = [program("kube-scheduler", toolset), f"--config={path}", "--secure-port=0"]
     if toolset == "kubernetes-1.23":  # It would wait for a beta API that the newer server has dropped.
         command.append("--feature-gates=CSIStorageCapacity=false")
@@ -94,6 +94,14 @@ def test_most_requested_packs(plane, toolset, version):
 def test_least_requested_spreads(plane):
     with scheduler(plane, priorities=["LeastRequestedPriority"]) as name:
         assert place(plane, name, 8) == dict.fromkeys(NODES, 2)
+
+
+def test_a_policy_file_with_only_extenders_keeps_the_default_scoring(plane):
+    src = json.dumps({"kind": "Policy", "extenders": [{"urlPrefix": "https://127.0.0.1/never-called"}]})
+    term = {"weight": 100, "preference": {"matchExpressions": [{"key": "zone", "operator": "In", "values": ["b"]}]}}
+    affinity = {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [term]}}
+    with scheduler(plane, src=src) as name:
+        assert place(plane, name, 6, affinity=affinity) == {"west-1": 6}
 
 
 def test_labels_presence_excludes_nodes_and_unlisted_filters_stay_on(plane):

@@ -36,13 +36,15 @@ def test_the_default_is_the_one_in_the_guide(unset):
 
 @pytest.mark.parametrize("empty", [[], "[]"])
 def test_an_empty_list_means_none_and_leaves_the_other_alone(empty):
-    assert render({"predicates": empty}, '{"predicates": ["HostName"]}').config == {**DEFAULT, "predicates": []}
+    assert render({"predicates": empty}).config == {**DEFAULT, "predicates": []}
+    assert render({"predicates": empty}, '{"predicates": ["HostName"]}').config["predicates"] == []
 
 
 def test_each_list_comes_from_the_option_then_src_then_the_default():
     src = {"kind": "Policy", "predicates": ["Faulty"], "priorities": None, "hardPodAffinitySymmetricWeight": 10}
     config = render({"predicates": ["HostName"]}, json.dumps(src)).config
-    assert config == {**DEFAULT, "predicates": [{"name": "HostName"}], "hardPodAffinitySymmetricWeight": 10}
+    lists = {"predicates": [{"name": "HostName"}], "hardPodAffinitySymmetricWeight": 10}
+    assert config == {"kind": "Policy", "apiVersion": "v1", **lists}
     config = render({"openshift_version": "3.1"}, "priorities: []").config
     assert (config["predicates"][0], config["priorities"]) == ({"name": "PodFitsHostPorts"}, [])
 
