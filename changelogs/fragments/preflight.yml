@@ -5,6 +5,9 @@ major_changes:
   - The preflight asks the API server about each new pod in a dry run, so Pod Security, admission policies, webhooks and
     namespace-wide selectors count. It needs ``create`` on pods for that, and says so where the right is missing.
 minor_changes:
+  - "``preflight: strict`` also stops a move that not every replica would complete."
+  - An undo is checked too. Its findings are warnings.
+  - The ``helm`` role has a preflight. ``helm_preflight`` is ``warn`` by default.
   - ResourceQuotas count in the preflight.
   - A move to a pool with no nodes passes as ``unknown`` if Karpenter, Cluster API, OpenShift, cluster-autoscaler, GKE or
     Fargate may add one, or if ``node_pools`` declares the pool.
@@ -20,3 +23,4 @@ bugfixes:
     goes by the server's version.
   - "``admission_result.nonconforming`` lists the pods whose own selector overrides the policy's, with the reason, and no
     longer those that tolerate everything."
+  - The ``awx`` role's preflight minds the claim of ``projects_persistence``.

@@ -7,15 +7,19 @@ from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
+from ..module_utils._converge.checks import Check, read_check
 from ..module_utils._errors import PodspecError
+from ..module_utils._helm.placement import check_release
 from ..module_utils._helm.release import check_versions, read_release, task_result
 from ..module_utils._helm.settings import Settings
+from ..module_utils._k8s.connection import connection_argument_spec
 from ..module_utils._transport import pack, unpack
-from ..plugin_utils._action import KubernetesAction, overridden
+from ..plugin_utils._action import overridden
 from ..plugin_utils._filters import warn
+from ..plugin_utils._host import HostAction
 
 
-class ActionModule(KubernetesAction):
+class ActionModule(HostAction):
     def _act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         defaults = self._module_defaults(("group/kubernetes.core.helm",), "kubernetes.core.helm")
         options = self._with_kubeconfig_located(read_release(arguments.get("release"), defaults))
@@ -23,26 +27,47 @@ class ActionModule(KubernetesAction):
         # A mistake in the settings must not block a removal.
         given = [self._variable(name) if is_present else None for name in ("helm_defaults", "helm_components")]
         settings = Settings.read(given[0], given[1], warn)
+        check = read_check(self._check_options(), "helm_", warn) if is_present else Check("skip", "")
         request = {
             "settings": settings,
             "namespace": str(options["release_namespace"]),
             "post_renderer": options.pop("post_renderer", None),
             "force": boolean(options.get("force", False), strict=False),
             "check_mode": bool(self._task.check_mode),
+            "is_for_preflight": check.mode != "skip",
         }
-        workspace = self._workspace(request=pack(request), binary_path=options.get("binary_path"))
-        try:
-            check_versions(workspace["version"], _kubernetes_core_version())
-            result = self._helm({**options, "binary_path": f"{workspace['directory']}/helm"}, is_present)
-        finally:
-            report = unpack(self._workspace(close=workspace["directory"])["report"])
+        result, report = self._run_release(options, request, is_present)
+        placed = {}
+        if check.mode != "skip" and report["verdict"].get("changed") and not result.get("failed"):
+            # That run stopped after its rehearsal. The preflight reads through the release's own connection.
+            self._credentials = {name: options[name] for name in connection_argument_spec() if name in options}
+            self.check_mode = bool(self._task.check_mode)
+            placed = check_release(self, report, str(options["release_namespace"]), check)
+            if not (self.check_mode or any(each.refusal for parts in placed.values() for each in parts.values())):
+                result, report = self._run_release(options, {**request, "is_for_preflight": False}, is_present)
         notices = [notice for part in ("rendering", "verdict") for notice in report[part].get("notices", ())]
         # Newer cores show a module's warnings themselves.
         for notice in dict.fromkeys(
             [*notices, *(each for each in result.get("warnings", ()) if isinstance(each, str))]
         ):
             warn(notice)
-        return task_result(result, report, settings)
+        return task_result(result, report, settings, placed)
+
+    def _check_options(self) -> dict[str, Any]:
+        return {
+            "preflight": self._variable("helm_preflight") or "warn",
+            "node_pools": self._variable("helm_node_pools"),
+        }
+
+    def _run_release(self, options: dict[str, Any], request: dict[str, Any], is_present: bool) -> tuple[Any, Any]:
+        """The module's result and the workspace's report."""
+        workspace = self._workspace(request=pack(request), binary_path=options.get("binary_path"))
+        try:
+            check_versions(workspace["version"], _kubernetes_core_version())
+            result = self._helm({**options, "binary_path": f"{workspace['directory']}/helm"}, is_present)
+        finally:
+            report = unpack(self._workspace(close=workspace["directory"])["report"])
+        return result, report
 
     def _helm(self, options: dict[str, Any], is_present: bool) -> dict[str, Any]:
         """In check mode the module would never render. The workspace's `helm` stops after its dry run instead."""

@@ -40,6 +40,7 @@ from ..module_utils._converge.plan import Run
 from ..module_utils._converge.read_back import read_back
 from ..module_utils._converge.rollout import wait_for_rollouts
 from ..module_utils._errors import PodspecError
+from ..module_utils._helm.placement import place_release
 from ..module_utils._k8s.connection import connect, connection_argument_spec
 from ..module_utils._scheduler.job import server_version
 from ..module_utils._transport import pack, unpack
@@ -48,6 +49,7 @@ from ..module_utils._workloads.plan import plan_workloads
 _OPTIONS = {"step": "str", "arguments": "str", "request_timeout": "float"}
 STEPS: list[Any] = [
     installed_placement,
+    place_release,
     plan_admission,
     plan_awx,
     plan_workloads,

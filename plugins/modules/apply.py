@@ -35,10 +35,17 @@ options:
     default: default
   prune: {description: Also restore this owner's workloads that no component selects., type: bool, default: false}
   preflight:
-    description: What to do when a workload's pods would fit no node.
+    description:
+      - V(fail) stops the run if a workload's pods could not run, or if a running pod would be taken down for good.
+      - V(strict) also stops it if not every replica would move. An undo is checked, but never stopped.
     type: str
-    choices: [fail, warn, skip]
+    choices: [strict, fail, warn, skip]
     default: fail
+  node_pools:
+    description:
+      - Pools that can grow and that the cluster cannot show, as a list.
+      - Each has a C(name) and C(labels), and may have C(taints) and the C(allocatable) of one node.
+    type: raw
   retries: {description: How often to try a write again after a conflict or a server error., type: int, default: 5}
   request_timeout: {description: Seconds for each request to the API server with its retries., type: int, default: 90}
   wait: {description: Wait for the rollouts., type: bool, default: false}

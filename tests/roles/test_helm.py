@@ -85,6 +85,22 @@ def test_check_install_repeat_change_and_remove(ansible, cluster, kube, namespac
     assert list(ansible.home.rglob("podspec-helm-*")) == []
 
 
+def test_the_preflight_warns_of_a_typo_or_stops_it(ansible, kube, namespace):
+    priority = {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": {"name": namespace}}
+    files = {**SHOP, "templates/class.yaml": yaml.safe_dump({**priority, "value": 1})}
+    chart = str(write_chart(ansible.home / "shop", files))
+    release = {"name": "shop", "namespace": namespace, "chart_ref": chart, "binary_path": helm_path(3)}
+    given = {"helm_release": release, "helm_defaults": {"node_selector": "pool=sharde", "priority_class": namespace}}
+    refused = ansible.play([ROLE], variables={**given, "helm_preflight": "fail"}, fails=True)
+    assert re.search(r"did you mean shared.*`helm_preflight: warn`.*Nothing was written", refused.text)
+    assert revisions(kube, namespace) == 0
+
+    warned = ansible.play([ROLE], variables=given, keep="helm_result.workloads")
+    assert [finding["code"] for finding in warned.kept[0]["findings"]] == ["unschedulable"]
+    assert "did you mean shared" in warned.text
+    assert pod_spec(kube, namespace)["nodeSelector"] == {"pool": "sharde"}
+
+
 OPERATOR = """\
 {{- $given := dig "operator-controller-containers" "awx-manager" "resources" dict (.Values | toJson | fromJson) }}
 apiVersion: apps/v1

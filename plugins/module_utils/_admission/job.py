@@ -7,7 +7,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from .._converge.checks import placements_of
+from .._converge.checks import Check, placements_of, read_check
 from .._converge.edits import Edit, as_plan, plan_replacement
 from .._converge.loop import converge
 from .._converge.plan import Host, Plan, Run, Write
@@ -35,13 +35,14 @@ _PLACEMENT_SHAPE = Shape("struct", fields={"tolerations": TOLERATIONS})
 class Request(NamedTuple):
     name: str
     placement: Placement | None  # None for a removal.
-    preflight: str
+    check: Check
 
 
 def apply_admission(host: Host, options: dict[str, Any]) -> dict[str, Any]:
     # For a removal the settings are not read, so that a mistake in them cannot block it.
     placement = read_placement(options, host.warn) if options["state"] == "present" else None
-    request = Request(read_name(options["name"] or ""), placement, options["preflight"])
+    check = read_check(options, "admission_", host.warn, is_undo=placement is None)
+    request = Request(read_name(options["name"] or ""), placement, check)
     awaited = placement or host.read(installed_placement, request.name)
     report = converge(host, plan_admission, request, int(options["retries"]))
     in_force = False
@@ -72,7 +73,7 @@ def policy_status(run: Run, request: Request, awaited: Placement, timeout: int) 
 
 
 def plan_admission(run: Run, request: Request, only: Collection[ObjectRef] | None) -> Plan:
-    name, placement, mode = request
+    name, placement, check = request
     version = _served_version(run.api)
     if placement and not version:
         raise PodspecError(_NOT_SERVED)
@@ -83,7 +84,7 @@ def plan_admission(run: Run, request: Request, only: Collection[ObjectRef] | Non
         edits = [_edit(run, *pair) for pair in zip(live, compile_policy(name, placement, version))]
         if placement.node_selector and any(edit.write for edit in edits):
             # A dry run would show the policy that is there now, not the new one.
-            for judged in placements_of(run, [_plain_pod(placement)], mode, "admission_preflight", dry_runs=False):
+            for judged in placements_of(run, [_plain_pod(placement)], check, dry_runs=False):
                 edits[0] = edits[0].placed({"": judged})
     else:
         edits = [_removal(each) for each in reversed(live) if each]

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from functools import partial
 from typing import Any, NamedTuple
 
-from .._converge.checks import placements_by_part
+from .._converge.checks import Check, checked_edits, read_check
 from .._converge.edits import as_plan, plan_each, plan_edit
 from .._converge.loop import converge
 from .._converge.plan import Host, Plan, Run
@@ -30,7 +30,7 @@ class Request(NamedTuple):
     namespace: str
     name: str
     settings: Settings | None  # None for an undo.
-    preflight: str
+    check: Check
 
 
 def apply_awx(host: Host, options: dict[str, Any]) -> dict[str, Any]:
@@ -41,11 +41,13 @@ def apply_awx(host: Host, options: dict[str, Any]) -> dict[str, Any]:
     if options["state"] == "present":  # For an undo the layers are not read, so that a mistake in them cannot block it.
         defaults = read_layers(options["defaults"], "awx_defaults", host.warn)
         settings = Settings(defaults, _read_components(options["components"], host.warn))
-    report = converge(host, plan_awx, Request(namespace, name, settings, options["preflight"]), int(options["retries"]))
+    check = read_check(options, "awx_", host.warn, is_undo=settings is None)
+    report = converge(host, plan_awx, Request(namespace, name, settings, check), int(options["retries"]))
     parts = [pair for row in report.rows for pair in row.placements.items()]
     return {
         **report.result(),
         "fields": [field for row in report.rows for field in row.fields],
+        "findings": [finding for row in report.rows for finding in row.result()["findings"]],
         "placement": {part: {"verdict": each.verdict, "nodes": each.nodes} for part, each in parts},
     }
 
@@ -56,9 +58,8 @@ def plan_awx(run: Run, request: Request, _only: Collection[ObjectRef] | None) ->
         return as_plan([])
     [edit] = plan_each(partial(plan_edit, run, Context(run.api), _OWNER), [Target(live, None, request.settings)])
     # Emptied settings are an undo too, and an undo is never blocked.
-    moving = [edit] if edit.changes and request.settings and not request.settings.is_empty else []
-    placements = placements_by_part(run, moving, request.preflight, "awx_preflight")
-    return as_plan([edit.placed(placements.get(edit.row.ref, {}))])
+    is_undo = not request.settings or request.settings.is_empty
+    return as_plan(checked_edits(run, [edit], request.check, [edit.row.ref] if is_undo else []))
 
 
 def _read_components(value: Any, warn: Warn) -> dict[str, list[Layer]]:

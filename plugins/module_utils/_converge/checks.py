@@ -2,41 +2,92 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
 
-from .._errors import abridged
-from .._objects.kinds import is_workload
+from .._errors import PodspecError, Warn, abridged
+from .._objects.kinds import dig, is_workload
 from .._objects.reference import Manifest, ObjectRef
-from .._placement.result import Placement
+from .._placement.result import POD_WARNING, Placement
 from .edits import Edit
 from .plan import Run
 
 _WORST_LAST = ("fits", "unknown", "unschedulable")
+# What the API server says of a pod, it has said of the template in the write's own dry run.
+_SAID_OF_TEMPLATE = re.compile(rf"{re.escape(POD_WARNING)}(would violate PodSecurity|spec\.|metadata\.)")
+
+
+class Check(NamedTuple):
+    mode: str
+    variable: str  # The name under which the user sets the mode.
+    node_pools: Sequence[Any] = ()
+
+
+def read_check(options: dict[str, Any], prefix: str, warn: Warn, is_undo: bool = False) -> Check:
+    """From the options `preflight` and `node_pools`. A mistake in the pools does not block an undo."""
+    check = Check(options["preflight"], f"{prefix}preflight")
+    if options.get("node_pools"):
+        from .._placement.pools.declared import read_node_pools  # It loads much of the predictor.
+
+        try:
+            return check._replace(node_pools=read_node_pools(options["node_pools"], f"{prefix}node_pools", warn))
+        except PodspecError as error:
+            if not is_undo:
+                raise
+            warn(str(error))
+    return check
+
+
+def affects_pods(edit: Edit) -> bool:
+    """A new template does, and so do a resumed update and objects such as a quota."""
+    fields, result = set(edit.row.fields), edit.result
+    resumes = "updateStrategy" in fields or ("paused" in fields and not dig(result, "spec", "paused"))
+    return bool(edit.changes or edit.row.action == "created" or (resumes if is_workload(result) else fields))
 
 
 def placements_of(
-    run: Run, manifests: list[Manifest], mode: str, variable: str, dry_runs: bool = True
+    run: Run, manifests: list[Manifest], check: Check, undone: Collection[int] = (), dry_runs: bool = True
 ) -> list[Placement]:
-    """One for each workload among the manifests, or none at all. `variable` is the name that sets the mode."""
-    if mode == "skip" or not any(map(is_workload, manifests)):
+    """One for each workload among the manifests, or none at all. `undone` holds the positions of those undone."""
+    if check.mode == "skip" or not any(map(is_workload, manifests)):
         return []
     from .._placement.preflight import preflight  # Most runs change nothing, and need not load the predictor.
 
-    return preflight(run.api, manifests, mode, run.warn, variable, dry_runs=dry_runs)
+    return preflight(run.api, manifests, check.mode, run.warn, check.variable, check.node_pools, undone, dry_runs)
+
+
+def checked_edits(run: Run, edits: Sequence[Edit], check: Check, undone: Collection[ObjectRef] = ()) -> list[Edit]:
+    """The edits with their placements. Nothing blocks an undo, not even a check that cannot be made."""
+
+    def warn(message: str) -> None:
+        if not _SAID_OF_TEMPLATE.search(message):
+            run.warn(message)
+
+    arriving = list(filter(affects_pods, edits))
+    try:
+        placed = placements_by_part(run._replace(warn=warn), arriving, check, undone)
+    except PodspecError as error:
+        if any(edit.row.ref not in undone for edit in arriving):
+            raise
+        run.warn(f"Where the pods can run after the undo could not be checked: {error}")
+        placed = {}
+    return [edit.placed(placed.get(edit.row.ref, {})) for edit in edits]
 
 
 def placements_by_part(
-    run: Run, edits: Sequence[Edit], mode: str, variable: str
+    run: Run, edits: Sequence[Edit], check: Check, undone: Collection[ObjectRef] = ()
 ) -> dict[ObjectRef, dict[str, Placement]]:
     """Judges all that the edits bring about, together. A part with several workloads has the verdict of the worst."""
-    if mode == "skip":
+    if check.mode == "skip":
         return {}
     made = [
         (edit.row.ref, part, manifest)
         for edit in edits
         for part, manifest in edit.source.outcome(edit.result, edit.row.action == "created", run.warn)
     ]
-    placements = placements_of(run, [manifest for _ref, _part, manifest in made], mode, variable)
+    positions = {position for position, (ref, _part, _manifest) in enumerate(made) if ref in undone}
+    placements = placements_of(run, [manifest for _ref, _part, manifest in made], check, positions)
     judged = list(zip((each for each in made if is_workload(each[2])), placements))
     refused: dict[tuple[ObjectRef, str], list[str]] = {}
     for (ref, part, workload), placement in judged:
@@ -46,5 +97,12 @@ def placements_by_part(
         if part and placement.refusal:
             placement = placement._replace(refusal=f"{abridged(refused[ref, placement.refusal])}: {placement.refusal}")
         parts = found.setdefault(ref, {})
-        parts[part] = max(parts.get(part, placement), placement, key=lambda each: _WORST_LAST.index(each.verdict))
+        parts[part] = _worse(parts.get(part, placement), placement)
     return found
+
+
+def _worse(one: Placement, other: Placement) -> Placement:
+    """With the findings and the pools of both."""
+    worse = max(one, other, key=lambda each: (bool(each.refusal), _WORST_LAST.index(each.verdict)))
+    findings = list(dict.fromkeys([*one.findings, *other.findings]))
+    return worse._replace(findings=findings, pools=sorted({*one.pools, *other.pools}))

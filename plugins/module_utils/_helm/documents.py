@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from .._errors import PodspecError
-from .._objects.kinds import KINDS, is_workload
+from .._objects.kinds import KINDS, dig, is_workload
 from .._objects.reference import Manifest
 from .._sources.registry import is_custom
 from .._text import Bare, resolved
@@ -18,6 +18,9 @@ with suppress(ImportError):  # The workspace module checks for it.
 
 _MAY_HOLD_WORKLOAD = re.compile(rf"""\bkind["']?\s*:\s*["']?({"|".join(KINDS)})\b""")
 _MAY_HOLD_CUSTOM = re.compile(r"""\bapiVersion["']?\s*:\s*["']?[-\w]+\.[-\w.]+(?<!\.k8s\.io)/""")
+_MAY_BE_NEEDED = re.compile(
+    r"(?m)^kind: *.?(LimitRange|Namespace|PersistentVolumeClaim|(Priority|Runtime)Class|ResourceQuota|ServiceAccount)"
+)
 _HEAD = re.compile(r"(---(?=\s)[ \t]*)?(\s*#.*|\s*\n)*")
 _TEXT_TAG = "tag:yaml.org,2002:str"
 
@@ -30,6 +33,16 @@ def split_documents(text: str) -> list[str]:
 def read_document(text: str) -> Any:
     """None for a document that holds no workload or custom resource."""
     return _parsed(text) if _MAY_HOLD_WORKLOAD.search(text) or _MAY_HOLD_CUSTOM.search(text) else None
+
+
+def read_for_preflight(text: str) -> list[Manifest]:
+    """The workloads, and the objects that their pods may need. The chart's tests are left out: no install runs them."""
+    pieces = split_documents(text)
+    needed = (_parsed(each) for each in pieces if _MAY_BE_NEEDED.search(each) and not read_document(each))
+    manifests = [*read_workloads(text), *(each for each in needed if isinstance(each, dict) and "kind" in each)]
+    return [
+        each for each in manifests if not str(dig(each, "metadata", "annotations", "helm.sh/hook")).startswith("test")
+    ]
 
 
 def read_crds(pieces: list[str], kinds: Collection[str]) -> list[Manifest]:

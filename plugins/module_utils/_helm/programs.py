@@ -18,6 +18,7 @@ from typing import Any
 
 from .._errors import PodspecError, abridged
 from .._objects.reference import Manifest
+from .documents import read_for_preflight
 from .rehearsal import Release, hook_workloads, is_same, upgraded_rows
 from .renderer import render
 from .workspace import PLUGIN, Workspace
@@ -48,11 +49,12 @@ def post_render(workspace: Workspace) -> int:
             text = Helm(workspace).run_users_renderer(text)
         rendering = render(text, request["settings"], request["namespace"], notices.append, Helm(workspace).find_crds)
         output = rendering.text.encode()
+        manifests = read_for_preflight(rendering.text) if request["is_for_preflight"] else []
     except Exception as error:
         problem = str(error) if isinstance(error, PodspecError) else f"the post-renderer failed: {error}"
         workspace.save("rendering", {"error": problem, "notices": notices})
         return 1
-    workspace.save("rendering", {"rows": rendering.rows, "notices": notices})
+    workspace.save("rendering", {"rows": rendering.rows, "manifests": manifests, "notices": notices})
     workspace.save("crds", {"items": rendering.crds})
     sys.stdout.buffer.write(output)
     return 0
@@ -120,7 +122,8 @@ class Helm:
             # A dry run does not install the chart's CRDs, so it cannot know their kinds.
             lacks_crds = "ensure CRDs are installed first" in rehearsal.stderr
             return _passed_on(rehearsal) if rehearsal.returncode and not lacks_crds else 0
-        return _passed_on(self._run(*arguments, self._renderer_flag)) if verdict["changed"] else 0
+        is_due = verdict["changed"] and not self._request["is_for_preflight"]
+        return _passed_on(self._run(*arguments, self._renderer_flag)) if is_due else 0
 
     def _as_dry_run(self, verb: str, arguments: list[str]) -> list[str]:
         if verb == "install":  # For the option `replace`. It would refuse a name that is in use.

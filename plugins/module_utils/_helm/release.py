@@ -6,10 +6,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from .._converge.edits import Edit
 from .._errors import PodspecError, type_name
 from .._redact import redacted_message, secrets_in
 from .._report.report import Report
 from .._report.rows import Row
+from .placement import Placements
 from .settings import Settings
 
 _ALIASES = {
@@ -49,12 +51,14 @@ def check_versions(helm: list[int], kubernetes_core: str | None) -> None:
         )
 
 
-def task_result(result: Mapping[str, Any], report: Mapping[str, Any], settings: Settings) -> dict[str, Any]:
+def task_result(
+    result: Mapping[str, Any], report: Mapping[str, Any], settings: Settings, placed: Placements
+) -> dict[str, Any]:
     """`result` is the module's and `report` the workspace's. Neither env values nor the release's values come out."""
     rendering, verdict, secrets = report["rendering"], report["verdict"], set(secrets_in(settings))
     rendered: list[Row] = rendering.get("rows", [])
     keys = ("kind", "namespace", "name", "fields")
-    workloads = [{**{key: row.result()[key] for key in keys}, **row.parts()} for row in rendered]
+    workloads = [{**{key: row.result()[key] for key in keys}, **row.parts(), **_found(row, placed)} for row in rendered]
     if "error" in rendering or result.get("failed"):
         problem = rendering.get("error") or f"{result.get('msg')} {result.get('module_stderr', '')}".strip()
         outcome = ". Nothing was written." if "error" in rendering and not verdict else ""
@@ -67,6 +71,9 @@ def task_result(result: Mapping[str, Any], report: Mapping[str, Any], settings: 
     if not changed:
         rows = [Row(row.ref, row.api_version, "unchanged") for row in rows]
     rows = [row._replace(coverage=each.coverage) for row, each in zip(rows, rendered)]
+    rows = [Edit(row, {}).placed(placed.get(row.ref, {})).row for row in rows]
+    if any(row.problem for row in rows):
+        return {**Report([row.not_started() for row in rows], report["check_mode"]).result(), "workloads": workloads}
     shown = Report(rows, report["check_mode"]).result()
     return {
         "changed": changed,
@@ -76,3 +83,9 @@ def task_result(result: Mapping[str, Any], report: Mapping[str, Any], settings: 
         "table": shown["table"] if rows else [],
         "diff": shown["diff"],
     }
+
+
+def _found(row: Row, placed: Placements) -> dict[str, Any]:
+    """Only a row with findings gains keys, so that a playbook which compares whole rows goes on passing."""
+    result = row._replace(placements=placed.get(row.ref, {})).result()
+    return {key: result[key] for key in ("verdict", "nodes", "findings", "pools") if result["findings"]}

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
 
-from .._converge.checks import placements_by_part
+from .._converge.checks import checked_edits
 from .._converge.edits import as_plan, plan_each, plan_edit
 from .._converge.plan import Plan, Run
 from .._errors import PodspecError, Warn, abridged
@@ -51,9 +51,8 @@ def plan_workloads(run: Run, request: Request, only: Collection[ObjectRef] | Non
     warn_of_managers(
         ((each.live, edit.changes) for each, edit in forward if each.live and not each.definition), run.warn
     )
-    arriving = [edit for _target, edit in forward if edit.changes or edit.row.action == "created"]
-    placed = placements_by_part(run, arriving, request.preflight, f"{request.prefix}preflight")
-    return as_plan([edit.placed(placed.get(edit.row.ref, {})) for edit in edits])
+    undone = {edit.row.ref for edit in edits} - {edit.row.ref for _target, edit in forward}
+    return as_plan(checked_edits(run, edits, request.check, undone))
 
 
 def _with_defaults(targets: list[Target], defaults: list[Layer], context: Context, warn: Warn) -> list[Target]:

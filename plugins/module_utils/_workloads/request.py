@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from .._converge.checks import Check, read_check
 from .._errors import PodspecError, Warn
 from .._k8s.retries import REQUEST_TIMEOUT
 from .._layers.layers import Layer, read_layers
@@ -18,7 +19,8 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "owner": {"type": "str", "default": "default"},
     "prune": {"type": "bool", "default": False},
-    "preflight": {"type": "str", "choices": ["fail", "warn", "skip"], "default": "fail"},
+    "preflight": {"type": "str", "choices": ["strict", "fail", "warn", "skip"], "default": "fail"},
+    "node_pools": {"type": "raw"},
     "retries": {"type": "int", "default": 5},
     "request_timeout": {"type": "int", "default": REQUEST_TIMEOUT},
     "wait": {"type": "bool", "default": False},
@@ -34,7 +36,7 @@ class Request(NamedTuple):
     is_present: bool
     owner: str
     prune: bool
-    preflight: str
+    check: Check
 
 
 def read_request(options: dict[str, Any], prefix: str, warn: Warn) -> Request:
@@ -52,5 +54,5 @@ def read_request(options: dict[str, Any], prefix: str, warn: Warn) -> Request:
         is_present,
         options["owner"],
         options["prune"],
-        options["preflight"],
+        read_check(options, prefix, warn, is_undo=not is_present),
     )

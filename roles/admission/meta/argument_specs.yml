@@ -31,10 +31,18 @@ argument_specs:
         choices: [present, absent]
         default: present
       admission_preflight:
-        description: What to do when new pods would fit no node. Pools that scale from zero want C(warn).
+        description:
+          - C(fail) stops the run if pods could not run, or if a running pod would be taken down for good.
+          - C(strict) also stops it if not every replica would move.
         type: str
-        choices: [fail, warn, skip]
+        choices: [strict, fail, warn, skip]
         default: fail
+      admission_node_pools:
+        description:
+          - Pools that can grow and that the cluster cannot show, as a list.
+          - Each has a C(name) and C(labels), and may have C(taints) and the C(allocatable) of one node.
+        type: raw
+        default: []
       admission_request_timeout:
         description: Seconds for each request to the API server, its retries included.
         type: int

@@ -5,5 +5,6 @@ awx_defaults: {}
 awx_components: {}
 awx_state: present
 awx_preflight: fail
+awx_node_pools: []
 awx_retries: 5
 awx_request_timeout: 90

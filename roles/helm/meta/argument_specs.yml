@@ -26,3 +26,16 @@ argument_specs:
           - Without C(kind), Deployments, StatefulSets, DaemonSets and CronJobs are searched.
         type: raw
         default: []
+      helm_preflight:
+        description:
+          - C(fail) stops the run if pods could not run, or if a running pod would be taken down for good.
+          - C(strict) also stops it if not every replica would move.
+        type: str
+        choices: [strict, fail, warn, skip]
+        default: warn
+      helm_node_pools:
+        description:
+          - Pools that can grow and that the cluster cannot show, as a list.
+          - Each has a C(name) and C(labels), and may have C(taints) and the C(allocatable) of one node.
+        type: raw
+        default: []

@@ -143,7 +143,14 @@ class Shop:
         self.chart = write_chart(home / "shop", SHOP)
 
     def workspace(self, settings, **request):
-        request = {"post_renderer": None, "force": False, "check_mode": False, "namespace": self.namespace, **request}
+        request = {
+            "post_renderer": None,
+            "force": False,
+            "check_mode": False,
+            "is_for_preflight": False,
+            "namespace": self.namespace,
+            **request,
+        }
         request["settings"] = settings
         return Workspace.create(str(self.home), helm_path(self.major), request, helm_programs)
 
@@ -155,7 +162,7 @@ class Shop:
         command = [workspace.path / "helm", *verb, *flags, "shop", self.chart]
         done = subprocess.run(command, capture_output=True, text=True)
         report = workspace.close()
-        result = task_result({"failed": done.returncode, "msg": done.stderr}, report, settings)
+        result = task_result({"failed": done.returncode, "msg": done.stderr}, report, settings, {})
         return {**result, "notices": report["verdict"].get("notices")}
 
     def add_plugin(self, name, manifest, script):

@@ -53,6 +53,7 @@ spec:
                 replicas: {type: integer, default: 1}
                 termination_grace_period_seconds: {type: integer}
                 auto_upgrade: {type: boolean}
+                projects_persistence: {type: boolean}
                 affinity: &free {type: object, x-kubernetes-preserve-unknown-fields: true}
                 web_affinity: *free
                 task_affinity: *free

@@ -73,6 +73,7 @@ class Part(NamedTuple):
     labels: Mapping[str, str] = _NONE
     replicas: Any = 1
     runs: bool = True
+    claims: Sequence[str] = ()  # Those that its pods mount, which may tie them to a node.
 
 
 class Database(NamedTuple):

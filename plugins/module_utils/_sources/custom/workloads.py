@@ -31,7 +31,9 @@ def workloads_of(
         if live := found.get(part.name):
             workloads += [(part.name, _with_settings(each, *moving[part.name])) for each in live]
         elif not (database and part.name == database.part and context.has_external_database(resource, database.secret)):
-            workloads.append((part.name, _imagined(resource, part, moving[part.name][1])))
+            workloads.append(
+                (part.name, _imagined(resource, part, _with_claims(moving[part.name][1], part, resource, context)))
+            )
     return workloads
 
 
@@ -118,6 +120,14 @@ def _bare(pod: Pod) -> Pod:
 
 def _in_container(change: Change, main: str) -> Change:
     return change._replace(path=tuple({"name": main} if step == {"name": MAIN} else step for step in change.path))
+
+
+def _with_claims(pod: Pod, part: Part, resource: Manifest, context: Context) -> Pod:
+    """A claim that the operator has yet to make ties the pod to nothing."""
+    stored = context.items("v1", "PersistentVolumeClaim", dig(resource, "metadata", "namespace")) if part.claims else []
+    names = [each["metadata"]["name"] for each in stored if each["metadata"]["name"] in part.claims]
+    claims = [{"name": f"claim-{at}", "persistentVolumeClaim": {"claimName": name}} for at, name in enumerate(names)]
+    return {**pod, "spec": {**pod["spec"], "volumes": [*pod["spec"].get("volumes", ()), *claims]}} if claims else pod
 
 
 def _imagined(resource: Manifest, part: Part, pod: Pod) -> Manifest:

@@ -69,6 +69,7 @@ def awx_layout(manifest: Manifest) -> Layout:
     name, spec = str(dig(manifest, "metadata", "name")), manifest.get("spec") or {}
     labels = {f"{LABEL}part-of": name, f"{LABEL}managed-by": "awx-operator"}
     objection, as_labels = (partial(_objection, spec, is_database) for is_database in (False, True))
+    projects = spec.get("projects_existing_claim") or f"{name}-projects-claim"
 
     def server(part: str, *others: str, init_containers: tuple[str, ...] = ()) -> Part:
         return Part(
@@ -79,6 +80,7 @@ def awx_layout(manifest: Manifest) -> Layout:
             objection=objection,
             labels={**labels, f"{LABEL}name": f"{name}-{part}", f"{LABEL}component": "awx"},
             replicas=spec.get(f"{part}_replicas", spec.get("replicas", 1)),
+            claims=[projects] if spec.get("projects_persistence") else [],
         )
 
     parts = (

@@ -7,6 +7,7 @@ from ansible_collections.podspec.core.plugins.module_utils._errors import Podspe
 from tests.support.awx import SETTING, WORKER_REQUESTS, effective, launched, stored_override
 from tests.support.docs import code_blocks
 from tests.support.layers import required_affinity
+from tests.support.placement import HOST, having, thing
 from tools.kube import eventually
 from tools.objects import POOL_KEY, POOL_NODES, POOL_VALUE, workload
 
@@ -251,6 +252,20 @@ def test_an_external_database_under_the_usual_secret_is_not_judged(create_awx, k
     kube.patch(secret, {"stringData": {"type": "managed"}})
     with pytest.raises(PodspecError, match="fit no node"):
         awx.apply(None, {"preflight": "fail"}, postgres="node_selector: a=c")
+
+
+def test_web_and_task_cannot_leave_the_node_of_their_projects(create_awx, kube, namespace):
+    awx = create_awx(projects_persistence=True)
+    size, modes = {"storage": "1Gi"}, ["ReadWriteOnce"]
+    here = {"required": {"nodeSelectorTerms": [having(HOST, "In", "shared-1")]}}
+    volume = {"accessModes": modes, "capacity": size, "local": {"path": "/projects"}, "nodeAffinity": here}
+    claim = {"accessModes": modes, "resources": {"requests": size}, "volumeName": namespace}
+    kube.create(thing("PersistentVolume", namespace, spec=volume))
+    created = kube.create(thing("PersistentVolumeClaim", "demo-projects-claim", namespace, spec=claim))
+    kube.patch(created, {"status": {"phase": "Bound"}}, "status")
+    with pytest.raises(PodspecError, match=rf"web \(.*task \(.*volume {namespace} needs a node with {HOST}=shared-1"):
+        awx.apply(ON_POOL, {"preflight": "fail"})
+    assert awx.apply(None, {"preflight": "fail"}, postgres=ON_POOL).result["placement"]["postgres"]["verdict"] == "fits"
 
 
 def test_a_change_that_waits_for_the_next_upgrade_says_so(create_awx):
