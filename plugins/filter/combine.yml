@@ -8,6 +8,8 @@ DOCUMENTATION:
     - A drop-in for C(combine(recursive=true\)) on a component block.
     - Layer keys, such as C(node_selector), are typed and merged by meaning, and keep the spelling they first had.
       An empty one comes out as an empty mapping or list. Other keys merge as in P(ansible.builtin.combine#filter).
+    - A key that no block has stays absent, so a template reads it with C(default).
+    - Inside C(strategy) and C(update_strategy), the names that operator-sdk has snake-cased get Kubernetes' spelling.
   positional: _layers
   options:
     _input:

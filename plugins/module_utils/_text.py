@@ -6,10 +6,11 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
-from ._errors import PodspecError
+from ._errors import PodspecError, Warn
 
 # kubernetes.core needs PyYAML too. Hosts without it can still import this file and read JSON.
 try:
@@ -41,8 +42,11 @@ class Bare(str):
     __slots__ = ()
 
 
-def parse_documents(text: str, max_size: float = MAX_SIZE) -> list[Any]:
-    """The text's documents, without the empty ones. Numbers, booleans and other unquoted words stay `Bare`."""
+def parse_documents(text: str, max_size: float = MAX_SIZE, warn: Warn | None = None) -> list[Any]:
+    """The text's documents, without the empty ones. Numbers, booleans and other unquoted words stay `Bare`.
+
+    A key that is given twice is an error, or with `warn` a warning.
+    """
     if len(text.encode(errors="replace")) > max_size:
         raise PodspecError(f"the text {TOO_BIG}")
     text = text.removeprefix("\ufeff")
@@ -50,12 +54,13 @@ def parse_documents(text: str, max_size: float = MAX_SIZE) -> list[Any]:
         raise PodspecError("Ansible has turned a value with an unquoted date into Python source; quote the date")
     # JSON first: YAML refuses some of it, such as escaped emoji.
     with suppress(ValueError, RecursionError):
-        document = json.loads(text, parse_int=Bare, parse_float=Bare, parse_constant=Bare, object_pairs_hook=_unique)
+        unique = partial(_unique, warn=warn)
+        document = json.loads(text, parse_int=Bare, parse_float=Bare, parse_constant=Bare, object_pairs_hook=unique)
         return [] if document is None else [document]
     if not HAS_YAML:
         raise PodspecError("the text is not valid JSON, and reading YAML needs PyYAML on this host")
     try:
-        return _Composer(text, max(MAX_SIZE, min(max_size, 16 * len(text)))).documents()
+        return _Composer(text, max(MAX_SIZE, min(max_size, 16 * len(text))), warn).documents()
     except (yaml.YAMLError, UnicodeError) as error:
         raise PodspecError(_syntax_message(error, text)) from None
 
@@ -91,10 +96,12 @@ def _typed(word: str) -> Any:
     return word if boolean is None else boolean
 
 
-def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _unique(pairs: list[tuple[str, Any]], warn: Warn | None, place: str = "") -> dict[str, Any]:
     mapping: dict[str, Any] = {}
     for key, value in pairs:
-        if key in mapping and mapping[key] != value:
+        if key in mapping and warn:
+            warn(f"the key {key!r} is given twice{place}; the last one counts, as in kubectl")
+        elif key in mapping and mapping[key] != value:
             raise PodspecError(f"the key {key!r} is given twice with different values; keep one")
         mapping[key] = value
     return mapping
@@ -115,9 +122,10 @@ def _syntax_message(error: Exception, text: str) -> str:
 class _Composer:
     """Builds plain data from parser events, so that limits apply before anything large is built."""
 
-    def __init__(self, text: str, max_size: float) -> None:
+    def __init__(self, text: str, max_size: float, warn: Warn | None) -> None:
         self._events: Iterator[Any] = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         self._max_size = max_size
+        self._warn = warn
         self._size = 0
         self._anchors: dict[str, tuple[Any, int]] = {}
 
@@ -178,7 +186,7 @@ class _Composer:
             else:
                 line = start.start_mark.line + 1
                 raise PodspecError(f"line {line} has a key that is not text; quote text that starts with {{{{")
-        return {**inherited, **_unique(pairs)}
+        return {**inherited, **_unique(pairs, self._warn, f" in the mapping at line {start.start_mark.line + 1}")}
 
     def _grow(self, size: int) -> None:
         self._size += size

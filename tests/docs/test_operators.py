@@ -20,40 +20,58 @@ spec:
   template:
     metadata: {labels: {app: {{ mend }}-{{ component }}}}
     spec:
+      initContainers: [{name: wait, image: app}]
       containers: [{name: app, image: app}]
 PLACEMENT
 {% endfor %}
 """
 
 
-@pytest.mark.matrix
-def test_the_crash_and_its_mends(ansible, kube, namespace):
+def mend(name, *more):
+    return {"block": [*yaml.safe_load(named_block(GUIDE, f"{name}.yml")), *more], "vars": {"mend": name}}
+
+
+@pytest.fixture
+def mends(ansible, namespace):
     placement = named_block(GUIDE, "placement.j2", "jinja")
     templates = {"api": "", "typed": placement, "crash": placement.replace(" | to_nice_yaml", "")}
     for name, lines in templates.items():
         (ansible.home / f"{name}.yaml.j2").write_text(TEMPLATE.replace("PLACEMENT", lines))
 
-    def mend(name, *more):
-        return {"block": [*yaml.safe_load(named_block(GUIDE, f"{name}.yml")), *more], "vars": {"mend": name}}
+    store = {"kubernetes.core.k8s": {"namespace": namespace, "definition": "{{ lookup('template', 'typed.yaml.j2') }}"}}
+    return [mend("combine", store), mend("merge"), mend("role")]
 
+
+def stored_pods(kube, namespace):
+    deployments = kube.items("apps/v1", "Deployment", namespace)
+    return {each["metadata"]["name"]: each["spec"]["template"]["spec"] for each in deployments}
+
+
+def test_the_mends_take_absent_keys_and_size_init_containers(ansible, kube, namespace, mends):
+    resources = {"requests": {"cpu": "25m"}}
+    variables = {"components": ["api"], "ansible_operator_meta": {"namespace": namespace}}
+    ansible.play(mends, variables={**variables, "_api": {"resource_requirements": resources}})
+
+    stored = stored_pods(kube, namespace)
+    assert "nodeSelector" not in stored["combine-api"]
+    for spec in (stored["merge-api"], stored["role-api"]):
+        assert [each["resources"] for each in spec["initContainers"] + spec["containers"]] == [resources] * 2
+
+
+@pytest.mark.matrix
+def test_the_crash_and_its_mends(ansible, kube, namespace, mends):
     crash = {
         "debug": {"msg": "{{ lookup('template', 'crash.yaml.j2') }}"},
         "vars": {"mend": "none", "combined_api": "{{ _api | combine(api, recursive=True) }}"},
         "register": "crash",
         "ignore_errors": True,
     }
-    store = {"kubernetes.core.k8s": {"namespace": namespace, "definition": "{{ lookup('template', 'typed.yaml.j2') }}"}}
     variables = {"components": COMPONENTS, "ansible_operator_meta": {"namespace": namespace}}
     variables.update(yaml.safe_load(named_block(GUIDE, "vars.yml")))
-    run = ansible.play(
-        [crash, mend("combine", store), mend("merge"), mend("role")], variables=variables, keep="crash.msg"
-    )
+    run = ansible.play([crash, *mends], variables=variables, keep="crash.msg")
 
     assert "unsupported operand type(s) for +=" in run.kept
-    stored = {
-        each["metadata"]["name"]: each["spec"]["template"]["spec"]
-        for each in kube.items("apps/v1", "Deployment", namespace)
-    }
+    stored = stored_pods(kube, namespace)
     assert set(stored) == {f"{name}-{each}" for name in ("combine", "merge", "role") for each in COMPONENTS}
     for spec in stored.values():
         assert (spec["nodeSelector"], spec["tolerations"]) == ({POOL_KEY: POOL_VALUE}, variables["api"]["tolerations"])

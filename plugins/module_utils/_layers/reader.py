@@ -11,13 +11,14 @@ from .._schema.shapes import PATCH, Shape, fold
 from .._text import MAX_DEPTH, MAX_SIZE, TOO_BIG, TOO_DEEP, Bare, parse_documents, resolved
 from .autopilot_key import read_switch
 from .env_mapping import expand_env
-from .resources import doubts, resource_name
+from .resources import doubts, refuse_claim_storage, resource_name
 from .scalars import TEXT_KINDS, as_key, as_text, read_scalar
 from .short_forms import expand
 from .where import Where
 
 NOTHING: Any = object()  # What blank text reads as. It differs from null, which removes.
 TYPO_CUTOFF = 0.8
+_OR_IGNORE = " (a key that is no pod setting goes in the ignore list of merge, apply or the workloads role)"
 
 
 def snake_case(name: str) -> str:
@@ -126,6 +127,8 @@ class Reader:
                 raise here.error(f"{name} is given twice, in two spellings; keep one")
         if env_from:
             patch["envFrom"] = [*(patch.get("envFrom") or ()), *env_from]
+        if shape.name == "ResourceRequirements":  # A claim's resources have a shape of their own.
+            refuse_claim_storage(patch, where)
         if shape.item.kind == "quantity":
             for doubt in doubts(patch):
                 self._warn(where.says(doubt))
@@ -140,11 +143,13 @@ class Reader:
         if name := shape.spellings.get(fold(key)):
             return name
         lenient = _under_spec(where) and key.replace("_", "").isalnum()
+        # An operator's block has keys of its own beside the pod's.
+        or_ignore = _OR_IGNORE if shape.name == "Layer" else ""
         if guess := nearest(fold(key), shape.spellings, TYPO_CUTOFF if lenient else 0.6):
             name = shape.spellings[guess]
-            raise where.error(f"unknown key; did you mean {snake_case(name) if key.islower() else name}?")
+            raise where.error(f"unknown key; did you mean {snake_case(name) if key.islower() else name}?{or_ignore}")
         if not lenient:
-            raise where.error(f"unknown key; {suggestion(key, map(snake_case, shape.fields))}")
+            raise where.error(f"unknown key; {suggestion(key, map(snake_case, shape.fields))}{or_ignore}")
         self._warn(where.says("not a field that this collection knows; it is passed on unchecked"))
         return re.sub(r"_([a-z0-9])", lambda match: match[1].upper(), key)
 

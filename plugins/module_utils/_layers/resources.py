@@ -9,6 +9,7 @@ from typing import Any
 from .._errors import PodspecError, suggestion
 from .._schema.labels import check_label_key
 from .._schema.shapes import fold
+from .where import Where
 
 _NATIVE = {fold(name): name for name in ("cpu", "memory", "ephemeral-storage", "storage")}
 
@@ -23,6 +24,12 @@ def resource_name(name: str) -> str:
         known = suggestion(name, [*_NATIVE.values(), "hugepages-2Mi"])
         raise PodspecError(f"unknown resource; {known} (others need a domain, as in nvidia.com/gpu)")
     return _NATIVE[fold(name)]
+
+
+def refuse_claim_storage(resources: dict[str, Any], where: Where) -> None:
+    for side in ("requests", "limits"):
+        if (resources.get(side) or {}).get("storage") is not None:
+            raise where.key(side).key("storage").error("only a volume claim has it; did you mean ephemeral-storage?")
 
 
 def doubts(amounts: dict[str, Any]) -> Iterator[str]:

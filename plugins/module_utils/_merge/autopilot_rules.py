@@ -62,6 +62,8 @@ _FIGURES: dict[str, dict[str, dict[str, str]]] = {
         "bursting": {"minimum": "1m 2Mi"},
     },
 }
+# GKE's built-in classes for the general-purpose platform.
+_GENERAL_CLASSES = ("autopilot", "autopilot-spot", "autopilot-arm", "autopilot-arm-spot")
 _HARDWARE_LABELS = ("cloud.google.com/gke-accelerator", "cloud.google.com/gke-tpu-accelerator")
 _INTEL_LABELS = "supported-cpu-platform.cloud.google.com/Intel"
 _RESERVED_KEY = re.compile(r"(.*\.)?(kubernetes\.io|k8s\.io|gke\.io|cloud\.google\.com)/.*")
@@ -112,7 +114,7 @@ def rules_for(template: dict[str, Any], kind: str, options: dict[str, Any], warn
 
 
 def _compute_class(wanted: dict[str, set[str]], given: str | None, warn: Warn) -> str | None:
-    selected = sorted(wanted.get(CLASS_LABEL, ()))
+    selected = sorted({GENERAL_PURPOSE if name in _GENERAL_CLASSES else name for name in wanted.get(CLASS_LABEL, ())})
     known = [name for name in selected if name in COMPUTE_CLASSES]
     if given and known and given not in known:
         raise PodspecError(f"compute_class is {given}, but the pod selects {known[0]}; leave compute_class out")

@@ -21,6 +21,7 @@ from .values import merge_value
 
 MergeOthers = Callable[[dict[Any, Any], dict[Any, Any]], dict[Any, Any]]
 _EMPTY: dict[str, Any] = {"struct": dict, "map": dict, "list": list}
+_STRATEGY_KEYS = {fold(key): key for key in ("rollingUpdate", "maxSurge", "maxUnavailable")}
 
 
 def merge_field(key: str, values: Iterable[Any], warn: Warn) -> dict[str, Any]:
@@ -51,7 +52,9 @@ def combine_blocks(blocks: Iterable[Any], merge_others: MergeOthers, warn: Warn,
                 elif not (name in replaced and is_empty(item) and key in others):
                     # A block given as text has untyped scalars.
                     rest[key] = item if isinstance(value, dict) else where.attempt(resolved, item)
-                    if guess := _misspelt_layer_key(name):
+                    if fold(name) in ("strategy", "updatestrategy"):
+                        rest[key] = _respelt_strategy(rest[key])
+                    elif guess := _misspelt_layer_key(name):
                         warn(
                             where.key(name).says(f"not a pod setting, so it is merged as it is; did you mean {guess}?")
                         )
@@ -85,6 +88,13 @@ def _merged(steps: list[tuple[Where, dict[str, Any]]], replaced: set[str]) -> di
     if "resources" in settings:
         check_requests_fit(resources, "resources")
     return settings
+
+
+def _respelt_strategy(value: Any) -> Any:
+    """Templates print a strategy as it is, and Kubernetes ignores the keys that operator-sdk has snake-cased."""
+    if not isinstance(value, dict):
+        return value
+    return {_STRATEGY_KEYS.get(fold(str(key)), key): _respelt_strategy(item) for key, item in value.items()}
 
 
 def _empty(name: str, given: Any) -> Any:

@@ -4,27 +4,28 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._errors import PodspecError, type_name
-from .._text import load_documents
+from .._errors import PodspecError, Warn, type_name
+from .._text import parse_documents
 from .kinds import KINDS, dig, is_workload
+from .words import typed_manifest
 
 _BY_LOWER_CASE = {kind.lower(): kind for kind in KINDS}
 
 
-def read_manifests(value: Any, label: str) -> list[dict[str, Any]]:
+def read_manifests(value: Any, label: str, warn: Warn | None = None) -> list[dict[str, Any]]:
     """Flattens a manifest, a list, a `kind: List` or text of any of them. `label` names the input in errors."""
     if isinstance(value, str):
         try:
-            documents = load_documents(value)
+            documents = parse_documents(value, float("inf"), warn and (lambda problem: warn(f"{label}: {problem}")))
         except PodspecError as error:
             raise PodspecError(f"{label}: {error}") from None
         if any(isinstance(document, str) for document in documents):
             raise PodspecError(f"{label}: the text holds no manifest; to read a file, use lookup('file', path)")
-        value = documents
+        return [typed_manifest(manifest) for manifest in read_manifests(documents, label, warn)]
     if isinstance(value, dict) and str(value.get("kind")).endswith("List") and "items" in value:
         value = value["items"]
     if isinstance(value, list):
-        return [manifest for item in value for manifest in read_manifests(item, label)]
+        return [manifest for item in value for manifest in read_manifests(item, label, warn)]
     if value is None or value == {}:
         return []
     if not isinstance(value, dict):

@@ -48,8 +48,8 @@ def _documents(target: Any, settings: Settings, crds: Any, warn: Warn) -> list[t
     """Each with its source. A filter has no rows, so what it passes over is a warning."""
     if target is None:
         raise PodspecError(f"{TARGET} is null; give a pod spec, a workload or a list of manifests")
-    documents = [target] if target == {} else read_manifests(target, TARGET)
-    definitions = read_manifests(crds, "crds")
+    documents = [target] if target == {} else read_manifests(target, TARGET, warn)
+    definitions = read_manifests(crds, "crds", warn)
     if others := [display_name(each) for each in definitions if not is_crd(each)]:
         raise PodspecError(f"crds: expected CustomResourceDefinitions, got {abridged(others)}")
     sources = sources_of(documents, Context(None, [*documents, *definitions]))

@@ -57,6 +57,8 @@ def on_class(name):
         ("30m 256Mi", [BURSTING], "50m 256Mi"),
         ("4 1Gi", [ON], "4 4Gi"),
         ("1 16Gi", [ON, on_class("Scale-Out")], "4 16Gi"),
+        ("4 1Gi", [ON, on_class("autopilot")], "4 4Gi"),
+        ("4 1Gi", [ON, on_class("autopilot-arm")], "4 4Gi"),
         # Defaults, minimums and steps.
         ("", [ON], "500m 2Gi"),
         ("0 0", [ON], "500m 2Gi"),

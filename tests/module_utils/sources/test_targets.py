@@ -110,6 +110,14 @@ def test_combine_keeps_the_first_spelling_and_merges_other_keys_as_the_built_in_
     }
 
 
+@pytest.mark.parametrize("key", ["strategy", "update_strategy"])
+def test_combine_spells_a_strategy_as_kubernetes_does(key):
+    defaults = {key: {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": "25%", "maxUnavailable": "25%"}}}
+    assert combine(defaults, {key: {"rolling_update": {"max_surge": 2}}}) == {
+        key: {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 2, "maxUnavailable": "25%"}}
+    }
+
+
 def test_combine_replaces_other_keys_too():
     assert combine({"s": {"a": 1}, "t": {"a": 1}}, {"s": {"b": 2}, "t": ""}, replace=["s", "t"]) == {
         "s": {"b": 2},
