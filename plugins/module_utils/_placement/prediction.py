@@ -103,7 +103,7 @@ class Prediction:
             self.within_quotas, fix = room, "raise the quota, or ask for less"
             if not room:
                 raise RefusedError(shortage, fix)
-            if room <= len(self.placed) + self.awaiting_nodes:
+            if room <= len(self.placed) + self.awaiting_nodes or not self.shortfall:
                 self.shortfall = sentences(shortage, f"To fix: {fix}")
 
     def scheduler_for(self, pod: NewPod) -> Scheduler:

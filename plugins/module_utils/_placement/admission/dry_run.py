@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ..._errors import PodspecError, abridged
 from ..._k8s.api import ApiError, at_once
+from ..._objects.kinds import dig
 from ..amounts import resources_of
 from ..cluster import Cluster
 from ..model import RefusedError, Unknown
@@ -17,6 +18,7 @@ from .built_in import admit_by_model, assume_optional_features
 from .quotas import Exceeded, read_exceeded
 
 Manifest = dict[str, Any]
+_ENFORCE = "pod-security.kubernetes.io/enforce"
 _SIDES = ("requests", "limits")
 # The fields that name another object, and how the server says that it is missing.
 _REFERENCES = {
@@ -128,7 +130,17 @@ class Admission:
         if withheld or self._cluster.planned("LimitRange", namespace):
             spec = copy.deepcopy(spec)
             unknowns = admit_by_model(spec, namespace, self._cluster)
+        if level := self._stricter_level(namespace):
+            unknowns.append(Unknown(f"the Pod Security level {level}, which its namespace is about to enforce"))
         return Admitted(pod["metadata"].get("labels") or {}, spec, unknowns)
+
+    def _stricter_level(self, namespace: str) -> str:
+        """The server has answered by the namespace's labels as they are, not as they are planned."""
+        planned = dig(self._cluster.planned("Namespace"), namespace, "metadata", "labels", _ENFORCE)
+        if planned not in ("baseline", "restricted"):
+            return ""
+        found = self._cluster.source.read("Namespace", None, dict, namespace) or [{}]
+        return "" if dig(found[0], "metadata", "labels", _ENFORCE) in (planned, "restricted") else planned
 
     def _may_be_lifted(self, refusal: str, namespace: str) -> bool:
         planned = {

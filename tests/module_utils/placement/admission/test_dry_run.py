@@ -28,6 +28,9 @@ def install_policy(shop, kind, version, binding, **spec):
 def test_pod_security_refuses_in_the_servers_words(shop):
     manifest = shop.workload(spec={"strategy": {"type": "Recreate"}}, volumes=HOST_PATH)
     assert shop.findings(manifest) == {}
+    tightened = objects.namespace(shop.name)
+    tightened["metadata"]["labels"] = {ENFORCE: "baseline"}
+    assert "Pod Security level baseline" in shop.findings(tightened, manifest)["unknown"]
     mark_namespace(shop, labels={ENFORCE: "baseline"})
     assert 'violates PodSecurity "baseline:latest": hostPath volumes' in eventually(
         lambda: shop.refusal(manifest), "it"
