@@ -36,7 +36,7 @@ def _sites(chain: Chain, path: Path, taken: list[Path]) -> Iterator[Site]:
     for site in _sites_at(chain, path):
         fields = [field for field in site.fields if not any(is_within(field.path, each) for each in taken)]
         taken += [field.path for field in fields]
-        yield site._replace(fields=fields, switches=_switches(chain[: len(site.path) + 1], site.path))
+        yield site._replace(fields=fields, switches=_switches(chain, path))
     inner: list[tuple[Step, Shape]] = [*block.fields.items(), *([(EACH, block.item)] if block.element else [])]
     for step, schema in inner:
         is_block = schema.kind in ("struct", "map", "list", "any") and step != "affinity"

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..._errors import Warn, abridged
+from ..._layers.layers import CONTAINER_LISTS
 from ..._objects.kinds import KINDS, dig, display_name, is_workload, pod_template, with_pod_template
 from ..._objects.reference import Manifest
 from ..._record.replay import redo
@@ -63,34 +64,37 @@ def _is_current(workload: Manifest) -> bool:
 
 def _by_part(resource: Manifest, parts: Sequence[Part], context: Context, warn: Warn) -> dict[str, list[Manifest]]:
     """By the labels that a table knows, or else by ownership and name."""
-    namespace = dig(resource, "metadata", "namespace")
-    if any(part.labels for part in parts):
-        return {
-            part.name: [
-                each
-                for each in context.items("apps/v1", part.kind, namespace)
-                if part.labels.items() <= (dig(pod_template(each), "metadata", "labels") or {}).items()
-            ]
-            for part in parts
-            if part.labels
-        }
+    labelled = {
+        part.name: [
+            each
+            for each in context.items("apps/v1", part.kind, dig(resource, "metadata", "namespace"))
+            if part.labels.items() <= (dig(pod_template(each), "metadata", "labels") or {}).items()
+        ]
+        for part in parts
+        if part.labels
+    }
+    if any(labelled.values()):
+        return labelled
     found: dict[str, list[Manifest]] = {}
     for workload in owned_workloads(resource, context):
         name = workload["metadata"]["name"].replace(resource["metadata"]["name"], "", 1)
-        for part in _parts_named_in(fold(name), parts) or [""]:
-            found.setdefault(part, []).append(workload)
+        found.setdefault(_part_named_in(fold(name), parts), []).append(workload)
     if strays := found.get(""):
         warn(f"no part is known to be that of {abridged(map(display_name, strays), 5)}, so the preflight leaves it out")
     return found
 
 
-def _parts_named_in(name: str, parts: Sequence[Part]) -> list[str]:
-    """The part with the most of its name in the workload's. Failing that, the outermost or the only one."""
-    scores = {part.name: sum(len(word) for word in map(fold, words_of(part.name)) if word in name) for part in parts}
-    settable = [part.name for part in parts if not (part.switch or part.obstacle)]
-    if best := max(scores.values(), default=0):
-        return [part for part, score in scores.items() if score == best][:1]
-    return settable[:1] if len(settable) == 1 or any(part.outer in settable[:1] for part in parts) else []
+def _part_named_in(name: str, parts: Sequence[Part]) -> str:
+    """The part with the most of its name in the workload's. Failing that, the only one or the outermost, if any."""
+
+    def score(part: Part) -> int:
+        words = {*words_of(part.name), *(part.containers if len(part.containers) == 1 and part.labels else ())}
+        return sum(len(word) for word in set(map(fold, words)) if word in name)
+
+    if score(best := max(parts, key=score)):
+        return best.name
+    first, *others = [part.name for part in parts if not (part.switch or part.obstacle)] or [""]
+    return first if not others or any(part.outer == first for part in parts) else ""
 
 
 def _with_settings(workload: Manifest, before: Pod, after: Pod) -> Manifest:
@@ -98,23 +102,24 @@ def _with_settings(workload: Manifest, before: Pod, after: Pod) -> Manifest:
     main = template["spec"]["containers"][0]["name"]
     # All of the new settings, since the operator may not have caught up with the old ones.
     changes = [*changes_between(TEMPLATE, before, after), *changes_between(TEMPLATE, _bare(after), after)]
-    template = redo(
-        TEMPLATE,
-        template,
-        [_in_container(change, main) for change in changes if change.path[3:] or not _is_container(change)],
-    )
+    template = redo(TEMPLATE, template, [_in_container(change, main) for change in changes if not _is_outline(change)])
     if workload["kind"] == "Pod":  # Its successor is bound afresh.
         template = {**template, "spec": {key: value for key, value in template["spec"].items() if key != "nodeName"}}
+    if workload["kind"] == "ReplicaSet":  # Its owner replaces it with another, as a Deployment does.
+        name = workload["metadata"]["name"]
+        metadata = {"name": name.rpartition("-")[0] or name, "namespace": workload["metadata"]["namespace"]}
+        workload = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": workload["spec"]}
     return with_pod_template(workload, template)
 
 
-def _is_container(change: Change) -> bool:
-    """A whole container that is no more than a name for one of the operator's."""
-    return change.path[1:2] in (("containers",), ("initContainers",)) and not dig(change.after, "image")
+def _is_outline(change: Change) -> bool:
+    """A whole container without an image only stands for one that the operator makes."""
+    is_container = len(change.path) == 3 and change.path[1] in CONTAINER_LISTS
+    return is_container and not dig(change.after or change.before, "image")
 
 
 def _bare(pod: Pod) -> Pod:
-    lists = {key: pod["spec"].get(key) for key in ("containers", "initContainers")}
+    lists = {key: pod["spec"].get(key) for key in CONTAINER_LISTS}
     return {"spec": {key: [{"name": each["name"]} for each in found] for key, found in lists.items() if found}}
 
 

@@ -61,6 +61,7 @@ def test_a_name_alone_is_no_pod(schema):
         (block(deployment=block(spec=block(template=TEMPLATE))), "deployment.spec.template", True),
         (block(backupNodeSelector=LABELS, backupTolerations=TOLERATIONS), "backup", True),
         (block(exporter=block(**PLACED)), "exporter", False),
+        (block(template=block(spec=block("domain", domain=TEXT, **PLACED))), "template", False),
         (block(exporter=block(podTemplate=FREE)), "exporter.podTemplate", False),
         (block(pod=block(enabled=FLAG, **PLACED)), "pod", False),
         (block(placement=block("zone", zone=TEXT, **PLACED)), "placement", False),

@@ -56,7 +56,8 @@ def test_pods_are_found_through_another_custom_resource(create, kube, namespace)
     kube.create(
         {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": {**spec, "terminationGracePeriodSeconds": 0}}
     )
-    assert kafka.apply(ON_POOL, preflight="fail").rows[0]["nodes"] == ["dedicated-1"]
+    done = kafka.apply(ON_POOL, preflight="strict")
+    assert (done.rows[0]["nodes"], done.warnings) == (["dedicated-1"], [])
 
 
 def test_a_workload_of_no_known_part_is_named(create, namespace):
@@ -70,3 +71,11 @@ def test_a_whole_template_that_is_yet_to_be_created_is_judged(operator_kinds, ap
     definition = resource("Rollout", namespace, template=template, replicas=2)
     done = apply(defaults=ON_POOL, components=[{"definition": definition}], preflight="fail")
     assert (done.rows[0]["nodes"], done.warnings) == (POOL_NODES, [])
+
+
+def test_a_replica_set_counts_as_one_that_will_be_replaced(create, namespace):
+    revision = workload("ReplicaSet", "demo-6b7f9", namespace, nodeSelector={"disktype": "hdd"})
+    rollout = create("Rollout", template={"spec": {"containers": [{"name": "app", "image": "app:1"}]}})
+    rollout.own(revision)
+    done = rollout.apply(ON_POOL, preflight="strict")
+    assert (done.rows[0]["nodes"], done.warnings) == (["dedicated-2"], [])

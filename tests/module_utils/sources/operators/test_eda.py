@@ -4,7 +4,7 @@ from ansible_collections.podspec.core.plugins.module_utils._errors import Podspe
 from ansible_collections.podspec.core.plugins.module_utils._sources.operators.operator_sdk import renamed
 from tests.support.crds import resource
 from tests.support.layers import required_affinity
-from tools.objects import POOL_KEY, POOL_NODES, POOL_VALUE
+from tools.objects import POOL_KEY, POOL_NODES, POOL_VALUE, workload
 
 POOL = {POOL_KEY: POOL_VALUE}
 ON_POOL = {"node_selector": POOL, "tolerations": f"{POOL_KEY}={POOL_VALUE}:NoSchedule"}
@@ -84,6 +84,16 @@ def test_an_external_database_gets_no_event_stream_block_and_no_verdict(create, 
         eda.apply(None, {"event_stream": ON_POOL})
     eda.edit(event_stream={"database_secret": "streams"})
     assert eda.apply(ON_POOL).rows[0]["parts"] == BLOCKS
+
+
+@pytest.mark.parametrize("is_labelled", [True, False])
+def test_the_database_is_judged_as_it_runs(create, kube, namespace, is_labelled):
+    eda = create("EDA")
+    labels = {"managed-by": "eda-operator", "part-of": "demo", "component": "database"} if is_labelled else {}
+    labels = {f"app.kubernetes.io/{key}": value for key, value in labels.items()}
+    database = workload("StatefulSet", "demo-postgres-15", namespace, labels, 0, nodeSelector={"disktype": "ssd"})
+    (kube.create if is_labelled else eda.own)(database)
+    assert eda.apply(None, {"database": ON_POOL}, preflight="fail").rows[0]["nodes"] == ["dedicated-1"]
 
 
 def test_a_secret_in_the_same_definition_counts(operator_kinds, apply, namespace):
