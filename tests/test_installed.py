@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from tests.support.docs import code_blocks, named_block
+from tools.binaries import program
 from tools.collection import copy_sources
 from tools.objects import POOL_KEY, eda_application
 
@@ -59,6 +60,21 @@ def test_the_tarball_is_clean_and_runs_the_readme(ansible, kube, namespace, appl
     (ansible.home / "play.yml").write_text(code_blocks("README.md")[0])
     ansible.command("ansible-playbook", "play.yml", "-e", f"workloads_namespace={namespace}")
     assert on_the_pool(kube, application) == ["eda-demo-api", "eda-demo-postgres"]
+
+
+def test_the_shipped_scenario_runs_from_the_tarball(offline_ansible, programs, sources):
+    ansible = offline_ansible
+    del ansible.environment["ANSIBLE_COLLECTIONS_PATH"]
+    ansible.environment.update(TEST_CLUSTER_BIN_DIR=str(program("etcd").parent), NO_COLOR="1")
+    ansible.command("ansible-galaxy", "collection", "build", sources)
+    ansible.command("ansible-galaxy", "collection", "install", "--offline", *ansible.home.glob("*.tar.gz"))
+    copy, molecule = code_blocks("docs/molecule.md", "sh")[0].splitlines()
+    subprocess.run(copy, shell=True, cwd=ansible.home, env=ansible.environment, check=True)
+    run = ansible.command(*molecule.split())
+    for step in ("create", "converge", "idempotence", "verify", "destroy"):
+        assert f"{step}: Executed: Successful" in run.text, run.output
+    assert "Expect it to run on the database pool" in run.text
+    assert not list(ansible.home.rglob(".podspec-cluster"))
 
 
 def test_a_git_url_installs_and_runs_the_guide(ansible, kube, namespace, application, sources):

@@ -7,11 +7,13 @@ import platform
 import sys
 from pathlib import Path
 
+from plugins.module_utils._test_cluster.programs import PACKAGES
+
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / ".build"
 
 TOOLSETS = {
-    "kubernetes": ["kubernetes-server ==1.34.3", "kubernetes-client ==1.34.3", "etcd ==3.4.16"],
+    "kubernetes": PACKAGES,
     "kubernetes-1.17": ["kubernetes-server ==1.17.5"],
     "kubernetes-1.22": ["kubernetes-server ==1.22.4"],
     "kubernetes-1.23": ["kubernetes-server ==1.23.6"],

@@ -23,7 +23,7 @@ ORDER = (
     ("_placement",),
     ("_report",),
     ("_converge",),
-    ("_workloads", "_awx", "_admission", "_helm", "_scheduler"),
+    ("_workloads", "_awx", "_admission", "_helm", "_scheduler", "_test_cluster"),
     ("plugin_utils",),
     ("action", "filter", "modules", "doc_fragments"),
 )

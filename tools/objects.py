@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
+from plugins.module_utils._test_cluster import nodes
 from tools.kube import Kube, KubeError
 
 POOL_KEY, POOL_VALUE = "system/dedicated", "my-node-group"
@@ -18,13 +19,7 @@ def namespace(name: str) -> dict[str, Any]:
 
 def node(name: str, labels: dict[str, str], taints: list[dict[str, str]] | None = None) -> dict[str, Any]:
     room = {"cpu": "64", "memory": "256Gi", "ephemeral-storage": "500Gi", "pods": "500"}
-    return {
-        "apiVersion": "v1",
-        "kind": "Node",
-        "metadata": {"name": name, "labels": {"kubernetes.io/hostname": name, "kubernetes.io/os": "linux", **labels}},
-        "spec": {"taints": taints or []},
-        "status": {"capacity": room, "allocatable": room, "conditions": [{"type": "Ready", "status": "True"}]},
-    }
+    return nodes.node(name, labels, taints or [], room)
 
 
 def create_pools(kube: Kube) -> None:

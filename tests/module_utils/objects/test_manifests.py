@@ -8,9 +8,7 @@ import pytest
 from ansible_collections.podspec.core.plugins.module_utils._objects.manifests import read_manifests
 from tools.binaries import program
 
-WORDS = (
-    "y n N yes yEs NO oFF tRUE 0644 089 0o17 0x1F 0b11 1_000 +1 1e3 1.50 .5 1e999 1:30 2026-01-02 _1 1.2.3 - ~"
-)
+WORDS = "y n N yes yEs NO oFF tRUE 0644 089 0o17 0x1F 0b11 1_000 +1 1e3 1.50 .5 1e999 1:30 2026-01-02 _1 1.2.3 - ~"
 POD = """\
 apiVersion: v1
 kind: Pod

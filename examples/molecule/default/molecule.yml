@@ -1,0 +1,11 @@
+---
+# With no inventory, plays run on the implicit localhost, whose Python is Ansible's own.
+prerun: false
+provisioner:
+  name: ansible
+  env:
+    # So that tasks, kubectl and Helm use the test cluster in place of your own.
+    KUBECONFIG: ${MOLECULE_EPHEMERAL_DIRECTORY}/cluster/kubeconfig
+    K8S_AUTH_KUBECONFIG: ${MOLECULE_EPHEMERAL_DIRECTORY}/cluster/kubeconfig
+scenario:
+  test_sequence: [destroy, create, converge, idempotence, verify, destroy]

@@ -1,0 +1,54 @@
+#!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: _test_cluster
+short_description: Internal. Start or end a control plane on loopback
+description:
+  - Private to this collection's test_cluster role, whose variables are its options. It may change in any release.
+author: The podspec.core contributors (!UNKNOWN)
+options:
+  state: {description: Whether the cluster runs., type: str, choices: [present, absent], default: present}
+  dir: {description: Where the cluster keeps its files., type: path, required: true}
+  nodes: {description: The nodes., type: raw}
+  bin_dir: {description: Where the programs are., type: path}
+"""
+
+EXAMPLES = r"""
+- name: End a cluster, if there is one
+  podspec.core._test_cluster:
+    dir: cluster
+    state: absent
+"""
+
+RETURN = r"""
+kubeconfig: {description: The path of the credential. Empty when there is no cluster., type: str, returned: success}
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._errors import PodspecError
+from ..module_utils._test_cluster.job import ensure_cluster
+
+
+def main() -> None:
+    module = AnsibleModule(
+        {
+            "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+            "dir": {"type": "path", "required": True},
+            "nodes": {"type": "raw"},
+            "bin_dir": {"type": "path"},
+        },
+        supports_check_mode=True,
+    )
+    try:
+        result = ensure_cluster(module.params, module.check_mode, module.warn)
+    except PodspecError as error:
+        module.fail_json(msg=str(error))
+    module.exit_json(**result)
+
+
+if __name__ == "__main__":
+    main()
