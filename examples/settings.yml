@@ -1,12 +1,11 @@
 ---
 # ansible-playbook podspec.core.workloads -e @examples/settings.yml
-workloads_namespace: eda
+workloads_namespace: "*"
 workloads_defaults:
-  node_selector: {system/dedicated: my-node-group}
-  tolerations: ["system/dedicated=my-node-group:NoSchedule"]
+  node_selector: {pool: dedicated}
+  tolerations: "system/dedicated=my-node-group:NoSchedule"
 workloads_components:
-  - label_selector: app.kubernetes.io/part-of=eda-demo
-  - name: eda-demo-api
-    settings: {resources: {limits: {memory: 1Gi}}}
-  - label_selector: app.kubernetes.io/component=database
-    settings: {node_selector: {disktype: ssd}}
+  - {all: true, on_nodes: pool=shared}
+workloads_preflight: strict
+workloads_serial: 2
+workloads_rollback: failed

@@ -8,16 +8,17 @@ import tarfile
 import pytest
 import yaml
 
+from tests.support.crds import resource
 from tests.support.docs import code_blocks, named_block
 from tools.binaries import program
 from tools.collection import copy_sources
-from tools.objects import POOL_KEY, eda_application
+from tools.objects import POOL_KEY, shop_application
 
 
 @pytest.fixture
 def application(ansible, kube, namespace):
     ansible.environment["ANSIBLE_COLLECTIONS_PATH"] = str(ansible.home / "collections")
-    return [kube.create(manifest) for manifest in eda_application(namespace)]
+    return [kube.create(manifest) for manifest in shop_application(namespace)]
 
 
 def on_the_pool(kube, application):
@@ -39,7 +40,8 @@ def sources(tmp_path_factory):
     return sources
 
 
-def test_the_tarball_is_clean_and_runs_the_readme(ansible, kube, namespace, application, sources):
+@pytest.mark.usefixtures("application", "operator_kinds")
+def test_the_tarball_is_clean_and_runs_the_readme(ansible, kube, namespace, sources):
     ansible.command("ansible-galaxy", "collection", "build", sources)
     [tarball] = ansible.home.glob("podspec-core-*.tar.gz")
     with tarfile.open(tarball) as archive:
@@ -57,9 +59,11 @@ def test_the_tarball_is_clean_and_runs_the_readme(ansible, kube, namespace, appl
     assert [line for line in done.stdout.splitlines() if line.startswith(("WARNING", "ERROR"))] == []
 
     ansible.command("ansible-galaxy", "collection", "install", "--offline", tarball)
-    (ansible.home / "play.yml").write_text(code_blocks("README.md")[0])
-    ansible.command("ansible-playbook", "play.yml", "-e", f"workloads_namespace={namespace}")
-    assert on_the_pool(kube, application) == ["eda-demo-api", "eda-demo-postgres"]
+    eda = kube.create(resource("EDA", namespace))
+    tasks = yaml.safe_load(code_blocks("README.md")[0].replace("namespace: eda", f"namespace: {namespace}"))
+    printed = ansible.play(tasks).output.replace(f"{namespace}/", "eda/")
+    assert " ".join(code_blocks("README.md", "text")[0].split()) in " ".join(printed.split())
+    assert kube.get(eda)["spec"]["ui"]["tolerations"][0]["key"] == POOL_KEY
 
 
 def test_the_shipped_scenario_runs_from_the_tarball(offline_ansible, programs, sources):
@@ -85,4 +89,4 @@ def test_a_git_url_installs_and_runs_the_guide(ansible, kube, namespace, applica
     for line in code_blocks("docs/workloads.md", "sh")[0].splitlines():
         assert ansible.command(*shlex.split(line)).changed
         moved.append(on_the_pool(kube, application))
-    assert moved == [[], ["eda-demo-api", "eda-demo-postgres"], []]
+    assert moved == [[], ["api", "db"], []]

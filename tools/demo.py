@@ -1,4 +1,4 @@
-"""Moves an application to a tainted pool on a throwaway real control plane, and moves it back."""
+"""Retires a node pool on a throwaway real control plane, through a typo and a failed rollout, and undoes it."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,10 @@ from tools import binaries, objects
 from tools.control_plane import control_plane
 from tools.environment import isolated_environment
 from tools.kube import Kube, eventually
+from tools.kubelet import Kubelet, Pod, is_ready
 
 SETTINGS = binaries.ROOT / "examples" / "settings.yml"
-NAMESPACE = "eda"
+NAMESPACE = "shop"
 _QUIET = {
     "ANSIBLE_DISPLAY_SKIPPED_HOSTS": "false",
     "ANSIBLE_DEPRECATION_WARNINGS": "false",  # kubernetes.core's own.
@@ -29,9 +31,9 @@ def heading(text: str) -> None:
     print(f"\n{'=' * 100}\n{text}\n{'=' * 100}", flush=True)
 
 
-def run_playbook(environment: dict[str, str], expected: str, *flags: str, **variables: Any) -> None:
+def run_playbook(environment: dict[str, str], expected: str, **variables: Any) -> None:
     """`expected` is a part of the output that shows the step did what its heading says."""
-    command = ["ansible-playbook", "podspec.core.workloads", f"-e@{SETTINGS}", f"-e{json.dumps(variables)}", *flags]
+    command = ["ansible-playbook", "podspec.core.workloads", f"-e@{SETTINGS}", f"-e{json.dumps(variables)}"]
     output = ""
     with subprocess.Popen(
         command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -44,19 +46,47 @@ def run_playbook(environment: dict[str, str], expected: str, *flags: str, **vari
         sys.exit(f"The demo went wrong: expected {expected!r} in the output above.")
 
 
-def show_pods(kube: Kube, nodes: list[str]) -> None:
-    """Waits until the real scheduler has bound each workload's pod to one of these nodes."""
-    wanted = sorted(each["metadata"]["name"] for each in objects.eda_application(NAMESPACE))
-
-    def settled() -> list[Any] | None:
-        objects.mark_bound_pods_ready(kube, NAMESPACE)
+def show_pods(kube: Kube) -> None:
+    def settled() -> list[Pod] | None:
         pods = kube.items("v1", "Pod", NAMESPACE)
-        is_complete = sorted(pod["metadata"]["labels"]["app"] for pod in pods) == wanted
-        return pods if is_complete and all(pod["spec"].get("nodeName") in nodes for pod in pods) else None
+        return pods if len(pods) == len(objects.shop_application(NAMESPACE)) and all(map(is_ready, pods)) else None
 
-    print(f"\n{'POD':44}NODE")
-    for pod in eventually(settled, f"the pods to land on {', '.join(nodes)}"):
-        print(f"{pod['metadata']['name']:44}{pod['spec']['nodeName']}", flush=True)
+    print(f"\n{'POD':32}NODE")
+    for pod in eventually(settled, "the pods to be ready"):
+        print(f"{pod['metadata']['name']:32}{pod['spec']['nodeName']}", flush=True)
+
+
+def crashes_on_the_new_pool(kube: Kube, pod: Pod) -> bool:
+    """For the stand-in kubelet: a failure that no preflight could foresee."""
+    is_doomed = pod["metadata"]["labels"]["app"] == "search" and pod["spec"]["nodeName"] in objects.POOL_NODES
+    if is_doomed and not pod["status"].get("containerStatuses"):
+        status = {"name": "app", "image": "app:1", "imageID": "", "ready": False, "restartCount": 3}
+        state = {"waiting": {"reason": "CrashLoopBackOff"}}
+        kube.patch(pod, {"status": {"containerStatuses": [{**status, "state": state}]}}, "status")
+    return is_doomed
+
+
+def tell_the_story(kube: Kube, kubelet: Kubelet, environment: dict[str, str]) -> None:
+    show_pods(kube)
+    heading(f"The job: retire the pool `shared`\n\n{SETTINGS.read_text()}")
+
+    heading("1. A typo is refused before anything is written")
+    run_playbook(environment, "did you mean dedicated", workloads_defaults={"node_selector": "pool=dedicatd"})
+
+    heading("2. The move goes in batches. `search` crashes on the new pool, and is rolled back")
+    kubelet.unready = partial(crashes_on_the_new_pool, kube)
+    run_playbook(environment, "Deployment shop/search rolled back")
+    show_pods(kube)
+
+    heading("3. Once `search` is mended, the same command finishes the move")
+    kubelet.unready = lambda _pod: False
+    run_playbook(environment, "failed=0")
+    show_pods(kube)
+
+    heading("4. Undo, without the settings")
+    undo = {"state": "absent", "owner": "*", "prune": True, "defaults": None, "components": None, "serial": None}
+    run_playbook(environment, "failed=0", **{f"workloads_{name}": value for name, value in undo.items()})
+    show_pods(kube)
 
 
 def demo_on_a_cluster(home: Path) -> None:
@@ -65,29 +95,15 @@ def demo_on_a_cluster(home: Path) -> None:
         plane.start_scheduler()
         plane.start_controllers()
         objects.create_pools(plane.kube)
-        for manifest in (objects.namespace(NAMESPACE), *objects.eda_application(NAMESPACE)):
+        for manifest in (objects.namespace(NAMESPACE), *objects.shop_application(NAMESPACE)):
             plane.kube.create(manifest)
-        environment = {**isolated_environment(home, plane.kubeconfig), **_QUIET}
-        show_pods(plane.kube, objects.SHARED_NODES)
-
-        heading("1. A typo is refused before anything is written")
-        run_playbook(environment, "did you mean dedicated", workloads_defaults={"node_selector": "pool=dedicatd"})
-
-        heading(f"2. Move to the tainted pool\n\n{SETTINGS.read_text()}")
-        run_playbook(environment, "failed=0", "--diff")
-        show_pods(plane.kube, objects.POOL_NODES)
-
-        heading("3. A second run changes nothing")
-        run_playbook(environment, "changed=0 unreachable=0 failed=0")
-
-        heading("4. Undo, with workloads_state=absent")
-        run_playbook(environment, "failed=0", workloads_state="absent")
-        show_pods(plane.kube, objects.SHARED_NODES)
+        with Kubelet(plane.kube, NAMESPACE).running() as kubelet:
+            tell_the_story(plane.kube, kubelet, {**isolated_environment(home, plane.kubeconfig), **_QUIET})
 
 
 def demo_without_a_cluster(home: Path) -> None:
     heading(f"No control plane: {binaries.UNAVAILABLE}.\nShowing what the settings would change in a manifest.")
-    variables = {"manifest": objects.eda_application(NAMESPACE)[0], **yaml.safe_load(SETTINGS.read_text())}
+    variables = {"manifest": objects.shop_application(NAMESPACE)[0], **yaml.safe_load(SETTINGS.read_text())}
     message = "msg={{ manifest | podspec.core.explain(workloads_defaults) }}"
     command = ["ansible", "localhost", "-m", "debug", "-a", message, "-e", json.dumps(variables)]
     subprocess.run(command, env=isolated_environment(home), stdin=subprocess.DEVNULL, check=True)

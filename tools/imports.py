@@ -21,7 +21,7 @@ ORDER = (
     ("_sources",),
     ("_selection",),
     ("_placement",),
-    ("_report",),
+    ("_report", "_rollouts"),
     ("_converge",),
     ("_workloads", "_awx", "_admission", "_helm", "_scheduler", "_test_cluster"),
     ("plugin_utils",),

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import Any
 
 from plugins.module_utils._test_cluster import nodes
-from tools.kube import Kube, KubeError
+from tools.kube import Kube
 
 POOL_KEY, POOL_VALUE = "system/dedicated", "my-node-group"
 SHARED_NODES = ["shared-1", "shared-2"]
@@ -54,22 +53,8 @@ def workload(
     }
 
 
-def mark_bound_pods_ready(kube: Kube, namespace: str) -> None:
-    """Reports what a kubelet would, so that rollouts go on."""
-    ready = {"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}
-    for pod in kube.items("v1", "Pod", namespace):
-        if pod["spec"].get("nodeName") and pod["status"]["phase"] == "Pending":
-            with suppress(KubeError):  # Its controller may just have deleted it.
-                kube.patch(pod, ready, "status")
-
-
-def eda_application(namespace: str) -> list[dict[str, Any]]:
-    """Workloads named and labelled as eda-server-operator's are."""
-
-    def labels(component: str) -> dict[str, str]:
-        return {"app.kubernetes.io/part-of": "eda-demo", "app.kubernetes.io/component": component}
-
+def shop_application(namespace: str) -> list[dict[str, Any]]:
     return [
-        *(workload("Deployment", f"eda-demo-{name}", namespace, labels(name)) for name in ("api", "ui", "worker")),
-        workload("StatefulSet", "eda-demo-postgres", namespace, labels("database")),
+        *(workload("Deployment", name, namespace) for name in ("api", "mailer", "search", "web")),
+        workload("StatefulSet", "db", namespace, {"app.kubernetes.io/component": "database"}),
     ]

@@ -4,8 +4,9 @@ from typing import Any
 
 from ..module_utils._admission.job import apply_admission
 from ..module_utils._awx.job import apply_awx
+from ..module_utils._converge.pace import PACE_OPTIONS
 from ..module_utils._scheduler.job import deploy_scheduler, read_server_version
-from ..plugin_utils._host import HostAction
+from ..plugin_utils._host import HostAction, validated
 
 _JOBS = {job.__name__: job for job in (apply_admission, apply_awx, deploy_scheduler, read_server_version)}
 
@@ -17,4 +18,7 @@ class ActionModule(HostAction):
         options = {name.partition("_")[2]: self._variable(name) for name in names}
         for name in (name for name in names if name.endswith("_request_timeout")):
             self._limit_requests(options["request_timeout"], name)
+        # Older cores give every variable that was set on the command line as text.
+        paced = {name: option for name, option in PACE_OPTIONS.items() if name in options}
+        options.update(validated(paced, {name: options[name] for name in paced}))
         return _JOBS[arguments["job"]](self, {**options, **arguments.get("options", {})})

@@ -9,7 +9,7 @@ from ansible.module_utils.parsing.convert_bool import boolean
 
 from ..module_utils._converge.checks import Check, read_check
 from ..module_utils._errors import PodspecError
-from ..module_utils._helm.placement import check_release
+from ..module_utils._helm.placement import check_release, namespace_labels
 from ..module_utils._helm.release import check_versions, read_release, task_result
 from ..module_utils._helm.settings import Settings
 from ..module_utils._k8s.connection import connection_argument_spec
@@ -28,6 +28,11 @@ class ActionModule(HostAction):
         given = [self._variable(name) if is_present else None for name in ("helm_defaults", "helm_components")]
         settings = Settings.read(given[0], given[1], warn)
         check = read_check(self._check_options(), "helm_", warn) if is_present else Check("skip", "")
+        # Our own reads go through the release's connection.
+        self._credentials = {name: options[name] for name in connection_argument_spec() if name in options}
+        self.check_mode = bool(self._task.check_mode)
+        if settings.needs_namespaces:
+            settings = settings._replace(namespaces=self.read(namespace_labels))
         request = {
             "settings": settings,
             "namespace": str(options["release_namespace"]),
@@ -39,9 +44,7 @@ class ActionModule(HostAction):
         result, report = self._run_release(options, request, is_present)
         placed = {}
         if check.mode != "skip" and report["verdict"].get("changed") and not result.get("failed"):
-            # That run stopped after its rehearsal. The preflight reads through the release's own connection.
-            self._credentials = {name: options[name] for name in connection_argument_spec() if name in options}
-            self.check_mode = bool(self._task.check_mode)
+            # That run stopped after its rehearsal.
             placed = check_release(self, report, str(options["release_namespace"]), check)
             if not (self.check_mode or any(each.refusal for parts in placed.values() for each in parts.values())):
                 result, report = self._run_release(options, {**request, "is_for_preflight": False}, is_present)

@@ -36,11 +36,14 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils._admission.job import installed_placement, plan_admission, policy_status
 from ..module_utils._awx.job import plan_awx
 from ..module_utils._collector import collector_paused
+from ..module_utils._converge.loop import take_baselines
 from ..module_utils._converge.plan import Run
 from ..module_utils._converge.read_back import read_back
-from ..module_utils._converge.rollout import wait_for_rollouts
+from ..module_utils._converge.rollback import plan_rollback
+from ..module_utils._converge.stuck_pods import find_stuck_pods, is_there
+from ..module_utils._converge.wait import look_at_rollouts
 from ..module_utils._errors import PodspecError
-from ..module_utils._helm.placement import place_release
+from ..module_utils._helm.placement import namespace_labels, place_release
 from ..module_utils._k8s.connection import connect, connection_argument_spec
 from ..module_utils._scheduler.job import server_version
 from ..module_utils._transport import pack, unpack
@@ -48,15 +51,20 @@ from ..module_utils._workloads.plan import plan_workloads
 
 _OPTIONS = {"step": "str", "arguments": "str", "request_timeout": "float"}
 STEPS: list[Any] = [
+    find_stuck_pods,
     installed_placement,
+    is_there,
+    look_at_rollouts,
+    namespace_labels,
     place_release,
     plan_admission,
     plan_awx,
+    plan_rollback,
     plan_workloads,
     policy_status,
     read_back,
     server_version,
-    wait_for_rollouts,
+    take_baselines,
 ]
 
 

@@ -14,14 +14,17 @@ description:
 author: The podspec.core contributors (!UNKNOWN)
 extends_documentation_fragment: kubernetes.core.k8s_auth_options
 options:
-  namespace: {description: The namespace for components and manifests that name none., type: str}
+  namespace:
+    description: For components and manifests that name none. One, a list, or V(*) for all but the cluster's own.
+    type: raw
   defaults: {description: A layer for every selected workload. It selects nothing by itself., type: raw}
   components:
     description:
-      - A list. Each entry has C(settings) (a layer), optional C(kind) and C(namespace), and one of C(name),
-        C(label_selector) or C(definition).
-      - For a custom resource, C(parts) holds a layer for each named part, over C(settings).
-      - Without C(kind), Deployments, StatefulSets, DaemonSets and CronJobs are searched.
+      - A list. Each entry has one of C(name), C(label_selector), C(definition) and C(all), and may narrow that with
+        C(kind), C(namespace), C(namespace_selector), C(on_nodes) and C(exclude).
+      - It gives C(settings) (a layer), C(parts) (for a custom resource, a layer for each part) and C(strategy).
+      - With C(optional) it may match nothing. C(owned) is V(patch), V(skip) or V(follow) for an operator's workloads.
+      - Without C(kind), Deployments, StatefulSets, CronJobs and, but for C(all), DaemonSets are searched.
     type: raw
   ignore: {description: Layer keys to skip such as an operator's C(replicas)., type: list, elements: str}
   state:
@@ -49,7 +52,19 @@ options:
   retries: {description: How often to try a write again after a conflict or a server error., type: int, default: 5}
   request_timeout: {description: Seconds for each request to the API server with its retries., type: int, default: 90}
   wait: {description: Wait for the rollouts., type: bool, default: false}
-  wait_timeout: {description: Seconds to wait for the rollouts., type: int, default: 300}
+  wait_timeout: {description: Seconds to wait for the rollouts of one batch., type: int, default: 300}
+  serial:
+    description: Write so many objects at a time, or a percentage. The next batch starts when this one's pods are ready.
+    type: raw
+  rollback:
+    description: When a rollout fails, put back the V(failed) objects or V(all) of this run. It implies O(wait).
+    type: str
+    choices: [none, failed, all]
+    default: none
+  delete_stuck_pods:
+    description: Delete a StatefulSet's unready pod of an outdated revision, which Kubernetes never replaces.
+    type: bool
+    default: false
 attributes:
   check_mode: {description: Can run in check mode., support: full}
   diff_mode: {description: Shows the changed fields without env values., support: full}
@@ -87,7 +102,7 @@ workloads:
     action:
       description: What happened to it. In check mode, what would.
       type: str
-      choices: [unchanged, changed, created, restored, failed, not_started, unconfirmed]
+      choices: [unchanged, changed, created, restored, failed, not_started, rolled_back, unconfirmed]
     fields: {description: The fields that changed., type: list, elements: str}
     verdict: {description: The preflight's verdict if it judged the pods., type: str}
     nodes: {description: Every node that can take a pod., type: list, elements: str}
@@ -100,6 +115,14 @@ workloads:
       type: list
       elements: dict
       returned: for a custom resource
-    msg: {description: What went wrong and how to mend it., type: str, returned: where something did}
+    batch: {description: Its batch counted from 1., type: int, returned: with O(serial)}
+    pods: {description: How many of its pods run on which pool., type: dict, returned: after a wait}
+    deleted_pods: {description: Its stuck pods that were deleted., type: list, elements: str, returned: if any}
+    msg: {description: What went wrong and how to mend it or which pods stay., type: str, returned: if there is cause}
+uncovered_pods:
+  description: The pods that a component means and no setting reaches, with C(namespace), C(name), C(node), C(reason).
+  returned: always
+  type: list
+  elements: dict
 table: {description: The rows as the task prints them., type: list, elements: str, returned: always}
 """

@@ -42,7 +42,10 @@ class Host:
     def __init__(self, kubeconfig, check_mode=False, request_timeout=90):
         self.kubeconfig, self.check_mode, self.request_timeout = str(kubeconfig), check_mode, request_timeout
         self.api = connect({"kubeconfig": self.kubeconfig}, request_timeout)
-        self.warnings, self.writes = [], []
+        self.warnings, self.writes, self.shown = [], [], []
+
+    def show(self, text):
+        self.shown.append(text)
 
     def warn(self, message):
         if message not in self.warnings:

@@ -58,7 +58,7 @@ def relay_to(cluster):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             request = Request(self.command, self.path, self.headers.get("Content-Type"))
             relay.requests.append(request)
-            fault = relay.before(request)
+            fault = relay.before(request) or None
             fault = Fault(fault) if isinstance(fault, int) else fault
             if not fault or fault.is_forwarded:
                 upstream = http.client.HTTPSConnection("127.0.0.1", cluster.port, context=upstream_tls)

@@ -7,7 +7,13 @@ import sys
 from tools import binaries
 from tools.bench import combine, placement, workloads
 
-GROUPS = {"workloads": workloads.rows, "combine": combine.rows, "placement": placement.rows}
+GROUPS = {
+    "workloads": workloads.rows,
+    "batches": workloads.batch_rows,
+    "record": workloads.record_rows,
+    "combine": combine.rows,
+    "placement": placement.rows,
+}
 
 if not binaries.AVAILABLE:
     sys.exit(f"No benchmarks: {binaries.UNAVAILABLE}.")

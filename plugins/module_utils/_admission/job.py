@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from .._converge.checks import Check, placements_of, read_check
 from .._converge.edits import Edit, as_plan, plan_replacement
 from .._converge.loop import converge
+from .._converge.pace import Pace
 from .._converge.plan import Host, Plan, Run, Write
 from .._errors import PodspecError
 from .._k8s.api import Api, ApiError, NotServedError
@@ -44,7 +45,7 @@ def apply_admission(host: Host, options: dict[str, Any]) -> dict[str, Any]:
     check = read_check(options, "admission_", host.warn, is_undo=placement is None)
     request = Request(read_name(options["name"] or ""), placement, check)
     awaited = placement or host.read(installed_placement, request.name)
-    report = converge(host, plan_admission, request, int(options["retries"]))
+    report = converge(host, plan_admission, request, Pace(int(options["retries"])))
     in_force = False
     pods: list[dict[str, Any]] = []
     try:

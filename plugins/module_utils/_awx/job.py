@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from .._converge.checks import Check, checked_edits, read_check
 from .._converge.edits import as_plan, plan_each, plan_edit
 from .._converge.loop import converge
+from .._converge.pace import read_pace
 from .._converge.plan import Host, Plan, Run
 from .._errors import PodspecError, Warn, suggestion, type_name
 from .._k8s.api import ApiError, NotServedError
@@ -18,7 +19,7 @@ from .._layers.settings import Settings
 from .._layers.where import Where
 from .._objects.reference import Manifest, ObjectRef
 from .._record.record import Owner
-from .._selection.search import Target
+from .._selection.selection import Target
 from .._sources.context import Context
 from .._sources.operators.awx import COMPONENTS
 
@@ -42,7 +43,7 @@ def apply_awx(host: Host, options: dict[str, Any]) -> dict[str, Any]:
         defaults = read_layers(options["defaults"], "awx_defaults", host.warn)
         settings = Settings(defaults, _read_components(options["components"], host.warn))
     check = read_check(options, "awx_", host.warn, is_undo=settings is None)
-    report = converge(host, plan_awx, Request(namespace, name, settings, check), int(options["retries"]))
+    report = converge(host, plan_awx, Request(namespace, name, settings, check), read_pace(options, "awx_"))
     parts = [pair for row in report.rows for pair in row.placements.items()]
     return {
         **report.result(),

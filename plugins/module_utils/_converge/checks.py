@@ -22,11 +22,12 @@ class Check(NamedTuple):
     mode: str
     variable: str  # The name under which the user sets the mode.
     node_pools: Sequence[Any] = ()
+    deletes_stuck_pods: bool = False
 
 
 def read_check(options: dict[str, Any], prefix: str, warn: Warn, is_undo: bool = False) -> Check:
     """From the options `preflight` and `node_pools`. A mistake in the pools does not block an undo."""
-    check = Check(options["preflight"], f"{prefix}preflight")
+    check = Check(options["preflight"], f"{prefix}preflight", deletes_stuck_pods=bool(options.get("delete_stuck_pods")))
     if options.get("node_pools"):
         from .._placement.pools.declared import read_node_pools  # It loads much of the predictor.
 
@@ -54,7 +55,17 @@ def placements_of(
         return []
     from .._placement.preflight import preflight  # Most runs change nothing, and need not load the predictor.
 
-    return preflight(run.api, manifests, check.mode, run.warn, check.variable, check.node_pools, undone, dry_runs)
+    return preflight(
+        run.api,
+        manifests,
+        check.mode,
+        run.warn,
+        check.variable,
+        check.node_pools,
+        undone,
+        dry_runs,
+        check.deletes_stuck_pods,
+    )
 
 
 def checked_edits(run: Run, edits: Sequence[Edit], check: Check, undone: Collection[ObjectRef] = ()) -> list[Edit]:

@@ -16,7 +16,7 @@ LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 def outline(manifest: dict[str, Any]) -> dict[str, Any]:
     """Which fields a manifest holds, without their values."""
-    return _outline(_shape(manifest), manifest)
+    return _outline(shape_of_manifest(manifest), manifest)
 
 
 def apply_definition(live: dict[str, Any], former: dict[str, Any] | None, manifest: dict[str, Any]) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def apply_definition(live: dict[str, Any], former: dict[str, Any] | None, manife
     if former is None:  # An operator that used `apply: true` until now has left its last manifest.
         with suppress(ValueError):
             former = json.loads(dig(live, "metadata", "annotations", LAST_APPLIED) or "{}")
-    applied = _three_way(_shape(manifest), live, former, manifest)
+    applied = _three_way(shape_of_manifest(manifest), live, former, manifest)
     for name in ("strategy", "updateStrategy"):
         # The server's default for a rolling update is refused beside any other type.
         if dig(manifest, "spec", name, "type") in ("Recreate", "OnDelete"):
@@ -49,12 +49,12 @@ def unknown_fields(sent: dict[str, Any], stored: dict[str, Any]) -> list[str]:
     """The API server drops a misspelt field with no more than a warning, which nobody would see."""
     return [
         path_text(each.path)
-        for each in changes_between(_shape(sent), sent, stored)
+        for each in changes_between(shape_of_manifest(sent), sent, stored)
         if each.before and each.after is None
     ]
 
 
-def _shape(manifest: dict[str, Any]) -> Shape:
+def shape_of_manifest(manifest: dict[str, Any]) -> Shape:
     shape = Shape("struct")
     if is_workload(manifest):
         shape = TEMPLATE

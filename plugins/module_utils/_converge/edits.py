@@ -10,23 +10,25 @@ from typing import NamedTuple
 from .._errors import PodspecError, abridged
 from .._k8s.api import ApiError, at_once
 from .._merge.service_account import with_service_account_alias
+from .._objects.kinds import is_workload
 from .._objects.reference import Manifest, ObjectRef
 from .._placement.result import Placement
-from .._record.annotation import read_record, record_text, with_record
+from .._record.annotation import read_record, with_record
 from .._record.original import earlier_revisions, recorded_changes
 from .._record.owners import is_recorded, with_owner
-from .._record.record import SPELLING, Owner, Record, digest
+from .._record.record import SPELLING, Owner, Record
 from .._record.replay import undo
 from .._report.rows import Row
+from .._rollouts.stuck import may_be_stuck
 from .._schema.changes import Change, changes_between, path_key
 from .._schema.shapes import ANY
-from .._selection.search import Target
+from .._selection.selection import Target
 from .._sources.context import Context
 from .._sources.registry import is_custom, source_of
 from .._sources.source import PodSource
 from .definitions import apply_definition, as_stored, outline, unknown_fields
 from .field_managers import Fields, restored_fields, union, written_fields
-from .patches import basis_of, locked, merge_patch, without_server_fields
+from .patches import locked, merge_patch, without_server_fields
 from .plan import Plan, Run, Write
 from .rebuild import Rebuilt, rebuild
 
@@ -45,7 +47,9 @@ class Edit(NamedTuple):
 
 
 def as_plan(edits: Sequence[Edit]) -> Plan:
-    return Plan([each.row for each in edits], [each.write for each in edits if each.write and not each.row.problem])
+    writes = [each.write for each in edits if each.write and not each.row.problem]
+    with_pods = [each.row.ref for each in edits if each.source.has_pods]
+    return Plan([each.row for each in edits], writes, with_pods)
 
 
 def plan_each(plan: Callable[[Target], Edit], targets: Sequence[Target]) -> list[Edit]:
@@ -61,8 +65,8 @@ def plan_each(plan: Callable[[Target], Edit], targets: Sequence[Target]) -> list
 def plan_edit(run: Run, context: Context, who: Owner, target: Target) -> Edit:
     """Gives this owner the target's settings in place of its earlier ones. Without settings, the owner leaves."""
     live, definition, settings = target.live, target.definition, target.settings
-    definition = definition and _own_content(as_stored(definition))
-    current, record = _own_content(live or definition or {}), read_record(live)
+    definition = definition and own_content(as_stored(definition))
+    current, record = own_content(live or definition or {}), read_record(live)
     ref, source = ObjectRef.of(current), _source_for(target, record, context)
     former = next((each for each in record.owners if each.key == who.key), who)
     own = settings and who._replace(
@@ -71,8 +75,9 @@ def plan_edit(run: Run, context: Context, who: Owner, target: Target) -> Edit:
         time=datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
     )
     owners = with_owner(record.owners, who, own)
+    is_unwell = bool(live and (may_be_stuck(live) if is_workload(live) else source.has_pods))
     if not own and not record.release and len(owners) == len(record.owners):
-        return Edit(Row.of(current, "unchanged"), current)
+        return Edit(Row.of(current, "unchanged")._replace(may_be_stuck=is_unwell), current, source=source)
 
     def warn(message: str) -> None:
         run.warn(f"{ref}: {message}")
@@ -89,7 +94,7 @@ def plan_edit(run: Run, context: Context, who: Owner, target: Target) -> Edit:
     coverage = source.coverage(rebuilt.base, own.settings, run.warn) if own and not own.settings.is_empty else None
     for message in source.caveats if coverage or wanted != current else ():
         warn(message)
-    stored, written = (current, {}) if live and wanted == current else _dry_run(run, live, wanted, is_undo=not own)
+    stored, written = (current, {}) if live and wanted == current else dry_run(run, live, wanted, is_undo=not own)
     if own and stored != wanted:
         source.check_stored(rebuilt.base, wanted, stored, own.settings, run.warn)
     after = _record_after(source, current, record, rebuilt, stored)
@@ -101,8 +106,8 @@ def plan_edit(run: Run, context: Context, who: Owner, target: Target) -> Edit:
         and not is_rebased
         and is_recorded(record, after, former, lambda: _stands_in(source, rebuilt, former, own))
     ):
-        unchanged = Row.of(current, "unchanged")._replace(coverage=coverage)
-        return _release(live, record) if record.release else Edit(unchanged, current)
+        unchanged = Row.of(current, "unchanged")._replace(coverage=coverage, may_be_stuck=is_unwell)
+        return plan_release(live, record) if record.release else Edit(unchanged, current, source=source)
     for message in rebuilt.notes:
         warn(message)
     if definition and (dropped := unknown_fields(wanted, stored)):
@@ -117,9 +122,13 @@ def plan_edit(run: Run, context: Context, who: Owner, target: Target) -> Edit:
     view = source.get(stored)
     outside = changes_between(ANY, source.put(current, view), stored) if live and definition else ()
     row = Row.of(stored, ("changed" if own else "restored") if live else "created", [*changes, *outside])
-    write = _write(live, with_record(wanted, after), with_record(stored, after))
+    write = planned_write(live, with_record(wanted, after), with_record(stored, after))
     return Edit(
-        row._replace(coverage=coverage), stored, write._replace(has_sequel=bool(after.release)), changes, source
+        row._replace(coverage=coverage, may_be_stuck=is_unwell),
+        stored,
+        write._replace(has_sequel=bool(after.release)),
+        changes,
+        source,
     )
 
 
@@ -127,11 +136,11 @@ def plan_replacement(run: Run, live: Manifest | None, manifest: Manifest) -> Edi
     """For an object that is wholly ours, and so needs no record. Only others' labels and annotations stay."""
     current = without_server_fields(live or manifest)
     wanted = {**manifest, "metadata": apply_definition(current, {}, manifest)["metadata"]}
-    stored = _dry_run(run, live, wanted)[0]
+    stored = dry_run(run, live, wanted)[0]
     if live and stored == current:
         return Edit(Row.of(current, "unchanged"), current)
     row = Row.of(stored, "changed", list(changes_between(ANY, current, stored))) if live else Row.of(stored, "created")
-    return Edit(row, stored, _write(live, wanted, stored))
+    return Edit(row, stored, planned_write(live, wanted, stored))
 
 
 def _source_for(target: Target, record: Record, context: Context) -> PodSource:
@@ -175,34 +184,36 @@ def _stands_in(source: PodSource, rebuilt: Rebuilt, former: Owner, own: Owner | 
         return False
 
 
-def _release(live: Manifest, record: Record) -> Edit:
+def plan_release(live: Manifest, record: Record) -> Edit:
     wanted = with_record(without_server_fields(live), record._replace(release=None))
-    return Edit(Row.of(wanted, "restored"), wanted, _write(live, wanted, wanted, record.release))
+    return Edit(Row.of(wanted, "restored"), wanted, planned_write(live, wanted, wanted, record.release))
 
 
-def _write(live: Manifest | None, wanted: Manifest, stored: Manifest, release: Fields | None = None) -> Write:
-    expected, records = digest(stored), (record_text(live), record_text(wanted))
+def planned_write(live: Manifest | None, wanted: Manifest, stored: Manifest, release: Fields | None = None) -> Write:
     if not live:
         # The module would patch an object that has come since the read. A made-up UID lets it create, and no more.
         body = {**wanted, "metadata": {**wanted["metadata"], "uid": str(uuid.uuid4())}}
-        return Write("create", body, expected=expected, records=records)
+        return Write("create", body, after=stored)
     patch = merge_patch(without_server_fields(live), wanted)
     body = locked(patch, live, release)
-    return Write("patch", body, patch, release=release, basis=basis_of(live), expected=expected, records=records)
+    before = without_server_fields(live)
+    before["metadata"]["uid"] = live["metadata"]["uid"]
+    return Write("patch", body, patch, release=release, before=before, after=stored)
 
 
-def _own_content(manifest: Manifest) -> Manifest:
+def own_content(manifest: Manifest) -> Manifest:
     return with_record(without_server_fields(manifest), Record())
 
 
-def _dry_run(run: Run, live: Manifest | None, wanted: Manifest, is_undo: bool = False) -> tuple[Manifest, Fields]:
+def dry_run(run: Run, live: Manifest | None, wanted: Manifest, is_undo: bool = False) -> tuple[Manifest, Fields]:
     """The object as it would be stored, and the fields that the write would come to own."""
+
+    def warn(text: str) -> None:
+        if not text.startswith("unknown field"):  # What the server drops gets a warning of ours, with the mend.
+            run.warn(f"{ObjectRef.of(wanted)}: the API server warns: {text}")
+
     try:
-        stored = run.api.dry_run(
-            merge_patch(_own_content(live), wanted) if live else wanted,
-            create=live is None,
-            warn=lambda text: run.warn(f"{ObjectRef.of(wanted)}: the API server warns: {text}"),
-        )
+        stored = run.api.dry_run(merge_patch(own_content(live), wanted) if live else wanted, create=not live, warn=warn)
     except ApiError as error:
         # Deleted or created since the read, or in a namespace that this run creates: the write will tell.
         if error.status in (404, 409):
@@ -217,4 +228,4 @@ def _dry_run(run: Run, live: Manifest | None, wanted: Manifest, is_undo: bool = 
     written = written_fields(stored)
     if live and stored["metadata"]["resourceVersion"] != live["metadata"]["resourceVersion"]:
         stored["metadata"] = wanted["metadata"]  # A controller's annotations since the read are no change of ours.
-    return _own_content(stored), written
+    return own_content(stored), written

@@ -1,145 +1,190 @@
-"""The loop of every role that writes objects: plan, write, read back where a write did not get through, try again."""
+"""The loop of every role that writes objects: plan it all, write and wait batch by batch, go back on failure."""
 
 from __future__ import annotations
 
-import time
-from collections import Counter
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
-from .._errors import PodspecError
-from .._k8s.api import ApiError
-from .._k8s.retries import SILENCE_SHARE, pause_after
+from .._errors import PodspecError, abridged
+from .._objects.kinds import is_workload
 from .._objects.reference import ObjectRef
 from .._report.report import Report
 from .._report.rows import WRITTEN, Row
-from .plan import Host, Plan, Planner, Write
-from .read_back import EDITED, OTHER_OWNER, STATUS_WRITTEN, STORED, UNREADABLE, UNTOUCHED, Seen, read_back
-from .writes import DELETED, Outcome, send
+from .._rollouts.look import Awaited, Look
+from .._rollouts.operators import Due, due_workloads
+from .._rollouts.stuck import StuckPod
+from .pace import Pace
+from .plan import Host, Plan, Planner, Run
+from .rollback import Written, plan_rollback
+from .stuck_pods import with_stuck_pods
+from .wait import Wait
+from .writer import Writer
 
-# Losing to a status update or to another owner's run uses up no retry. This only ends a loop that never would.
-_MOST_TRIES = 100
+
+class Baseline(NamedTuple):
+    """What an object has before a write, to tell afterwards what the write has brought about."""
+
+    due: list[Due]
+    pod_uids: list[str] | None
 
 
-def converge(host: Host, planner: Planner, request: Any, retries: int) -> Report:
+def converge(host: Host, planner: Planner, request: Any, pace: Pace) -> Report:
     plan = host.read(planner, request, None)
-    if any(row.problem for row in plan.rows):
-        return Report([row.not_started() for row in plan.rows], host.check_mode)
-    if host.check_mode:
-        return Report(plan.rows, check_mode=True)
-    return Report(Writer(host, planner, request, retries).write(plan))
+    move, error = _Move(host, planner, plan._replace(request=plan.request or request), pace), ""
+    try:
+        if not any(row.problem for row in plan.rows):
+            move.rehearse() if host.check_mode else move.make()
+    except PodspecError as problem:
+        error = str(problem)
+    if plan.uncovered:
+        pods = abridged(f"{pod.namespace}/{pod.name}" for pod in plan.uncovered)
+        host.warn(f"No setting reaches these pods, and the table says why: {pods}")
+    return Report(list(move.rows.values()), host.check_mode, error, plan.uncovered)
 
 
-class Writer:
-    """Sees one plan's writes through."""
+def take_baselines(run: Run, written: Sequence[Written]) -> list[Baseline]:
+    look, baselines = Look(run.api), []
+    for before, after in written:
+        pods = look.pods(Awaited(ObjectRef.of(before), before["apiVersion"]))
+        due = [] if is_workload(before) else due_workloads(before, after, look.context)
+        baselines.append(Baseline(due, None if pods is None else [pod["metadata"]["uid"] for pod in pods]))
+    return baselines
 
-    def __init__(self, host: Host, planner: Planner, request: Any, retries: int) -> None:
-        self._host, self._planner, self._request, self._retries = host, planner, request, retries
-        self._rows: dict[ObjectRef, Row] = {}  # As last planned.
-        self._stored: dict[ObjectRef, Row] = {}
-        self._may_be_stored: dict[ObjectRef, Row] = {}
-        self._tries: Counter[ObjectRef] = Counter()
-        self._failures: Counter[ObjectRef] = Counter()
-        self._to_send: list[Write] = []
-        self._to_plan: dict[ObjectRef, str] = {}  # With what to say if the new plan does not have it.
 
-    def write(self, plan: Plan) -> list[Row]:
-        self._rows, self._to_send = {row.ref: row for row in plan.rows}, list(plan.writes)
-        limit = self._host.request_timeout
-        deadline = time.monotonic() + limit
-        while self._to_send:
-            writes, self._to_send = self._to_send, []
-            patience = max(min(limit * SILENCE_SHARE, deadline - time.monotonic()), 0)
-            outcomes = self._looked_into(send(self._host, writes, patience))
-            # The time limit is for a server that does not answer, so any sign of life starts it anew.
-            if any(seen.state not in (UNTOUCHED, UNREADABLE) for _outcome, seen in outcomes):
-                deadline = time.monotonic() + limit
-            left = [(outcome.error, seen) for outcome, seen in outcomes if seen.state != STORED]
-            errors = [error for error, seen in left if error and (error.is_transient or seen.state != STATUS_WRITTEN)]
-            rounds = 1 + max(self._failures.values(), default=0)
-            pause = pause_after(rounds, max(each.retry_after for each in errors)) if errors else 0
-            has_progress = len(left) < len(outcomes)
-            for outcome, seen in outcomes:
-                self._settle(outcome, seen, has_progress, is_late=time.monotonic() + pause >= deadline)
-            if any(outcome.broke_off for outcome, _seen in outcomes):  # It hung on the first, which now goes last.
-                self._to_send = self._to_send[1:] + self._to_send[:1]
-            time.sleep(pause if self._to_send or self._to_plan else 0)
-            self._plan_again()
-        return [self._final(row) for row in self._rows.values()]
+class _Move:
+    def __init__(self, host: Host, planner: Planner, plan: Plan, pace: Pace) -> None:
+        self._host, self._planner, self._plan, self._pace = host, planner, plan, pace
+        self._with_pods = set(plan.order)
+        self._batches = pace.batches([row for row in plan.rows if row.action in WRITTEN], plan.order)
+        self._numbers = {ref: number for number, batch in enumerate(self._batches, 1) for ref in batch if pace.serial}
+        self._written: dict[ObjectRef, Written] = {}
+        self._baselines: dict[ObjectRef, Baseline] = {}
+        self.rows: dict[ObjectRef, Row] = {}  # At any moment, true as they stand.
+        self._update([row.not_started() for row in plan.rows])
 
-    def _looked_into(self, outcomes: list[Outcome]) -> list[tuple[Outcome, Seen]]:
-        self._tries.update(each.write.ref for each in outcomes)
-        unclear = [each.write for each in outcomes if each.error and (each.may_be_stored or _is_conflict(each.error))]
-        contended = [each.ref for each in unclear if self._tries[each.ref] > 1]
+    def rehearse(self) -> None:
+        self._update(self._plan.rows)
+        self._name_stuck_pods()
+
+    def make(self) -> None:
+        pace, failed = self._pace, []
+        resting = [row.ref for row in self._plan.rows if row.action == "unchanged"]
+        if pace.serial:  # A run that was killed may have left their rollouts under way.
+            self._wait(resting, stops_at_once=True)
+        for number, batch in enumerate(self._batches or [[]], 1):
+            if self._has_failed():
+                break
+            if pace.serial and batch:
+                self._host.show(f"Batch {number} of {len(self._batches)}: {', '.join(map(str, batch))}")
+            self._write(batch, is_fresh=number == 1 and not (pace.serial and resting))
+            if pace.wait and not (self._has_failed() and pace.rollback == "all"):
+                stored = [ref for ref in batch if self.rows[ref].action in (*WRITTEN, "unchanged", "unconfirmed")]
+                failed += self._wait(stored + resting * (not pace.serial), stops_at_once=pace.rollback != "failed")
+        if not pace.wait:
+            self._name_stuck_pods()
+        elif self._has_failed() and pace.rollback != "none":
+            self._roll_back([ref for ref in self.rows if pace.rollback == "all" or ref in failed])
+
+    def _write(self, batch: list[ObjectRef], is_fresh: bool) -> None:
+        """Minutes may have passed since the whole was planned, so a later batch is read and judged again."""
+        request, wanted = self._plan.request, set(batch)
         try:
-            found = self._host.read(read_back, unclear, contended) if unclear else []
+            plan = self._plan if is_fresh or not batch else self._host.read(self._planner, request, batch)
+            plan = Plan(
+                [each for each in plan.rows if each.ref in wanted], [each for each in plan.writes if each.ref in wanted]
+            )
+            self._take_baselines([Written(each.before, each.after) for each in plan.writes if each.before])
         except PodspecError as error:
-            found = [Seen(UNREADABLE, None, str(error))] * len(unclear)
-        seen = {write.ref: each for write, each in zip(unclear, found)}
-        return [
-            (each, seen.get(each.write.ref, Seen(UNTOUCHED if each.error else STORED, each.write))) for each in outcomes
+            self._update([self.rows[batch[0]]._replace(problem=f"its batch could not be read again: {error}")])
+            return
+        gone = wanted - {row.ref for row in plan.rows}
+        lost = [self.rows[ref].failed("it is gone, or no component selects it any more") for ref in gone]
+        if lost or any(row.problem for row in plan.rows):
+            self._update([*lost, *(row.not_started() for row in plan.rows)])
+            return
+        writer = Writer(self._host, self._planner, request, self._pace.retries)
+        self._update(writer.write(plan))
+        self._written.update({ref: Written(*sides) for ref, sides in writer.history.items()})
+
+    def _take_baselines(self, written: list[Written]) -> None:
+        may_roll_back = self._pace.rollback != "none"
+        asked = [
+            each
+            for each in written
+            if ObjectRef.of(each.before) in self._with_pods
+            and (not is_workload(each.before) or (may_roll_back and each.before["kind"] == "StatefulSet"))
+        ]
+        if asked and self._pace.wait:
+            refs = (ObjectRef.of(each.before) for each in asked)
+            self._baselines.update(zip(refs, self._host.read(take_baselines, asked)))
+
+    def _wait(
+        self, refs: list[ObjectRef], stops_at_once: bool, is_ours: Callable[[StuckPod], bool] | None = None
+    ) -> list[ObjectRef]:
+        """Gives those whose rollout failed."""
+        rows = [self.rows[ref] for ref in refs if ref in self._with_pods]
+        awaited = [
+            Awaited(
+                row.ref,
+                row.api_version,
+                may_grow=any(each.pools for each in row.placements.values()),
+                is_new=row.action == "created",
+                due=self._baselines[row.ref].due if row.ref in self._baselines else (),
+            )
+            for row in rows
         ]
 
-    def _settle(self, outcome: Outcome, seen: Seen, has_progress: bool, is_late: bool) -> None:
-        write, error, ref = outcome.write, outcome.error, outcome.write.ref
-        if outcome.may_be_stored:
-            self._may_be_stored[ref] = self._rows[ref]
-        # After a plain refusal, the very same change is the work of another host.
-        if not error or (seen.state == STORED and (ref in self._may_be_stored or write.verb == "delete")):
-            self._stored.setdefault(ref, self._rows[ref])
-            if write.has_sequel:
-                self._to_plan[ref] = ""
-            return
-        if seen.state == UNREADABLE:
-            problem = f"{error}, and reading it back failed: {seen.problem}"
-            self._fail(ref, problem, "unconfirmed" if ref in self._may_be_stored else "failed")
-            return
-        lost_a_race = seen.state in (STORED, OTHER_OWNER) or (
-            seen.state == STATUS_WRITTEN and error.status == 409 and not write.json_patch
+        def may_delete(pod: StuckPod) -> bool:
+            return self._pace.delete_stuck_pods or bool(is_ours and is_ours(pod))
+
+        waited = Wait(self._host, self._pace.wait_timeout, may_delete, stops_at_once).for_rollouts(rows, awaited)
+        self._update(waited.rows)
+        return waited.failed
+
+    def _roll_back(self, refs: list[ObjectRef]) -> None:
+        self._update(
+            [
+                self.rows[ref]._replace(note="this run created it, so it is left")
+                for ref in refs
+                if self.rows[ref].action == "created"
+            ]
         )
-        self._failures[ref] += not (lost_a_race or (outcome.broke_off and has_progress))
-        is_worth_it = error.is_transient or error.status == 409 or write.json_patch or seen.write is None
-        if not is_worth_it or is_late or self._failures[ref] > self._retries or self._tries[ref] >= _MOST_TRIES:
-            self._fail(ref, _with_mend(error, seen, self._tries[ref]))
-        elif seen.write:
-            self._to_send.append(seen.write)
-        else:
-            self._to_plan[ref] = DELETED if error.status == 404 else "it changed, and no component selects it any more"
-
-    def _plan_again(self) -> None:
-        asked, self._to_plan = self._to_plan, {}
+        written = [self._written[ref] for ref in refs if ref in self._written]
+        if not written:
+            return
+        self._host.show(f"Rolling back {', '.join(str(ObjectRef.of(each.after)) for each in written)}")
+        # Pods that were there before the first write are not this run's.
+        older = [each.pod_uids for each in self._baselines.values()]
+        theirs = None if None in older else {uid for uids in older for uid in uids or ()}
         try:
-            plan = self._host.read(self._planner, self._request, list(asked)) if asked else Plan([], [])
+            self._take_baselines([Written(after, before) for before, after in written])
+            plan = self._host.read(plan_rollback, written, None)
+            results = Writer(self._host, plan_rollback, written, self._pace.retries).write(plan)
         except PodspecError as error:
-            plan, asked = Plan([], []), dict.fromkeys(asked, f"it could not be read again: {error}")
-        planned = {row.ref: row for row in plan.rows}
-        self._rows.update(planned)
-        self._to_send += plan.writes
-        for ref, problem in asked.items():
-            if ref in planned and planned[ref].action == "unchanged" and ref in self._may_be_stored:
-                self._stored.setdefault(ref, self._may_be_stored[ref])
-            elif problem and ref not in planned:
-                self._fail(ref, problem)
+            results = [Row.of(each.after, "failed").failed(error) for each in written]
+        self._update([self.rows[each.ref].after_rollback(each) for each in results])
+        back = [each.ref for each in results if self.rows[each.ref].action == "rolled_back"]
+        causes = {ref: self.rows[ref].problem for ref in back}
+        self._update([self.rows[ref]._replace(problem="", note="") for ref in back])
+        try:
+            self._wait(back, False, lambda pod: theirs is not None and pod.uid not in theirs)
+        finally:
+            self._update([self.rows[ref].after_wait_for_old_pods(cause) for ref, cause in causes.items()])
 
-    def _fail(self, ref: ObjectRef, problem: str, action: str = "failed") -> None:
-        self._rows[ref] = self._rows[ref].failed(problem)._replace(action=action)
+    def _name_stuck_pods(self) -> None:
+        """A custom resource's operator has yet to act, so there it takes a wait, or a second run."""
+        rows = [
+            row for row in self.rows.values() if row.ref in self._with_pods and not row.problem and row.may_be_stuck
+        ]
+        try:
+            self._update(with_stuck_pods(self._host, rows, self._pace.delete_stuck_pods))
+        except PodspecError as error:
+            if self._pace.delete_stuck_pods:
+                raise
+            self._host.warn(f"It could not be checked whether a StatefulSet's pod is stuck: {error}")
 
-    def _final(self, row: Row) -> Row:
-        stored = self._stored.get(row.ref)
-        if not stored or stored.action not in WRITTEN:
-            return row
-        sequel = "it is written, but giving up the restored fields' ownership failed, so run again"
-        return stored._replace(problem=row.problem and f"{sequel}: {row.problem}")
+    def _has_failed(self) -> bool:
+        return any(row.problem for row in self.rows.values())
 
-
-def _is_conflict(error: ApiError) -> bool:
-    """422 is also the answer to a failed test in a JSON patch, and to patching what we meant to create."""
-    return error.status in (404, 409, 422)
-
-
-def _with_mend(error: ApiError, seen: Seen, tries: int) -> str:
-    problem = f"{error} (tried {tries} times)" if tries > 1 else str(error)
-    if seen.state == EDITED and error.status != 404:
-        return f"{problem}; someone keeps editing it, so allow more retries"
-    if error.status == 403 and " cannot " in problem:
-        return f"{problem}; grant that right"
-    return f"{problem}; it is unchanged, so run again once the API server is well" if error.is_transient else problem
+    def _update(self, rows: Sequence[Row]) -> None:
+        self.rows.update({row.ref: row._replace(batch=self._numbers.get(row.ref)) for row in rows})

@@ -9,7 +9,6 @@ from typing import Any
 
 from .._objects.reference import Manifest
 from .._record.annotation import ANNOTATION, record_text
-from .._record.record import digest
 from .field_managers import Fields, released
 
 Operation = dict[str, Any]
@@ -34,9 +33,9 @@ def merge_patch(current: Manifest, wanted: Manifest) -> Manifest:
     return {**patch, "apiVersion": wanted["apiVersion"], "kind": wanted["kind"], "metadata": metadata}
 
 
-def basis_of(live: Manifest) -> str:
-    """Stands for all that a plan rests on. The status and other people's annotations are no part of it."""
-    return digest([_content(live), live["metadata"].get("labels"), live["metadata"]["uid"], record_text(live)])
+def basis_of(live: Manifest) -> list[Any]:
+    """All that a plan rests on. The status and other people's annotations are no part of it."""
+    return [_content(live), live["metadata"].get("labels"), live["metadata"]["uid"], record_text(live)]
 
 
 def locked(patch: Manifest, live: Manifest, release: Fields | None = None) -> Manifest:

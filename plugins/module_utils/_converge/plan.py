@@ -9,6 +9,7 @@ from .._errors import Warn
 from .._k8s.api import Api
 from .._objects.reference import Manifest, ObjectRef
 from .._report.rows import Row
+from .._selection.search import Uncovered
 
 T = TypeVar("T")
 
@@ -28,10 +29,8 @@ class Write(NamedTuple):
     json_patch: Sequence[dict[str, Any]] = ()  # If given, it is sent in place of the body.
     release: dict[str, Any] | None = None  # Fields whose ownership this write gives up.
     has_sequel: bool = False  # Once it is stored, a new plan has one more write for the object.
-    # To tell from a later read what has happened:
-    basis: str = ""  # A digest of what the plan rests on.
-    expected: str = ""  # A digest of the object after the write.
-    records: tuple[str | None, str | None] = (None, None)  # The undo record's text before and after.
+    before: Manifest | None = None  # The object as it was read, to tell later what has happened and to go back.
+    after: Manifest = {}  # As the dry run gave it.
 
     @property
     def ref(self) -> ObjectRef:
@@ -41,6 +40,9 @@ class Write(NamedTuple):
 class Plan(NamedTuple):
     rows: list[Row]  # As they will stand once the writes are done.
     writes: list[Write]
+    order: Sequence[ObjectRef] = ()  # The objects that have pods, as they are to be moved.
+    request: Any = None  # For planning some of them again, where the first request will not do.
+    uncovered: Sequence[Uncovered] = ()
 
 
 # A step that takes a role's request and, on a retry, the objects to plan again.
@@ -62,3 +64,6 @@ class Host(Protocol):
         """
 
     def warn(self, message: str) -> None: ...
+
+    def show(self, text: str) -> None:
+        """At once, while the task runs."""

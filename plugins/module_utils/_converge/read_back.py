@@ -9,7 +9,6 @@ from .._errors import PodspecError
 from .._k8s.api import at_once
 from .._objects.reference import Manifest, ObjectRef
 from .._record.annotation import record_text
-from .._record.record import digest
 from .patches import as_json_patch, basis_of, locked, without_server_fields
 from .plan import Run, Write
 
@@ -50,13 +49,13 @@ def _state(write: Write, live: Manifest | None) -> str:
         return UNTOUCHED if live and not live["metadata"].get("deletionTimestamp") else STORED
     if live is None:
         return UNTOUCHED if write.verb == "create" else EDITED
-    read_record, written_record = write.records
+    read_record, written_record = record_text(write.before), record_text(write.after)
     # The record travels in the same request as the change. Without a new one, only the content can tell.
     if record_text(live) == written_record and (
-        written_record != read_record or digest(without_server_fields(live)) == write.expected
+        written_record != read_record or without_server_fields(live) == write.after
     ):
         return STORED
-    if basis_of(live) == write.basis:
+    if write.before and basis_of(live) == basis_of(write.before):
         is_same = live["metadata"]["resourceVersion"] == write.body["metadata"]["resourceVersion"]
         return UNTOUCHED if is_same else STATUS_WRITTEN
     return EDITED if record_text(live) == read_record else OTHER_OWNER

@@ -59,3 +59,7 @@ def _in_namespace(manifest: Manifest, namespace: str) -> Manifest:
         "namespace": metadata.get("namespace") or namespace,
     }
     return {**manifest, "metadata": {**metadata, **names}}
+
+
+def namespace_labels(run: Run) -> dict[str, dict[str, str]]:
+    return {each["metadata"]["name"]: each["metadata"].get("labels") or {} for each in run.api.items("v1", "Namespace")}

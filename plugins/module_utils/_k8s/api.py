@@ -18,6 +18,7 @@ R = TypeVar("R")
 FIELD_MANAGER = "podspec.core"
 PAGE_SIZE = 500
 _LIST_ATTEMPTS = 3
+_ONLY_METADATA = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
 _REQUESTS_AT_ONCE = 4
 _WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
 
@@ -81,6 +82,9 @@ class Api:
     def read(self, path: str, **query: Any) -> Any:
         return self._send(Request("GET", path, query)).body
 
+    def read_as(self, accept: str, path: str, **query: Any) -> Any:
+        return self._send(Request("GET", path, query, accept=accept)).body
+
     def resource(self, api_version: str, kind: str) -> Resource:
         if api_version not in self._served:
             root = f"/{'apis' if '/' in api_version else 'api'}/{quote(api_version)}"
@@ -104,16 +108,18 @@ class Api:
         kind: str,
         namespace: str | None = None,
         keep: Callable[[dict[str, Any]], Any] | None = None,
+        only_metadata: bool = False,
         **query: Any,
     ) -> list[Any]:
         """A consistent list, read in pages. `keep` shrinks each item as it arrives, to bound memory."""
         path = self.resource(api_version, kind).path(namespace)
+        accept = _ONLY_METADATA if only_metadata else "application/json"
         found: list[Any] = []
         position: dict[str, str] = {}
         attempts = 1
         while True:
             try:
-                page = self.read(path, limit=PAGE_SIZE, **query, **position)
+                page = self.read_as(accept, path, limit=PAGE_SIZE, **query, **position)
             except ApiError as error:
                 if error.status != 410 or attempts == _LIST_ATTEMPTS:
                     raise

@@ -1,4 +1,4 @@
-"""`$patch: replace` and `$patch: delete`, as in a strategic merge patch."""
+"""`$patch: replace` and `$patch: delete`, as in a strategic merge patch, and `$own`."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from typing import Any
 
 from .._schema.shapes import PATCH
 
+OWN = "$own"  # In place of a label selector: that of the workload itself.
 REPLACE = {PATCH: "replace"}
 
 

@@ -10,6 +10,7 @@ from .._schema.labels import check_label_key
 from .._schema.shapes import PATCH, Shape, fold
 from .._text import MAX_DEPTH, MAX_SIZE, TOO_BIG, TOO_DEEP, Bare, parse_documents, resolved
 from .autopilot_key import read_switch
+from .directives import OWN
 from .env_mapping import expand_env
 from .resources import doubts, refuse_claim_storage, resource_name
 from .scalars import TEXT_KINDS, as_key, as_text, read_scalar
@@ -58,6 +59,8 @@ class Reader:
         if shape.kind not in ("struct", "map", "list"):
             return self._scalar(shape, value, where)
         self.spend(1, where)
+        if value == OWN and fold(where.path).endswith("labelselector") and "volumes" not in where.path:
+            return OWN
         value = self.parsed(value, where)
         if shape.item.name == "Container" and isinstance(value, dict):
             value = {name: self._container_settings(each, name, where) for name, each in value.items()}

@@ -14,6 +14,7 @@ from .autopilot import AUTOPILOT_STEP, autopilot_options, fit_for_autopilot
 from .containers import check_new_containers, container_patches, containers_of
 from .env_order import in_reference_order
 from .limits import check_requests_fit
+from .own_selector import with_own_selector
 from .service_account import with_service_account_alias
 from .values import merge_value
 
@@ -30,15 +31,16 @@ def merge_workload(workload: dict[str, Any], layers: Sequence[Layer], warn: Warn
 def workload_history(workload: dict[str, Any], layers: Sequence[Layer], warn: Warn) -> History:
     template = pod_template(workload)
     try:
-        history = apply_layers(template, layers, warn, workload["kind"])
-        check_selected_labels(pod_selector(workload), history)
+        own = with_own_selector(layers, selector) if (selector := pod_selector(workload)) else layers
+        history = apply_layers(template, own, warn, workload["kind"])
+        check_selected_labels(selector, history)
     except PodspecError as error:
         raise PodspecError(f"{display_name(workload)}: {error}") from None
     return history
 
 
 def apply_layers(template: dict[str, Any], layers: Sequence[Layer], warn: Warn, kind: str = "Pod") -> History:
-    history = [(TARGET, template)]
+    history, layers = [(TARGET, template)], with_own_selector(layers, None, dig(template, "metadata", "labels"))
     variables: dict[str, set[str]] = {}
     autopilot = autopilot_options(layers)
     steps = layers if autopilot is None else [*layers, AUTOPILOT_STEP]

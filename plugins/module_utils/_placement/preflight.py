@@ -10,6 +10,7 @@ from .._collector import collector_paused
 from .._errors import PodspecError, Warn, abridged, suggestion
 from .._k8s.api import Api
 from .._objects.kinds import is_workload
+from .findings.pods_stay import MEND_OF_STUCK_PODS
 from .pool_labels import by_pool
 from .pools.pool import Pool
 from .predict import Judged, judge
@@ -26,6 +27,7 @@ def preflight(
     node_pools: Sequence[Pool] = (),
     undone: Collection[int] = (),
     dry_runs: bool = True,
+    deletes_stuck_pods: bool = False,
 ) -> list[Placement]:
     """One placement for each workload among the manifests. `variable` is the name under which users set the mode.
 
@@ -41,6 +43,8 @@ def preflight(
     placements = []
     warnings = defaultdict(list)
     for position, each in zip(positions, judged):
+        if deletes_stuck_pods:
+            each = each._replace(findings=[one for one in each.findings if MEND_OF_STUCK_PODS not in one.message])
         stops = () if position in undone else STOPS[mode]
         stopping = [finding for finding in each.findings if finding.code in stops]
         placements.append(_placement(each, _refusal(stopping, variable) if stopping else ""))

@@ -66,7 +66,7 @@ class Live:
         return self._api_version(kind) is not None
 
     def read(self, kind: str, namespace: str | None, keep: Keep, name: str = "") -> list[Any] | None:
-        query = {"fieldSelector": _UNFINISHED} if kind == "Pod" else {}
+        query: dict[str, Any] = {"fieldSelector": _UNFINISHED} if kind == "Pod" else {}
         try:
             if (api_version := self._api_version(kind)) is None:
                 return []

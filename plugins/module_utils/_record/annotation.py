@@ -79,6 +79,8 @@ def owner_data(owner: Owner) -> dict[str, Any]:
         layers=[layer.settings for layer in settings.layers],
         parts={part: [layer.settings for layer in layers] for part, layers in settings.parts.items()},
         container=settings.container,
+        strategy=settings.strategy,
+        on_nodes=list(settings.on_nodes),
         manifest=owner.manifest,
         changes=_changes_data(owner.changes),
     )
@@ -143,7 +145,9 @@ def _owner(data: Any) -> Owner:
 
     role, container, time = (_checked(data.get(key, ""), str) or None for key in ("role", "container", "time"))
     parts = {part: layers(patches) for part, patches in data.get("parts", {}).items()}
-    settings = Settings(layers(data.get("layers", [])), parts, container, is_recorded=True)
+    strategy = _checked(data.get("strategy", {}), dict) or None
+    on_nodes = [_checked(each, str) for each in _checked(data.get("on_nodes", []), list)]
+    settings = Settings(layers(data.get("layers", [])), parts, container, True, strategy, on_nodes)
     return Owner(name, role, settings, _checked(data.get("manifest", {}), dict) or None, time, _changes(data))
 
 

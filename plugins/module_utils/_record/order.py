@@ -22,7 +22,8 @@ def in_live_order(shape: Shape, live: Any, was: Any, now: Any) -> Any:
         for entry, identity in zip(now, map(shape.identity, now))
     ]
     kept = [identity for identity in map(shape.identity, was) if identity in now_by]
-    if list(map(shape.identity, now))[: len(kept)] != kept:
+    order = list(map(shape.identity, now))
+    if order[: len(kept)] != kept or any(identity in was_by for identity in order[len(kept) :]):
         return entries
     staying = [entry for entry in entries if shape.identity(entry) in live_by]
     return sorted_like(shape, live, staying) + [entry for entry in entries if shape.identity(entry) not in live_by]

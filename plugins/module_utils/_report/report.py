@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .._errors import abridged
+from .._selection.search import Uncovered
 from .rows import WRITTEN, Row
 
 _IN_CHECK_MODE = dict(zip(WRITTEN, ("would change", "would create", "would restore", "would delete")))
@@ -17,6 +18,7 @@ class Report(NamedTuple):
     rows: Sequence[Row]
     check_mode: bool = False
     error: str = ""  # What stopped the run, where no one object did.
+    uncovered: Sequence[Uncovered] = ()
 
     @property
     def has_failed(self) -> bool:
@@ -25,9 +27,11 @@ class Report(NamedTuple):
     def result(self) -> dict[str, Any]:
         written, failure = [row for row in self.rows if row.action in WRITTEN], self._failure()
         return {
-            "changed": bool(written) or any(row.action == "unconfirmed" for row in self.rows),
+            "changed": bool(written)
+            or any(row.action in ("unconfirmed", "rolled_back") or row.deleted_pods for row in self.rows),
             "workloads": [row.result() for row in self.rows],
-            "table": self._table(),
+            "uncovered_pods": [pod._asdict() for pod in self.uncovered],
+            "table": [*self._table(), *self._remarks()],
             "diff": [row.diff._asdict() for row in written if row.diff],
             **({"failed": True, "msg": failure} if failure else {}),
         }
@@ -40,16 +44,29 @@ class Report(NamedTuple):
     def _table(self) -> list[str]:
         if not self.rows:
             return [] if self.error else ["No object was selected."]
-        lines = [("OBJECT", "ACTION", "FIELDS", "CAN RUN ON")]
+        lines = [("OBJECT", "ACTION", "BATCH", "FIELDS", "CAN RUN ON", "RUNS ON")]
         for name, row in zip(self._names(), self.rows):
             action = _IN_CHECK_MODE.get(row.action, row.action) if self.check_mode else row.action.replace("_", " ")
-            lines.append((name, action, abridged(row.fields, 4) or "-", _where(row)))
+            fields, pods = abridged(row.fields, 4), pods_text(row.pods or {})
+            lines.append((name, action, str(row.batch or "-"), fields or "-", _where(row), pods or "-"))
         columns = [column for column in zip(*lines) if set(column[1:]) != {"-"}]
         padded = [[cell.ljust(width) for cell in column] for column in columns for width in [max(map(len, column))]]
-        gaps = [
-            f"{name}: {gap}" for name, row in zip(self._names(), self.rows) if row.coverage for gap in row.coverage.gaps
+        return ["  ".join(cells).rstrip() for cells in zip(*padded)]
+
+    def _remarks(self) -> list[str]:
+        lines = []
+        for name, row in zip(self._names(), self.rows):
+            verb = "would delete" if self.check_mode else "deleted"
+            deleted = row.deleted_pods and f"{verb} the stuck pod {', '.join(row.deleted_pods)}"
+            lines += [
+                f"{name}: {each}" for each in (*(row.coverage.gaps if row.coverage else ()), row.note, deleted) if each
+            ]
+        by_reason: dict[tuple[str, str], list[str]] = {}
+        for pod in self.uncovered:
+            by_reason.setdefault((pod.namespace, pod.reason), []).append(pod.name)
+        return lines + [
+            f"Not moved: pod {space}/{abridged(names, 5)}: {reason}" for (space, reason), names in by_reason.items()
         ]
-        return [*("  ".join(cells).rstrip() for cells in zip(*padded)), *gaps]
 
     def _failure(self) -> str:
         named = list(zip(self._names(), self.rows))
@@ -61,6 +78,8 @@ class Report(NamedTuple):
         unconfirmed = [name for name, row in named if row.action == "unconfirmed"]
         outcome = [f"These were written: {abridged(written, 50)}."] * bool(written)
         outcome += [f"These may have been written: {abridged(unconfirmed, 50)}."] * bool(unconfirmed)
+        back = [name for name, row in named if row.action == "rolled_back"]
+        outcome += [f"These were rolled back: {abridged(back, 50)}."] * bool(back)
         if outcome and any(row.action not in (*WRITTEN, "unchanged") for row in self.rows):
             outcome.append("Run again to finish the rest.")
         return "\n".join([*lines, " ".join(outcome) or "Nothing was written."]) if lines else ""
@@ -73,3 +92,7 @@ def _where(row: Row) -> str:
     if len(parts) > 1:
         return "; ".join(f"{abridged(names, 3)}: {place}" for place, names in parts.items())
     return next(iter(parts), "-")
+
+
+def pods_text(pods: dict[str, int]) -> str:
+    return ", ".join(f"{count} on {place}" for place, count in pods.items())

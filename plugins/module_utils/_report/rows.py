@@ -17,12 +17,17 @@ WRITTEN = ("changed", "created", "restored", "deleted")
 class Row(NamedTuple):
     ref: ObjectRef
     api_version: str
-    action: str  # One of WRITTEN, or unchanged, failed, not_started or unconfirmed.
+    action: str  # One of WRITTEN, or unchanged, failed, not_started, rolled_back or unconfirmed.
     fields: Sequence[str] = ()
     diff: Diff | None = None
     placements: dict[str, Placement] = {}  # By part. A workload's one part has no name.
     problem: str = ""  # What went wrong and how to mend it, in one line.
     coverage: Coverage | None = None  # For a custom resource.
+    batch: int | None = None
+    note: str = ""  # What is no failure and still worth a line, such as pods that stay.
+    pods: dict[str, int] | None = None  # After a wait: how many run on which pool.
+    deleted_pods: Sequence[str] = ()
+    may_be_stuck: bool = False  # It may have a StatefulSet with a pod that is not ready.
 
     @classmethod
     def of(cls, manifest: Manifest, action: str, changes: Sequence[Change] = ()) -> Row:
@@ -35,6 +40,19 @@ class Row(NamedTuple):
 
     def not_started(self) -> Row:
         return self._replace(action="not_started") if self.action in WRITTEN else self
+
+    def after_rollback(self, result: Row) -> Row:
+        """`result` is the row of the write that was to take this one's back."""
+        if result.action in ("failed", "unconfirmed"):
+            state = "may still have" if result.action == "unconfirmed" else "still has"
+            problem = f"It {state} the new settings, since the rollback failed: {result.problem}"
+            action = "unconfirmed" if result.action == "unconfirmed" else self.action
+            return self._replace(action=action, problem=_sentences(self.problem, problem))
+        return self._replace(action="rolled_back", pods=None, problem=_sentences(self.problem, result.problem))
+
+    def after_wait_for_old_pods(self, cause: str) -> Row:
+        failure = self.problem and f"It is rolled back, but its old pods do not run again: {self.problem}"
+        return self._replace(problem=_sentences(cause, failure))
 
     @property
     def verdict(self) -> str | None:
@@ -65,5 +83,13 @@ class Row(NamedTuple):
             "findings": [finding._asdict() for each in self.placements.values() for finding in each.findings],
             "pools": sorted({pool for each in self.placements.values() for pool in each.pools}),
             **self.parts(),
-            **({"msg": self.problem} if self.problem else {}),
+            **({"batch": self.batch} if self.batch else {}),
+            **({"pods": self.pods} if self.pods is not None else {}),
+            **({"deleted_pods": list(self.deleted_pods)} if self.deleted_pods else {}),
+            **({"msg": _sentences(self.problem, self.note)} if self.problem or self.note else {}),
         }
+
+
+def _sentences(*parts: str) -> str:
+    *first, last = [part for part in parts if part] or [""]
+    return " ".join([*(f"{part.rstrip('.')}." for part in first), last])

@@ -13,7 +13,7 @@ Step = Union[str, dict[str, Any]]
 Path = tuple[Step, ...]
 
 ORDER = "$order"
-_WHOLE_ENTRIES = UNION_ENTRIES | {"EnvVar", "Volume", "NodeSelector"}
+_WHOLE_ENTRIES = UNION_ENTRIES | {"EnvVar", "Volume", "NodeSelector", "Strategy"}
 
 
 class Change(NamedTuple):

@@ -16,8 +16,8 @@ _SNAKE_CASE = (
     "watches.yaml, read the raw _<group>_<kind>_spec variable, or give the value as text"
 )
 _REQUIREMENT = re.compile(
-    r"(?P<negated>!\s*)?(?P<key>[^\s,=!()]+)"
-    r"(\s*(?P<sign>==|=|!=)\s*(?P<value>[^\s,=!()]*)|\s+(?P<word>in|notin)\s*\((?P<values>[^()]*)\))?\s*(,\s*|\Z)"
+    r"(?P<negated>!\s*)?(?P<key>[^\s,=!()<>]+)"
+    r"(\s*(?P<sign>==|=|!=|<|>)\s*(?P<value>[^\s,=!()]*)|\s+(?P<word>in|notin)\s*\((?P<values>[^()]*)\))?\s*(,\s*|\Z)"
 )
 
 
@@ -40,7 +40,7 @@ def check_label_value(value: str) -> None:
 
 
 def parse_selector(text: str) -> dict[str, Any]:
-    """A LabelSelector from kubectl's syntax: `a=b,c!=d,e in (f,g),h,!i`."""
+    """A LabelSelector from kubectl's syntax: `a=b,c!=d,e in (f,g),h,!i,j>1`."""
     text, position, expressions = text.strip(), 0, []
     while position < len(text):
         match = _REQUIREMENT.match(text, position)
@@ -58,6 +58,10 @@ def _expression(match: re.Match[str]) -> dict[str, Any]:
     values = [match["value"]] if match["sign"] else [value.strip() for value in match["values"].split(",")]
     for value in values:
         check_label_value(value)
+    if match["sign"] in ("<", ">"):
+        if not _is_number(values[0]):
+            raise PodspecError(f"{match['key']}{match['sign']}{values[0]} compares with text; give a whole number")
+        return {"key": match["key"], "operator": "Gt" if match["sign"] == ">" else "Lt", "values": values}
     excludes = match["sign"] == "!=" or match["word"] == "notin"
     return {"key": match["key"], "operator": "NotIn" if excludes else "In", "values": values}
 
@@ -73,4 +77,13 @@ def expression_holds(expression: Mapping[str, Any], labels: Mapping[str, str]) -
     key, operator = expression["key"], expression["operator"]
     if operator in ("Exists", "DoesNotExist"):
         return (key in labels) == (operator == "Exists")
+    if operator in ("Gt", "Lt"):
+        value, [limit, *_rest] = labels.get(key, ""), expression.get("values") or [""]
+        return (
+            _is_number(value) and _is_number(limit) and (int(value) - int(limit)) * (1 if operator == "Gt" else -1) > 0
+        )
     return (labels.get(key) in (expression.get("values") or ())) == (operator == "In")
+
+
+def _is_number(text: object) -> bool:
+    return bool(re.fullmatch(r"[-+]?[0-9]{1,19}", str(text))) and abs(int(str(text))) < 2**63

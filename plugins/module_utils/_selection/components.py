@@ -1,111 +1,108 @@
-"""A component: settings, and the workloads that they are for."""
+"""A component: settings, and the objects that they are for."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from .._errors import PodspecError, Warn, abridged, nearest, suggestion, type_name
-from .._layers.layers import Layer, is_empty, read_layers
-from .._layers.scalars import as_text
-from .._layers.settings import read_parts
+from .._errors import PodspecError, Warn, suggestion, type_name
+from .._layers.layers import is_empty, read_layers
+from .._layers.scalars import read_scalar
+from .._layers.settings import Settings, read_parts
+from .._layers.strategy import read_strategy
 from .._layers.where import Where
-from .._objects.kinds import KINDS, dig, is_workload, pod_template
+from .._objects.kinds import dig
 from .._objects.manifests import read_manifests
-from .._schema.labels import selector_matches
-from .._schema.shapes import fold
+from .._objects.reference import Manifest
+from .._schema.shapes import fold, shape_of
 from .._text import parse_documents, resolved
-from .label_selector import read_label_selector
+from .selector import SELECTOR_KEYS, Selector, read_selector
 
-SEARCHED_KINDS = ("Deployment", "StatefulSet", "DaemonSet", "CronJob")
-_KEYS = {fold(key): key for key in ("settings", "parts", "kind", "namespace", "name", "label_selector", "definition")}
-_SELECTING_KEYS = ("name", "label_selector", "definition")
+_OWN_KEYS = ("settings", "parts", "strategy", "definition", "exclude", "optional", "owned")
+_CHOOSING_KEYS = ("name", "label_selector", "definition", "all")
 
 
 class Component(NamedTuple):
     label: str
-    layers: list[Layer]
-    kind: str | None
-    namespace: str | None
-    name: str | None
-    selector: dict[str, Any] | None
-    definition: list[dict[str, Any]] | None
-    parts: dict[str, list[Layer]]
-
-    @property
-    def kinds(self) -> tuple[str, ...]:
-        return (self.kind,) if self.kind else SEARCHED_KINDS
-
-    def selects(self, manifest: dict[str, Any]) -> bool:
-        """By kind, and by name or labels. The caller minds the namespace."""
-        if manifest.get("kind") not in self.kinds or not is_workload(manifest):
-            return False
-        if self.selector is not None:
-            return selector_matches(self.selector, dig(manifest, "metadata", "labels") or {})
-        return dig(manifest, "metadata", "name") == self.name
-
-    def no_match(self, candidates: list[dict[str, Any]], place: str) -> str:
-        """Says that nothing among the candidates matched, and what might have been meant."""
-        candidates = [each for each in candidates if each.get("kind") in self.kinds and is_workload(each)]
-        names = [str(dig(each, "metadata", "name")) for each in candidates]
-        what = f"is named {self.name!r}" if self.name else "has labels that match label_selector"
-        hint = f"there are {abridged(names)}" if names else "there are none at all"
-        if guess := self.name and nearest(self.name, names):
-            hint = f"did you mean {guess}?"
-        for name, candidate in zip(names, candidates):
-            if self.selector and selector_matches(
-                self.selector, dig(pod_template(candidate), "metadata", "labels") or {}
-            ):
-                hint = f"the pods of {name} do, but the selector is for the workload's own labels"
-        return f"{self.label}: no {' or '.join(self.kinds)} in {place} {what}; {hint}"
+    settings: Settings
+    selector: Selector
+    exclude: Sequence[Selector] = ()
+    definition: list[Manifest] | None = None
+    is_optional: bool = False
+    owned: str = "patch"  # For a workload that a custom resource owns: patch, skip or follow.
 
 
 def read_components(value: Any, variable: str, warn: Warn, ignore: Any = (), settings: bool = True) -> list[Component]:
-    """With `settings` false the layers are not read, so that a mistake in them cannot block an undo."""
+    """With `settings` false those are not read, so that a mistake in them cannot block an undo."""
+    listed = _list_of(value, Where(variable), "components")
+    return [
+        _component(each, Where(f"{variable}[{index}]"), warn, ignore, settings) for index, each in enumerate(listed)
+    ]
+
+
+def _list_of(value: Any, where: Where, what: str) -> list[Any]:
     if isinstance(value, str):
-        value = next(iter(Where(variable).attempt(parse_documents, value)), None)
-    if is_empty(value):
-        return []
-    if not isinstance(value, list):
-        raise PodspecError(f"{variable}: expected a list of components, got {type_name(value)}; start each with -")
-    return [_component(each, Where(f"{variable}[{index}]"), warn, ignore, settings) for index, each in enumerate(value)]
+        value = next(iter(where.attempt(parse_documents, value)), None)
+    if not is_empty(value) and not isinstance(value, list):
+        raise where.error(f"expected a list of {what}, got {type_name(value)}; start each with -")
+    return value or []
 
 
-def _component(given: Any, where: Where, warn: Warn, ignore: Any, settings: bool) -> Component:
-    if not isinstance(given, dict):
-        raise where.error(f"expected a mapping such as {{name: web, settings: ...}}, got {type_name(given)}")
-    for key in given:
-        if fold(str(key)) not in _KEYS:
-            raise where.error(
-                f"unknown key {key!r}; {suggestion(str(key), _KEYS.values())} (pod fields go in settings)"
-            )
-    fields = {_KEYS[fold(key)]: value for key, value in given.items() if not is_empty(value)}
-    if len(chosen := [key for key in _SELECTING_KEYS if key in fields]) != 1:
-        raise where.error(f"give exactly one of {', '.join(_SELECTING_KEYS)}; got {' and '.join(chosen) or 'none'}")
-    kind, namespace, name = (
-        where.key(key).attempt(as_text, fields[key]).strip() if key in fields else None
-        for key in ("kind", "namespace", "name")
-    )
-    selector, definition = fields.get("label_selector"), fields.get("definition")
+def _component(given: Any, where: Where, warn: Warn, ignore: Any, has_settings: bool) -> Component:
+    fields = _fields(given, (*SELECTOR_KEYS, *_OWN_KEYS), where)
+    selector = read_selector(fields, where, warn)
+    chosen = [key for key in _CHOOSING_KEYS if key in fields and (key != "all" or selector.is_all)]
+    if len(chosen) != 1:
+        hint = "; for every workload there, add all: true" if not chosen else ""
+        raise where.error(
+            f"give exactly one of {', '.join(_CHOOSING_KEYS)}; got {' and '.join(chosen) or 'none'}{hint}"
+        )
+    for key in ("on_nodes", "namespace_selector"):
+        if key in fields and "definition" in fields:
+            raise where.key(key).error("it searches live workloads, so it cannot go with a definition; remove it")
+    settings = Settings([], {})
+    if has_settings:
+        settings = Settings(
+            read_layers(fields.get("settings"), f"{where.layer}.settings", warn, ignore),
+            read_parts(fields.get("parts"), f"{where.layer}.parts", warn, ignore),
+            strategy=read_strategy(fields.get("strategy"), where.key("strategy"), warn),
+        )
+    owned = fields.get("owned", "follow" if selector.is_all else "patch")
     return Component(
-        label=where.layer,
-        layers=read_layers(fields.get("settings"), f"{where.layer}.settings", warn, ignore) if settings else [],
-        kind=kind and _kind(kind, where.key("kind")),
-        namespace=namespace,
-        name=name,
-        selector=None if selector is None else read_label_selector(selector, where.key("label_selector"), warn),
-        definition=None if definition is None else _definition(definition, f"{where.layer}.definition"),
-        parts=read_parts(fields.get("parts"), f"{where.layer}.parts", warn, ignore) if settings else {},
+        where.layer,
+        settings,
+        selector,
+        _exclusions(fields.get("exclude"), where.key("exclude"), warn),
+        _definition(fields["definition"], f"{where.layer}.definition") if "definition" in fields else None,
+        where.key("optional").attempt(read_scalar, shape_of("boolean"), fields.get("optional", False)),
+        where.key("owned").attempt(read_scalar, shape_of("patch|skip|follow"), owned),
     )
 
 
-def _kind(text: str, where: Where) -> str:
-    for kind in KINDS:
-        if fold(text) in (fold(kind), f"{fold(kind)}s"):
-            return kind
-    raise where.error(f"{text!r} is not a kind that holds pods; {suggestion(text, KINDS)}")
+def _fields(given: Any, keys: Sequence[str], where: Where) -> dict[str, Any]:
+    if not isinstance(given, dict):
+        raise where.error(f"expected a mapping such as {{name: web}}, got {type_name(given)}")
+    spellings = {fold(key): key for key in keys}
+    for key in given:
+        if fold(str(key)) not in spellings:
+            hint = " (pod fields go in settings)" if "settings" in keys else ""
+            raise where.error(f"unknown key {key!r}; {suggestion(str(key), keys)}{hint}")
+    return {spellings[fold(key)]: value for key, value in given.items() if not is_empty(value)}
 
 
-def _definition(value: Any, label: str) -> list[dict[str, Any]]:
+def _exclusions(value: Any, where: Where, warn: Warn) -> list[Selector]:
+    selectors = []
+    for index, each in enumerate(
+        _list_of([value] if value and isinstance(value, dict) else value, where, "selections")
+    ):
+        here = where.entry(index)
+        selectors.append(read_selector(_fields(each, SELECTOR_KEYS, here), here, warn))
+        if selectors[-1]._replace(is_all=False) == Selector():
+            raise here.error("it would leave out everything; give a name, label_selector, kind or namespace")
+    return selectors
+
+
+def _definition(value: Any, label: str) -> list[Manifest]:
     manifests = read_manifests(resolved(value), label)
     for index, manifest in enumerate(manifests):
         for path in (("apiVersion",), ("kind",), ("metadata", "name")):

@@ -12,7 +12,7 @@ from .._schema.labels import parse_selector
 from .._schema.shapes import fold, shape_of
 
 
-def read_label_selector(value: Any, where: Where, warn: Warn) -> dict[str, Any]:
+def read_label_selector(value: Any, where: Where, warn: Warn, may_compare: bool = False) -> dict[str, Any]:
     """A LabelSelector from kubectl's syntax, a list of such texts, a mapping of labels or a LabelSelector."""
     if isinstance(value, list) and all(isinstance(each, str) for each in value):
         value = ",".join(value)
@@ -23,6 +23,8 @@ def read_label_selector(value: Any, where: Where, warn: Warn) -> dict[str, Any]:
     )
     if not selector or not any(selector.values()):
         raise where.error("the selector is empty, so it would match everything; name a label")
+    if not may_compare and any(each["operator"] in ("Gt", "Lt") for each in selector.get("matchExpressions", ())):
+        raise where.error("a LabelSelector that is stored cannot compare numbers; list the values with `in (...)`")
     return selector
 
 

@@ -1,132 +1,263 @@
-"""Finds the objects that components mean, live or in definitions."""
+"""Finds the live objects that one component means."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from .._errors import PodspecError, Warn
-from .._k8s.api import Api, ApiError, NotServedError
-from .._layers.settings import Settings
-from .._objects.kinds import KINDS, display_name
+from .._errors import PodspecError, Warn, abridged
+from .._k8s.api import ApiError
+from .._k8s.discovery import WORKLOAD_KINDS, ServedKind
+from .._objects.kinds import is_workload
 from .._objects.reference import Manifest, ObjectRef
 from .._sources.context import Context
 from .._sources.registry import is_custom, source_of
-from .components import SEARCHED_KINDS, Component
+from .components import Component
+from .inventory import Inventory, Scope
+from .lineage import Lineage
+from .nodes import OnNodes, selector_text
+from .selector import EVERY_NAMESPACE, Selector, kind_of
 
 
-class Target(NamedTuple):
-    """An object to plan a write for. Without settings, the write is an undo."""
+class Cluster(NamedTuple):
+    """What the searches of one run share."""
 
-    live: Manifest | None
-    definition: Manifest | None = None
-    settings: Settings | None = None
-    is_bundled: bool = False  # It is one of several definitions, and so was not picked for these settings.
-
-    @property
-    def manifest(self) -> Manifest:
-        return self.live or self.definition or {}
+    inventory: Inventory
+    context: Context
+    warn: Warn
+    defined: dict[ObjectRef, Manifest]  # This run's definitions, which stand in for the live objects that they replace.
+    moved_from: Callable[[Manifest], Sequence[str]]  # The `on_nodes` under which this owner has set an object.
+    indexes: dict[str, dict[str, list[Manifest]]]
 
 
-class Selection:
-    """Each kind is listed once for each namespace, however many components there are."""
+class Found(NamedTuple):
+    manifest: Manifest
+    is_followed: bool = False  # What matched is a workload that it owns.
 
-    def __init__(self, api: Api, warn: Warn, components: list[Component], namespace: str | None, prefix: str) -> None:
-        self._api, self._warn, self._default_namespace, self._prefix = api, warn, namespace, prefix
-        self._lists: dict[tuple[str, str], dict[str, Manifest] | None] = {}
-        self.targets: dict[ObjectRef, Target] = {}
-        self.unmatched: list[str] = []
-        # Definitions first, so that a name or a selector finds a workload that does not exist yet.
-        defined = [[self._define(each, component) for each in component.definition or ()] for component in components]
-        self._defined = [target.definition for target in self.targets.values() if target.definition]
-        self.context = Context(api, self._defined)
-        for component, own in zip(components, defined):
-            for target in self._search(component) if component.definition is None else self._own(component, own):
-                if target.settings:
-                    target.settings.layers.extend(component.layers)
-                    for part, layers in component.parts.items() if is_custom(target.manifest) else ():
-                        target.settings.parts.setdefault(part, []).extend(layers)
 
-    def others(self) -> list[Manifest]:
-        """The workloads of the searched kinds and namespaces that no component selects."""
-        namespaces = {namespace for _kind, namespace in self._lists} | {self._default_namespace or ""} - {""}
-        searched = {*self._lists, *((kind, namespace) for kind in SEARCHED_KINDS for namespace in namespaces)}
-        listed = [each for key in sorted(searched) for each in (self._list(*key) or {}).values()]
-        return [each for each in listed if ObjectRef.of(each) not in self.targets]
+class Uncovered(NamedTuple):
+    """A pod that a component means, and that no setting will reach."""
 
-    def _namespace(self, component: Component) -> str:
-        if namespace := component.namespace or self._default_namespace:
-            return namespace
-        raise PodspecError(f"{component.label}: no namespace; set {self._prefix}namespace, or the component's own")
+    namespace: str
+    name: str
+    node: str | None
+    reason: str
 
-    def _define(self, manifest: Manifest, component: Component) -> Target:
-        metadata = {key: value for key, value in manifest["metadata"].items() if key != "namespace"}
-        namespace, live = manifest["metadata"].get("namespace"), None
-        try:
-            if self._api.resource(manifest["apiVersion"], manifest["kind"]).namespaced:
-                metadata["namespace"] = namespace = namespace or self._namespace(component)
-            live = self._api.get(manifest["apiVersion"], manifest["kind"], namespace, metadata["name"])
-        except ApiError as error:
-            mend = "; check apiVersion and kind, or apply its CRD first" if isinstance(error, NotServedError) else ""
-            raise PodspecError(f"{component.label}: {display_name(manifest)}: {error}{mend}") from None
-        manifest = {**manifest, "metadata": metadata}
-        target = self.targets.setdefault(ObjectRef.of(manifest), Target(live, manifest, Settings([], {})))
-        if target.definition != manifest:
-            raise PodspecError(f"{component.label}: {display_name(manifest)} is defined twice, differently; keep one")
-        return target
 
-    def _own(self, component: Component, targets: list[Target]) -> list[Target]:
-        if not component.layers and not component.parts:
-            return []
-        of_kind = (target for target in targets if component.kind in (None, target.manifest["kind"]))
-        workloads = [target for target in of_kind if source_of(target.definition or {}, self.context).has_pods]
-        if not workloads:
-            self.unmatched.append(f"{component.label}: the definition holds no {component.kind or 'workload'} to set")
-        return workloads
+class Search:
+    def __init__(self, cluster: Cluster, component: Component, scope: Scope) -> None:
+        self._cluster, self._component, self._selector, self.scope = cluster, component, component.selector, scope
+        self._inventory = cluster.inventory
+        self._lineage = Lineage(self._inventory, scope)
+        self._on_nodes: dict[str, OnNodes] = {}
+        self._left_alone: dict[ObjectRef, str] = {}  # Custom resources that were not followed, and why.
+        self._excluded_by: set[int] = set()
+        self.kinds = [self._inventory.kind(text) for text in self._selector.kinds] or self._selector.default_kinds
+        self.has_matched = False
 
-    def _search(self, component: Component) -> list[Target]:
-        namespace = self._namespace(component)
-        live = [each for kind in component.kinds for each in self._candidates(component, kind, namespace)]
-        # A definition stands in for the live object that it will replace.
-        candidates = {ObjectRef.of(each): each for each in live} | {
-            ObjectRef.of(each): each for each in self._defined if each["metadata"].get("namespace") == namespace
-        }
-        found = [
-            self.targets.setdefault(name, Target(each, None, Settings([], {})))
-            for name, each in candidates.items()
-            if component.selects(each)
+    def run(self) -> list[Found]:
+        matching = [
+            each
+            for each in self._candidates()
+            if self._selector.matches(each) and self._is_on_nodes(self._selector, each)
         ]
-        if not found:
-            known = [each for kind in component.kinds for each in (self._list(kind, namespace) or {}).values()]
-            self.unmatched.append(component.no_match([*known, *candidates.values()], f"namespace {namespace}"))
+        if self._selector.is_all and not self._selector.kinds:
+            matching += self._operators_pods()
+        self.has_matched = bool(matching)
+        found = [each for manifest in matching if not self.is_excluded(manifest) for each in self._as_owned(manifest)]
+        if self._selector.is_all and self._selector.on_nodes and self._component.owned == "follow":
+            found += self._resources_moved_already()
+        for index, each in enumerate(self._component.exclude):
+            if each.name and index not in self._excluded_by and not any(map(each.matches, self._all_candidates())):
+                self._cluster.warn(
+                    f"{self._component.label}: exclude names {each.name!r}, and there is none of that name"
+                )
+        return list({ObjectRef.of(each.manifest): each for each in found}.values())
+
+    def no_match(self, with_hint: bool) -> str:
+        hint = self._nodes(self._selector).hint if self._selector.on_nodes else None
+        candidates = self._all_candidates() if with_hint and not hint else None
+        return self._selector.no_match(self.kinds, str(self.scope), candidates) + (f"; {hint}" if hint else "")
+
+    def empty_namespaces(self) -> list[str]:
+        """Those that were named and hold nothing of these kinds, and so may not exist."""
+        named = [name for name in self.scope.namespaces if name != EVERY_NAMESPACE]
+        if self.has_matched and len(self.scope.namespaces) == 1:
+            return []
+        used = {each["metadata"].get("namespace") for each in self._all_candidates()}
+        return [name for name in named if name not in used]
+
+    def is_excluded(self, manifest: Manifest) -> bool:
+        for index, each in enumerate(self._component.exclude):
+            scope = Scope(each.namespaces or [EVERY_NAMESPACE, *self.scope.namespaces], each.namespace_selector)
+            kind = kind_of(manifest)
+            if (
+                each.matches(manifest)
+                and (
+                    not each.kinds
+                    or any(
+                        (one.group, one.kind) == (kind.group, kind.kind)
+                        for one in map(self._inventory.kind, each.kinds)
+                    )
+                )
+                and self._inventory.covers(scope, manifest["metadata"].get("namespace"))
+                and self._is_on_nodes(each, manifest)
+            ):
+                self._excluded_by.add(index)
+                return True
+        return False
+
+    def uncovered(self, is_covered: Callable[[Manifest], bool]) -> Iterator[Uncovered]:
+        """The pods that the selection matches and that have no workload of the kinds that it searches."""
+        selector = self._selector
+        if selector.kinds or selector.name:
+            return
+        pods = self._lineage.pods()
+        if pods is None and selector.is_all:
+            self._cluster.warn(
+                f"It is forbidden to list pods in {self.scope}, so pods with no workload were not looked for"
+            )
+        for pod in (
+            each for each in pods or () if selector.matches(each) and not each["metadata"].get("deletionTimestamp")
+        ):
+            chain = [pod, *self._lineage.owners(pod)]
+            if selector.on_nodes and not self._nodes(selector).holds(pod):
+                continue
+            if (
+                not any(map(is_covered, chain))
+                and not any(map(self.is_excluded, chain))
+                and (reason := self._why_uncovered(chain))
+            ):
+                yield Uncovered(
+                    pod["metadata"]["namespace"], pod["metadata"]["name"], pod["spec"].get("nodeName"), reason
+                )
+
+    def _why_uncovered(self, chain: list[Manifest]) -> str | None:
+        top = ObjectRef.of(chain[-1])
+        if len(chain) == 1:
+            return "no controller owns it"
+        if top.kind == "Node":  # A static pod belongs to its node.
+            return None
+        if reason := next(filter(None, (self._left_alone.get(ObjectRef.of(each)) for each in chain)), None):
+            return reason
+        if top.kind == "DaemonSet" and self._selector.is_all:
+            return f"{top} owns it, and `all` leaves out DaemonSets unless `kind` names them"
+        if any(is_workload(each) and WORKLOAD_KINDS[each["kind"]] in self.kinds for each in chain):
+            return f"{top} owns it, and is not selected"
+        return f"{top} owns it, and that kind is searched only when `kind` names it"
+
+    def _candidates(self) -> list[Manifest]:
+        """All of the right kinds and namespaces; for a name, only those that have it."""
+        name = self._selector.name
+        if not name:
+            return self._all_candidates()
+        key = repr((self.kinds, self.scope))
+        if key not in self._cluster.indexes:
+            index = self._cluster.indexes[key] = {}
+            for each in self._all_candidates():
+                index.setdefault(each["metadata"]["name"], []).append(each)
+        return [*self._cluster.indexes[key].get(name, ()), *self._got_by_name(name)]
+
+    def _all_candidates(self) -> list[Manifest]:
+        found = {}
+        for kind in self.kinds:
+            listed, forbidden = self._inventory.listing(kind, self.scope)
+            found.update({ObjectRef.of(each): each for each in listed})
+            if forbidden and (not self._selector.name or forbidden == [EVERY_NAMESPACE]):
+                self._report_forbidden(kind, forbidden)
+        kinds = {(each.group, each.kind) for each in self.kinds}
+        for ref, each in self._cluster.defined.items():
+            if ref[:2] in kinds and self._inventory.covers(self.scope, ref.namespace):
+                found[ref] = each
+        return list(found.values())
+
+    def _got_by_name(self, name: str) -> Iterator[Manifest]:
+        """Credentials may cover one object by name and still not allow a list."""
+        for kind in self.kinds:
+            for namespace in (
+                each for each in self._inventory.listing(kind, self.scope).forbidden if each != EVERY_NAMESPACE
+            ):
+                try:
+                    yield from filter(None, [self._inventory.api.get(kind.api_version, kind.kind, namespace, name)])
+                except ApiError as error:
+                    if error.status != 403:
+                        raise
+                    self._report_forbidden(kind, [namespace])
+
+    def _report_forbidden(self, kind: ServedKind, namespaces: list[str]) -> None:
+        place = "across the cluster" if namespaces == [EVERY_NAMESPACE] else f"in namespace {abridged(namespaces, 100)}"
+        if self._selector.kinds and not self.scope.is_wide:
+            raise PodspecError(f"it is forbidden to list {kind.kind}s {place}; grant get and list")
+        self._cluster.warn(f"Skipping {kind.kind}s: it is forbidden to list them {place}")
+
+    def _is_on_nodes(self, selector: Selector, manifest: Manifest) -> bool:
+        if not selector.on_nodes or self._nodes(selector).holds(manifest):
+            return True
+        # What has been moved stays selected, so that a second run changes nothing and an undo finds it.
+        return selector is self._selector and selector_text(selector.on_nodes) in self._cluster.moved_from(manifest)
+
+    def _nodes(self, selector: Selector) -> OnNodes:
+        key = selector_text(selector.on_nodes or {})
+        if key not in self._on_nodes:
+            self._on_nodes[key] = OnNodes(selector.on_nodes or {}, self._inventory, self._lineage)
+        return self._on_nodes[key]
+
+    def _operators_pods(self) -> list[Manifest]:
+        """Some operators make pods or ReplicaSets with no workload in between. Such a pod stands for one."""
+        found = []
+        for pod in self._lineage.pods() or ():
+            chain = self._lineage.owners(pod)
+            is_direct = not any(is_workload(each) and each["kind"] != "ReplicaSet" for each in chain)
+            if (
+                is_direct
+                and any(map(is_custom, chain))
+                and (not self._selector.on_nodes or self._nodes(self._selector).holds(pod))
+            ):
+                found.append(pod)
         return found
 
-    def _candidates(self, component: Component, kind: str, namespace: str) -> list[Manifest]:
-        listed = self._list(kind, namespace)
-        if listed is not None and component.name:
-            return [listed[component.name]] if component.name in listed else []
-        if listed is not None:
-            return list(listed.values())
-        try:
-            # Credentials may cover one object by name and still not allow a list.
-            if component.name:
-                found = self._api.get(KINDS[kind].api_version, kind, namespace, component.name)
-                return [found] if found else []
-        except ApiError as error:
-            if error.status != 403:
-                raise
-        if component.kind:
-            raise PodspecError(f"{component.label}: it is forbidden to list {kind}s in {namespace}; grant get and list")
-        self._warn(f"Skipping {kind}s: it is forbidden to list them in namespace {namespace}")
+    def _resources_moved_already(self) -> Iterator[Found]:
+        """Their record is on the resource, and not on the workloads that led to it."""
+        text = selector_text(self._selector.on_nodes or {})
+        for each in (*self._all_candidates(), *(self._lineage.pods() or ())):
+            for owner in filter(is_custom, self._lineage.owners(each)):
+                if text in self._cluster.moved_from(owner) and not self.is_excluded(owner):
+                    self.has_matched = True
+                    yield Found(owner, is_followed=True)
+
+    def _as_owned(self, manifest: Manifest) -> list[Found]:
+        mode, is_pod = self._component.owned, manifest["kind"] == "Pod" and not self._selector.kinds
+        resources = (
+            [each for each in self._lineage.owners(manifest) if is_custom(each)] if mode != "patch" or is_pod else []
+        )
+        if not resources:
+            return [Found(manifest)]
+        if any(map(self.is_excluded, resources)):
+            return []
+        top = ObjectRef.of(resources[-1])
+        if mode != "follow":
+            self._left_alone[top] = f"{top} owns it, and `owned` is {mode}"
+            return []
+        settable = [
+            each for each in resources if not each.get("unread") and source_of(each, self._cluster.context).has_pods
+        ]
+        if not settable:
+            is_unread = any(each.get("unread") for each in resources)
+            reason = "these credentials may not read it" if is_unread else "it has no field for a pod's settings"
+            return self._leave_alone(top, f"{reason}; use owned: patch, or the admission role")
+        if ObjectRef.of(settable[-1]) in self._with_excluded_workloads:
+            return self._leave_alone(
+                ObjectRef.of(settable[-1]), "setting it would also move a workload that is excluded"
+            )
+        return [Found(settable[-1], is_followed=True)]
+
+    def _leave_alone(self, ref: ObjectRef, reason: str) -> list[Found]:
+        self._left_alone[ref] = f"{ref} owns it, and {reason}"
+        self._cluster.warn(f"{ref} and its workloads are left as they are: {reason}")
         return []
 
-    def _list(self, kind: str, namespace: str) -> dict[str, Manifest] | None:
-        """None when listing is forbidden."""
-        if (kind, namespace) not in self._lists:
-            try:
-                found = self._api.items(KINDS[kind].api_version, kind, namespace)
-                self._lists[kind, namespace] = {each["metadata"]["name"]: each for each in found}
-            except ApiError as error:
-                if error.status != 403:
-                    raise
-                self._lists[kind, namespace] = None
-        return self._lists[kind, namespace]
+    @cached_property
+    def _with_excluded_workloads(self) -> set[ObjectRef]:
+        excluded = filter(self.is_excluded, self._all_candidates()) if self._component.exclude else ()
+        return {ObjectRef.of(owner) for each in excluded for owner in self._lineage.owners(each)}

@@ -21,7 +21,7 @@ class Context:
         self.api, self._manifests = api, manifests
         self._served = Schemas(api) if api else None
         self._schemas: dict[tuple[str, str], Shape | None] = {}
-        self._lists: dict[tuple[str, str | None], list[Manifest]] = {}
+        self._lists: dict[tuple[str, str, str | None], list[Manifest] | None] = {}
 
     def schema(self, manifest: Manifest) -> Shape | None:
         """None if it is not known."""
@@ -32,15 +32,19 @@ class Context:
         return self._schemas[key]
 
     def items(self, api_version: str, kind: str, namespace: str | None) -> list[Manifest]:
-        """Empty where the cluster is out of reach, or these credentials may not list."""
-        if self.api and (kind, namespace) not in self._lists:
+        return self.listed(api_version, kind, namespace) or []
+
+    def listed(self, api_version: str, kind: str, namespace: str | None) -> list[Manifest] | None:
+        """None where the cluster is out of reach, or these credentials may not list."""
+        key = api_version, kind, namespace
+        if self.api and key not in self._lists:
             try:
-                self._lists[kind, namespace] = self.api.items(api_version, kind, namespace)
+                self._lists[key] = self.api.items(*key)
             except ApiError as error:
                 if error.status not in (403, 404):
                     raise
-                self._lists[kind, namespace] = []
-        return self._lists.get((kind, namespace), [])
+                self._lists[key] = None
+        return self._lists.get(key)
 
     def has_external_database(self, resource: Manifest, secret: str | None) -> bool:
         """As Ansible's operators decide it: a Secret that they did not make themselves points to one."""

@@ -9,16 +9,16 @@ from functools import partial
 from .._converge.checks import checked_edits
 from .._converge.edits import as_plan, plan_each, plan_edit
 from .._converge.plan import Plan, Run
-from .._errors import PodspecError, Warn, abridged
+from .._errors import PodspecError, abridged
 from .._layers.layers import Layer
 from .._layers.settings import Settings
 from .._merge.containers import containers_of
 from .._objects.kinds import is_workload, pod_template
 from .._objects.reference import Manifest, ObjectRef
 from .._record.annotation import read_record
-from .._record.owners import is_meant
 from .._record.record import Owner
-from .._selection.search import Selection, Target
+from .._selection.prune import has_settings_of, unselected
+from .._selection.selection import Pick, Selection, Target, read_again
 from .._sources.bundle import warn_of_unknown
 from .._sources.context import Context
 from .._sources.registry import source_of
@@ -29,23 +29,46 @@ _NONE = Settings([])
 
 
 def plan_workloads(run: Run, request: Request, only: Collection[ObjectRef] | None) -> Plan:
-    selection = Selection(run.api, run.warn, request.components, request.namespace, request.prefix)
-    if only is None and selection.unmatched and request.is_present:
-        raise PodspecError("\n".join(selection.unmatched))
-    for problem in selection.unmatched if only is None else ():
-        run.warn(problem)
-    if request.is_present:
-        targets = _with_defaults(list(selection.targets.values()), request.defaults, selection.context, run.warn)
-    else:
-        targets = [Target(each.live) for each in selection.targets.values() if each.live]
-        if only is None:
-            _warn_of_other_owners(run, targets, request)
-    targets += _left_behind(run, selection, request)
     if only is not None:
-        wanted = set(only)
-        targets = [each for each in targets if ObjectRef.of(each.manifest) in wanted]
-    edits = plan_each(partial(plan_edit, run, selection.context, Owner(request.owner)), targets)
+        return _plan_again(run, request, set(only))
+    selection = Selection(run.api, run.warn, request.wanted)
+    if selection.unmatched and request.is_present:
+        raise PodspecError("\n".join(selection.unmatched))
+    for problem in selection.unmatched:
+        run.warn(problem)
+    picks = [pick for ref, pick in selection.picks.items() if request.is_present or selection.live[ref]]
+    targets = [_target(pick, selection.live[pick.ref], request, selection.context, len(picks)) for pick in picks]
+    if request.is_present:
+        defined = [pick.definition for pick in picks if pick.definition and request.defaults]
+        sources = [source_of(each, selection.context) for each in defined]
+        warn_of_unknown(defined, sources, "The admission role can place pods.", run.warn)
+    else:
+        _warn_of_other_owners(run, targets, request)
+    left = _left_behind(run, selection, request)
+    plan = _plan(run, request, selection.context, [*targets, *left])
+    picks += [Pick(ObjectRef.of(each.manifest), each.manifest["apiVersion"], [], []) for each in left]
+    with_pods, last = set(plan.order), len(request.wanted.components)
+    order = sorted(
+        picks, key=lambda pick: (min(pick.components, default=last), pick.ref.namespace or "", pick.ref.name)
+    )
+    # Listing pods costs a request, which a plain selection that is not waited for does without.
+    uncovered = selection.uncovered(lambda each: each.selector.is_all or bool(each.selector.on_nodes) or request.waits)
+    return plan._replace(
+        order=[pick.ref for pick in order if pick.ref in with_pods],
+        request=request._replace(picks=picks),
+        uncovered=uncovered if request.is_present else [],
+    )
 
+
+def _plan_again(run: Run, request: Request, only: set[ObjectRef]) -> Plan:
+    context = Context(run.api, [pick.definition for pick in request.picks if pick.definition])
+    found = read_again(run.api, [pick for pick in request.picks if pick.ref in only], request.wanted.components)
+    targets = [_target(pick, live, request, context, len(request.picks)) for pick, live in found]
+    return _plan(run, request, context, [each for each in targets if each.manifest])
+
+
+def _plan(run: Run, request: Request, context: Context, targets: list[Target]) -> Plan:
+    edits = plan_each(partial(plan_edit, run, context, Owner(request.wanted.owner)), targets)
     # Emptied settings are an undo too, and an undo is never blocked.
     forward = [pair for pair in zip(targets, edits) if pair[0].definition or not (pair[0].settings or _NONE).is_empty]
     warn_of_managers(
@@ -55,52 +78,55 @@ def plan_workloads(run: Run, request: Request, only: Collection[ObjectRef] | Non
     return as_plan(checked_edits(run, edits, request.check, undone))
 
 
-def _with_defaults(targets: list[Target], defaults: list[Layer], context: Context, warn: Warn) -> list[Target]:
-    def settled(target: Target) -> Target:
-        own = target.settings or _NONE
-        settings = own._replace(layers=[*defaults, *own.layers])
-        if target.definition and (settings.is_empty or not source_of(target.definition, context).has_pods):
-            return target._replace(settings=_NONE)
-        # A definition's only container stays the main one when someone adds a sidecar to the live workload.
-        is_defined = target.definition and is_workload(target.definition)
-        found = containers_of(pod_template(target.definition or {}), "containers") if is_defined else []
-        main = [Layer("the definition", {"container": found[0]["name"]})] if len(found) == 1 else []
-        is_bundled = bool(target.definition) and len(targets) > 1
-        return target._replace(settings=settings._replace(layers=[*main, *settings.layers]), is_bundled=is_bundled)
-
-    defined = [each.definition for each in targets if each.definition and defaults]
-    warn_of_unknown(defined, [source_of(each, context) for each in defined], "The admission role can place pods.", warn)
-    return list(map(settled, targets))
+def _target(pick: Pick, live: Manifest | None, request: Request, context: Context, count: int) -> Target:
+    """`count` is the number of objects in the run."""
+    if not request.is_present or not (pick.components or pick.definition):
+        return Target(live)
+    target = pick.target(live, request.wanted.components)
+    own = target.settings or _NONE
+    settings = own._replace(layers=[*request.defaults, *own.layers])
+    if not pick.definition:
+        return target._replace(settings=settings)
+    if settings.is_empty or not source_of(pick.definition, context).has_pods:
+        return target._replace(settings=_NONE)
+    # A definition's only container stays the main one when someone adds a sidecar to the live workload.
+    found = containers_of(pod_template(pick.definition), "containers") if is_workload(pick.definition) else []
+    main = [Layer("the definition", {"container": found[0]["name"]})] if len(found) == 1 else []
+    return target._replace(settings=settings._replace(layers=[*main, *settings.layers]), is_bundled=count > 1)
 
 
 def _left_behind(run: Run, selection: Selection, request: Request) -> list[Target]:
     """Without `prune` they stay as they are: another play may manage them under the same owner."""
-    if not request.prune and selection.targets:
-        return []
-    found = [each for each in selection.others() if _is_held(each, request)]
-    if found and not request.prune:
+    wanted = request.wanted
+    if request.prune:
+        if not (wanted.namespaces or wanted.components):
+            raise PodspecError(
+                f"{wanted.prefix}prune has nowhere to look; set {wanted.prefix}namespace, to '*' for all"
+            )
+        for name in (each for each in wanted.namespaces if each != "*" and not wanted.components):
+            if problem := selection.inventory.missing_namespace(name):
+                run.warn(f"{wanted.prefix}namespace: {problem}")
+        return list(map(Target, unselected(selection, wanted, run.warn, "custom" if request.is_present else "every")))
+    is_by_design = any(each.is_optional for each in wanted.components)
+    if not selection.picks and not is_by_design and (found := unselected(selection, wanted, run.warn, "")):
         run.warn(
             f"No component selects anything, so {abridged(str(ObjectRef.of(each)) for each in found)} keep the "
-            f"settings of owner {request.owner!r}. To restore them, list them or set {request.prefix}prune: true"
+            f"settings of owner {wanted.owner!r}. To restore them, list them or set {wanted.prefix}prune: true"
         )
-    return list(map(Target, found)) if request.prune else []
-
-
-def _is_held(live: Manifest, request: Request) -> bool:
-    record = read_record(live)
-    return bool(record.release) or any(is_meant(each, Owner(request.owner)) for each in record.owners)
+    return []
 
 
 def _warn_of_other_owners(run: Run, targets: list[Target], request: Request) -> None:
     """An undo under the wrong name would else look like a success."""
+    owner = request.wanted.owner
     found: dict[str, list[str]] = {}
     for live in (each.manifest for each in targets):
         with suppress(PodspecError):  # A damaged record gets a row of its own.
-            if not _is_held(live, request) and (owners := read_record(live).owners):
+            if not has_settings_of(owner, live) and (owners := read_record(live).owners):
                 names = ", ".join(f"the {each.role} role" if each.role else repr(each.name) for each in owners)
                 found.setdefault(names, []).append(str(ObjectRef.of(live)))
     for names, objects in found.items():
         run.warn(
-            f"Owner {request.owner!r} has set nothing on {abridged(objects, 5)}, but {names} did. To undo that, "
-            f"name the owner in {request.prefix}owner, or give '*' for all"
+            f"Owner {owner!r} has set nothing on {abridged(objects, 5)}, but {names} did. To undo that, "
+            f"name the owner in {request.wanted.prefix}owner, or give '*' for all"
         )

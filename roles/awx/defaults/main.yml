@@ -8,3 +8,8 @@ awx_preflight: fail
 awx_node_pools: []
 awx_retries: 5
 awx_request_timeout: 90
+awx_wait: false
+awx_wait_timeout: 300
+awx_serial: ""
+awx_rollback: none
+awx_delete_stuck_pods: false

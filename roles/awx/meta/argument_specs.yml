@@ -53,3 +53,24 @@ argument_specs:
         description: How often to read and write the resource again after another writer got in first.
         type: int
         default: 5
+      awx_wait:
+        description: Wait until the operator has changed its workloads and they have rolled out.
+        type: bool
+        default: false
+      awx_wait_timeout:
+        description: Seconds to wait for that.
+        type: int
+        default: 300
+      awx_serial:
+        description: As in the workloads role. The resource is one batch, so this only implies the wait.
+        type: raw
+        default: ""
+      awx_rollback:
+        description: When a rollout fails, put back the C(failed) objects or C(all) of this run. It implies the wait.
+        type: str
+        choices: [none, failed, all]
+        default: none
+      awx_delete_stuck_pods:
+        description: Delete a StatefulSet's unready pod of an outdated revision, which Kubernetes never replaces.
+        type: bool
+        default: false

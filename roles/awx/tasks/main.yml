@@ -12,4 +12,9 @@
       - awx_node_pools
       - awx_retries
       - awx_request_timeout
+      - awx_wait
+      - awx_wait_timeout
+      - awx_serial
+      - awx_rollback
+      - awx_delete_stuck_pods
   register: awx_result

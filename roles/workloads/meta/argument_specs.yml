@@ -9,8 +9,8 @@ argument_specs:
     author: The podspec.core contributors
     options:
       workloads_namespace:
-        description: The namespace for components and manifests that name none.
-        type: str
+        description: For components and manifests that name none. One, a list, or C(*) for all but the cluster's own.
+        type: raw
         default: ""
       workloads_defaults:
         description: A layer for every selected workload. It selects nothing by itself.
@@ -18,9 +18,7 @@ argument_specs:
         default: {}
       workloads_components:
         description:
-          - A list. Each entry has C(settings) (a layer), optional C(kind) and C(namespace), and one of C(name),
-            C(label_selector) or C(definition).
-          - Without C(kind), Deployments, StatefulSets, DaemonSets and CronJobs are searched.
+          - A list, as in M(podspec.core.apply).
         type: raw
         default: []
       workloads_ignore:
@@ -63,10 +61,23 @@ argument_specs:
         type: int
         default: 5
       workloads_wait:
-        description: Wait for the rollouts. A time-out reports the scheduler's reason for pending pods.
+        description: Wait for the rollouts. It gives up early on what will not mend itself, and says why.
         type: bool
         default: false
       workloads_wait_timeout:
-        description: Seconds to wait for all rollouts.
+        description: Seconds to wait for the rollouts of one batch.
         type: int
         default: 300
+      workloads_serial:
+        description: Write so many objects at a time, or a percentage, and wait for their pods before the next batch.
+        type: raw
+        default: ""
+      workloads_rollback:
+        description: When a rollout fails, put back the C(failed) objects or C(all) of this run. It implies the wait.
+        type: str
+        choices: [none, failed, all]
+        default: none
+      workloads_delete_stuck_pods:
+        description: Delete a StatefulSet's unready pod of an outdated revision, which Kubernetes never replaces.
+        type: bool
+        default: false

@@ -18,6 +18,6 @@ def test_the_wait_ends_when_the_new_pods_are_ready(kube, namespace, apply, kind)
 def test_a_time_out_gives_the_schedulers_reason_and_the_table(kube, namespace, apply):
     kube.create(workload("Deployment", "web", namespace))
     done = apply({"node_selector": "pool=dedicated"}, wait=True, wait_timeout=2, fails=True)
-    assert "1 pod(s) pending: 0/4 nodes" in done.rows[0]["msg"]
+    assert "is Pending: 0/4 nodes" in done.rows[0]["msg"]
     assert done.result["msg"].endswith(f"These were written: Deployment {namespace}/web.")
     assert (done.result["changed"], done.result["table"][1].split()[2]) == (True, "changed")

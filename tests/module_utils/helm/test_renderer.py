@@ -91,6 +91,23 @@ def test_defaults_reach_every_workload_and_components_stack_on_theirs():
     assert listed["items"][1] == {"kind": "Secret"}
 
 
+@pytest.mark.parametrize(
+    ("component", "moved"),
+    [
+        ({"all": True}, "a b"),
+        ({"all": True, "kind": ["ds", "sts"]}, "b c"),
+        ({"all": True, "exclude": [{"namespace": "blog"}]}, "a"),
+        ({"all": True, "namespace_selector": "team=blog"}, "b"),
+        ({"name": "nothing", "optional": True}, ""),
+    ],
+)
+def test_what_a_component_selects(component, moved):
+    text = "---\n".join([text_of("Deployment", "a"), text_of("StatefulSet", "b", "blog"), text_of("DaemonSet", "c")])
+    settings = Settings.read(None, [{**component, "settings": POOL}], pytest.fail)
+    rows = render(text, settings._replace(namespaces={"blog": {"team": "blog"}}), "shop", pytest.fail).rows
+    assert [row.ref.name for row in rows if row.action == "changed"] == moved.split()
+
+
 def test_the_mark_follows_the_effect_and_not_the_spelling():
     layers = (POOL, "nodeSelector: {pool: shared}", {"node_selector": "pool=other"}, {})
     same, respelt, other, nothing = (marks_in(rendered(text_of("Job", "a"), layer).text) for layer in layers)
@@ -114,6 +131,8 @@ def test_the_mark_tells_workloads_apart_but_not_by_a_name_that_changes():
         ({"name": "hook", "kind": "Job"}, "only Helm 4 lets settings reach a hook"),
         ({"name": "web", "namespace": "other"}, "in the chart's namespace other"),
         ({"definition": text_of("Job", "a")}, "the chart is the definition"),
+        ({"all": True, "on_nodes": "pool=old"}, "would lose its settings as soon as it had moved"),
+        ({"all": True, "namespace_selector": "team=a"}, "in the chart where namespace_selector holds"),
         ({"name": "web", "settings": {"labels": {"app": "b"}}}, "Deployment web: .* selector uses this label"),
     ],
 )

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._awx.job import apply_awx
+from ansible_collections.podspec.core.plugins.module_utils._converge.pace import PACE_OPTIONS
+from ansible_collections.podspec.core.plugins.plugin_utils._host import validated
 from tests.support.live import RECORD
 
 CASES = json.loads(Path(__file__).with_name("version_1.json").read_text())
@@ -25,8 +27,8 @@ def run(case, apply, host, namespace):
     def run(owner, state):
         settings, stored = case["settings"].get(owner), case["stored"]
         if stored["kind"] == "AWX":
-            options = {"name": "demo", "namespace": namespace, "defaults": settings, "components": None, "retries": 5}
-            return host.run(apply_awx, {**options, "state": state, "preflight": "skip"})
+            options = {"name": "demo", "namespace": namespace, "defaults": settings, "components": None}
+            return host.run(apply_awx, {**validated(PACE_OPTIONS, {}), **options, "state": state, "preflight": "skip"})
         return apply(settings, owner=owner, state=state)
 
     return run

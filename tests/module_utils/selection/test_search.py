@@ -1,8 +1,8 @@
 import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
-from tests.support.host import Host
 from tests.support.kubectl import kubectl
+from tests.support.rights import limited_host
 from tools.objects import workload
 
 
@@ -55,17 +55,7 @@ def test_a_bad_component_fails_the_plan(stored, apply, component, words):
 
 
 def test_rights_to_deployments_in_one_namespace_are_enough(cluster, kube, namespace, stored, apply):
-    metadata, rbac = {"name": "limited", "namespace": namespace}, "rbac.authorization.k8s.io"
-    rule = {"apiGroups": ["apps"], "resources": ["deployments"], "verbs": ["get", "list", "patch"]}
-    kube.create({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata})
-    kube.create({"apiVersion": f"{rbac}/v1", "kind": "Role", "metadata": metadata, "rules": [rule]})
-    binding = {
-        "roleRef": {"apiGroup": rbac, "kind": "Role", "name": "limited"},
-        "subjects": [{"kind": "ServiceAccount", **metadata}],
-    }
-    kube.create({"apiVersion": f"{rbac}/v1", "kind": "RoleBinding", "metadata": metadata, **binding})
-    token = kube.request("POST", f"/api/v1/namespaces/{namespace}/serviceaccounts/limited/token", {"spec": {}})
-    limited = Host(cluster.write_kubeconfig(namespace, token["status"]["token"]))
+    limited = limited_host(cluster, namespace, {namespace: ["deployments"]})
     component = {"label_selector": "tier", "settings": {"node_selector": "pool=shared"}}
 
     planned = apply(host=limited, preflight="fail", components=[component])

@@ -12,13 +12,15 @@ from ..rollouts.simulation import outdates_pods, running_pods
 from ..rollouts.stateful_set import ordinal_of
 from .move import Move
 
+MEND_OF_STUCK_PODS = "To fix: delete that pod after the write, or set delete_stuck_pods."
+
 
 def pods_stay(move: Move) -> Iterator[str]:
     prediction, workload = move.prediction, move.prediction.workload
     if workload.kind == "StatefulSet" and workload.strategy != "OnDelete" and (stuck := _stuck_pods(prediction)):
         yield (
             f"No pod is replaced while {abridged(stuck, 3)} is not ready: under OrderedReady, Kubernetes waits for "
-            "such a pod even when its revision is outdated. To fix: delete that pod after the write."
+            f"such a pod even when its revision is outdated. {MEND_OF_STUCK_PODS}"
         )
     if not outdates_pods(prediction):
         return

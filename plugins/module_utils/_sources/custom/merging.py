@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ..._errors import PodspecError, Warn
 from ..._layers.layers import Layer
 from ..._layers.where import Where
+from ..._merge.own_selector import with_own_selector
 from ..._merge.stack import History, check_selected_labels
 from ..._merge.values import merge_value
 from ..._objects.kinds import dig
@@ -47,6 +48,8 @@ def merge_part(
 
     def history_of(layers: Sequence[Layer], tell: Warn) -> History:
         main = [Layer("the operator", {"container": part.main})] if part.main else []
+        if part.selector or part.labels:
+            layers = with_own_selector(layers, dict(part.selector), part.labels)
         history = part.merge(pod, [*main, *layers], tell)
         return [(name, _selector_as_term(name, each)) for name, each in history] if as_terms else history
 

@@ -44,6 +44,8 @@ class CustomResource(View):
         if settings.is_empty:
             return manifest
         layout, tell = self.layout_of(manifest), self._named(warn)
+        if settings.strategy:
+            tell("its operator chooses how its pods are replaced, so strategy is left out")
         try:
             merged = self._merged(manifest, settings, tell)
             if not settings.is_recorded:  # Another owner's settings had their hearing in its own run.

@@ -1,0 +1,101 @@
+"""Plans the way back to how objects were before this run, record included. Edits that came meanwhile stay."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from .._errors import PodspecError
+from .._k8s.api import at_once
+from .._objects.reference import Manifest, ObjectRef
+from .._record.annotation import ANNOTATION, read_record, record_text, with_record
+from .._record.order import in_live_order
+from .._record.original import find_original
+from .._record.owners import with_owner
+from .._record.record import Record
+from .._record.replay import redo
+from .._report.rows import Row
+from .._schema.changes import changes_between, path_key
+from .._schema.shapes import Shape
+from .._selection.selection import Target
+from .._sources.context import Context
+from .._sources.registry import source_of
+from .definitions import shape_of_manifest
+from .edits import Edit, as_plan, dry_run, own_content, plan_edit, plan_release, planned_write
+from .field_managers import restored_fields
+from .patches import without_server_fields
+from .plan import Plan, Run
+
+
+class Written(NamedTuple):
+    before: Manifest
+    after: Manifest
+
+
+def plan_rollback(run: Run, written: Sequence[Written], only: Collection[ObjectRef] | None) -> Plan:
+    context = Context(run.api)
+    wanted = [each for each in written if only is None or ObjectRef.of(each.after) in only]
+    found = at_once(lambda each: _plan(run, context, each), wanted)
+    return as_plan(
+        [
+            Edit(Row.of(each.after, "failed").failed(edit), each.after) if isinstance(edit, PodspecError) else edit
+            for each, edit in zip(wanted, found)
+        ]
+    )
+
+
+def _plan(run: Run, context: Context, written: Written) -> Edit:
+    before, after = written
+    ref = ObjectRef.of(after)
+    live = run.api.get(after["apiVersion"], ref.kind, ref.namespace, ref.name)
+    if live is None:
+        raise PodspecError("it has been deleted")
+    former, record = read_record(before), read_record(live)
+    if record.release:
+        return plan_release(live, record)
+    if record_text(live) not in (record_text(after), record_text(before)):
+        return _among_other_owners(run, context, written, live)
+    source, current = source_of(live, context), own_content(live)
+    sides = [own_content(before), own_content(after), current]
+    # The pods by what their fields mean, and then whatever else a definition has changed.
+    view = _taken_back(source.shape, *map(source.get, sides))
+    wanted = _taken_back(shape_of_manifest(current), *(source.put(each, view) for each in sides))
+    if wanted == current and record_text(live) == record_text(before):
+        return Edit(Row.of(current, "unchanged"), current)
+    stored, fields = dry_run(run, live, wanted, is_undo=True)
+    original = source.put(stored, find_original(source.shape, source.get(stored), former).value)
+    is_defined = any(each.manifest for each in (*former.owners, *record.owners))
+    release = {} if is_defined or former.is_migrated else restored_fields(fields, stored, original)
+    wanted, stored = (
+        with_record(each, former._replace(release=release)) if release else _with_text(each, record_text(before))
+        for each in (wanted, stored)
+    )
+    write = planned_write(live, wanted, stored)._replace(has_sequel=bool(release))
+    return Edit(Row.of(stored, "restored"), stored, write)
+
+
+def _taken_back(shape: Shape, before: Any, after: Any, live: Any) -> Any:
+    record = Record(changes=list(changes_between(shape, before, after)))
+    found = find_original(shape, live, record)
+    found = find_original(shape, live, record, {path_key(each.path) for each in found.amended})
+    return (
+        found.value if live == after else in_live_order(shape, live, redo(shape, found.value, found.held), found.value)
+    )
+
+
+def _among_other_owners(run: Run, context: Context, written: Written, live: Manifest) -> Edit:
+    """Another owner has written since, so the record cannot go back as a whole. This run's entry can."""
+    before, after = (read_record(each).owners for each in written)
+    changed = [each for each in (*before, *after) if each not in before or each not in after]
+    if len({each.key for each in changed}) != 1 or any(each.manifest or each.changes for each in changed):
+        raise PodspecError("another owner has written to it since, and the two changes cannot be told apart")
+    who = changed[0]
+    former = who if who in before else None
+    if with_owner(read_record(live).owners, who, former) == list(read_record(live).owners):
+        return Edit(Row.of(live, "unchanged"), without_server_fields(live))
+    return plan_edit(run, context, who, Target(live, None, former and former.settings))
+
+
+def _with_text(manifest: Manifest, record: str | None) -> Manifest:
+    annotations = {**manifest["metadata"].get("annotations", {}), ANNOTATION: record}
+    return {**manifest, "metadata": {**manifest["metadata"], "annotations": annotations}} if record else manifest

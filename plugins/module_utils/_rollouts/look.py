@@ -1,0 +1,107 @@
+"""One look at the rollouts of a run. It lists each kind once for each namespace, however many objects there are."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from .._k8s.api import Api
+from .._objects.kinds import dig, is_workload
+from .._objects.reference import Manifest, ObjectRef
+from .._placement.pool_labels import pool_of
+from .._sources.context import Context
+from .operators import Due, awaited_of_operator, workloads_behind
+from .pods import Pods, Trouble, gravest, is_leaving
+from .progress import Progress, progress_of
+from .stuck import StuckPod, is_observed, may_be_stuck, stuck_pods
+
+
+class Awaited(NamedTuple):
+    ref: ObjectRef
+    api_version: str
+    may_grow: bool = False  # The preflight counted on a pool that has yet to get nodes.
+    is_new: bool = False
+    due: Sequence[Due] = ()
+
+
+class Look:
+    def __init__(self, api: Api) -> None:
+        self._api, self.context = api, Context(api)
+        self._pods = Pods(self.context)
+        self._stored: dict[tuple[str, str, str | None], dict[str, Manifest] | None] = {}
+
+    def progress(self, awaited: Awaited) -> Progress:
+        stored = self._get(awaited)
+        if stored is None:
+            return Progress("it was deleted", Trouble("it was deleted during its rollout", 0))
+        if is_workload(stored):
+            return progress_of(stored, self._pods, awaited.may_grow)
+        workloads = workloads_behind(stored, self.context)
+        parts = {ref: progress_of(each, self._pods, awaited.may_grow) for ref, each in workloads.items()}
+        stuck = [pod for each in parts.values() for pod in each.stuck]
+        # Until the operator has acted, a workload's trouble is that of the settings before.
+        if late := awaited_of_operator(stored, list(awaited.due), workloads, self.context):
+            return Progress(late, stuck=stuck)
+        if not parts:
+            unknown = "it has no workload that could be found, so no rollout was awaited"
+            return Progress("its operator has made no workload yet") if awaited.is_new else Progress(staying=unknown)
+        troubles = {
+            each.trouble._replace(text=f"{ref}: {each.trouble.text}"): each
+            for ref, each in parts.items()
+            if each.trouble
+        }
+        trouble = gravest(list(troubles))
+        return Progress(
+            "; ".join(f"{ref}: {each.awaited}" for ref, each in parts.items() if each.awaited),
+            trouble,
+            bool(trouble and troubles[trouble].is_refusal),
+            "; ".join(f"{ref}: {each.staying}" for ref, each in parts.items() if each.staying),
+            stuck,
+        )
+
+    def pods(self, awaited: Awaited) -> list[Manifest] | None:
+        found = [self._pods.of(each) for each in self._workloads(awaited)]
+        return None if None in found else [pod for pods in found for pod in pods or ()]
+
+    def pods_by_pool(self, awaited: Awaited) -> dict[str, int] | None:
+        """A node that no label puts in a pool stands for itself. None if the pods cannot be read."""
+        pods = self.pods(awaited)
+        nodes = [pod["spec"].get("nodeName") for pod in pods or () if not is_leaving(pod)]
+        places = Counter(self._pools.get(node) or f"node {node}" if node else "no node" for node in nodes)
+        return None if pods is None else dict(places.most_common())
+
+    def stuck(self, awaited: Awaited) -> list[StuckPod] | None:
+        """None until the controller has seen the last write."""
+        suspects = list(filter(may_be_stuck, self._workloads(awaited)))
+        return (
+            [pod for each in suspects for pod in stuck_pods(each, self._pods)]
+            if all(map(is_observed, suspects))
+            else None
+        )
+
+    def _workloads(self, awaited: Awaited) -> list[Manifest]:
+        stored = self._get(awaited)
+        return (
+            []
+            if not stored
+            else [stored]
+            if is_workload(stored)
+            else list(workloads_behind(stored, self.context).values())
+        )
+
+    def _get(self, awaited: Awaited) -> Manifest | None:
+        ref = awaited.ref
+        key = awaited.api_version, ref.kind, ref.namespace
+        if key not in self._stored:
+            listed = self.context.listed(*key)
+            self._stored[key] = None if listed is None else {each["metadata"]["name"]: each for each in listed}
+        by_name = self._stored[key]
+        # Credentials may cover one object by name and still not allow a list.
+        return self._api.get(*key, ref.name) if by_name is None else by_name.get(ref.name)
+
+    @cached_property
+    def _pools(self) -> dict[str, str | None]:
+        nodes = self.context.items("v1", "Node", None)
+        return {node["metadata"]["name"]: pool_of(dig(node, "metadata", "labels") or {}) for node in nodes}

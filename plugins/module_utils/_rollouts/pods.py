@@ -1,0 +1,134 @@
+"""A workload's pods as they are now: which revision each has, and what keeps one from being ready."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from .._objects.kinds import KINDS, dig
+from .._objects.reference import Manifest
+from .._sources.context import Context
+
+_REVISION_LABELS = ("controller-revision-hash", "pod-template-hash", "deployment")
+# A registry may be down for a moment, and a container may crash once or twice while its database moves.
+_PATIENCE = {
+    "ErrImagePull": 15,
+    "ImagePullBackOff": 15,
+    "CrashLoopBackOff": 15,
+    "InvalidImageName": 0,
+    "ErrImageNeverPull": 0,
+}
+_CRASHES_FOR_A_LOOP = 3
+
+
+class Trouble(NamedTuple):
+    text: str
+    patience: float | None = None  # Seconds after which it will not mend itself. None if it may at any time.
+
+
+class Pods:
+    """Each kind is listed once for each namespace, and only when it is asked for."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._by_owner: dict[tuple[str, str | None], dict[str, list[Manifest]] | None] = {}
+
+    def of(self, workload: Manifest) -> list[Manifest] | None:
+        """Those that have not finished. None if they cannot be read."""
+        if workload["kind"] == "Pod":
+            return [workload]
+        between = {"Deployment": "ReplicaSet", "DeploymentConfig": "ReplicationController", "CronJob": "Job"}
+        owners = self._owned(between[workload["kind"]], workload) if workload["kind"] in between else [workload]
+        found = [self._owned("Pod", owner) for owner in owners or ()]
+        if owners is None or None in found:
+            return None
+        return [
+            pod for pods in found for pod in pods or () if dig(pod, "status", "phase") not in ("Succeeded", "Failed")
+        ]
+
+    def revision(self, workload: Manifest) -> str | None:
+        """That of the pods which the workload makes now. None if that cannot be told."""
+        if workload["kind"] == "StatefulSet":
+            return dig(workload, "status", "updateRevision")
+        if workload["kind"] == "DaemonSet":
+            newest = max(
+                self._owned("ControllerRevision", workload) or (), key=lambda each: each["revision"], default=None
+            )
+            return revision_of(newest) if newest else None
+        if workload["kind"] == "Deployment":
+            wanted = _unhashed(workload)
+            same = (each for each in self._owned("ReplicaSet", workload) or () if _unhashed(each) == wanted)
+            return next(map(revision_of, same), "(none yet)")
+        return None
+
+    def events(self, subject: Manifest, *reasons: str) -> list[Manifest]:
+        """Oldest first."""
+        events = self._context.items("v1", "Event", subject["metadata"]["namespace"])
+        own = (each for each in events if each["involvedObject"].get("uid") == subject["metadata"]["uid"])
+        return sorted(
+            (each for each in own if each.get("reason") in reasons), key=lambda each: each.get("lastTimestamp") or ""
+        )
+
+    def _owned(self, kind: str, owner: Manifest) -> list[Manifest] | None:
+        key = kind, owner["metadata"]["namespace"]
+        if key not in self._by_owner:
+            listed = self._context.listed(KINDS[kind].api_version if kind in KINDS else "apps/v1", *key)
+            index: dict[str, list[Manifest]] = defaultdict(list)
+            self._by_owner[key] = None if listed is None else index
+            for each in listed or ():
+                for reference in each["metadata"].get("ownerReferences") or ():
+                    index[reference["uid"]].append(each)
+        found = self._by_owner[key]
+        return None if found is None else found.get(owner["metadata"]["uid"], [])
+
+
+def revision_of(pod: Manifest) -> str | None:
+    return next(filter(None, map((pod["metadata"].get("labels") or {}).get, _REVISION_LABELS)), None)
+
+
+def condition(stored: Manifest, name: str, status: str) -> dict[str, Any] | None:
+    conditions = dig(stored, "status", "conditions") or ()
+    return next((each for each in conditions if (each.get("type"), each.get("status")) == (name, status)), None)
+
+
+def is_ready(pod: Manifest) -> bool:
+    return condition(pod, "Ready", "True") is not None
+
+
+def is_leaving(pod: Manifest) -> bool:
+    return bool(pod["metadata"].get("deletionTimestamp"))
+
+
+def trouble_of(pod: Manifest) -> Trouble:
+    """For a pod that is not ready. It quotes nothing that a container has printed, which might be an env value."""
+    revision = revision_of(pod)
+    name = f"pod {pod['metadata']['name']}" + (f" (revision {revision})" if revision else "")
+    if unscheduled := condition(pod, "PodScheduled", "False"):
+        return Trouble(f"{name} is Pending: {unscheduled.get('message') or unscheduled.get('reason')}")
+    status = pod.get("status") or {}
+    troubles = []
+    for container in (*(status.get("initContainerStatuses") or ()), *(status.get("containerStatuses") or ())):
+        reason, crashes = dig(container, "state", "waiting", "reason"), container.get("restartCount", 0)
+        if reason == "CrashLoopBackOff":
+            code = dig(container, "lastState", "terminated", "exitCode")
+            ending = "" if code is None else f", last with exit code {code}"
+            text = f"{name}: container {container['name']} keeps crashing ({reason}{ending}); see kubectl logs"
+            troubles.append(Trouble(text, 0 if crashes >= _CRASHES_FOR_A_LOOP else _PATIENCE[reason]))
+        elif reason in _PATIENCE:
+            text = f"{name}: the image {container.get('image')} cannot be pulled ({reason})"
+            troubles.append(Trouble(text, _PATIENCE[reason]))
+        elif reason and reason != "PodInitializing":
+            troubles.append(Trouble(f"{name}: container {container['name']} is waiting ({reason})"))
+    return gravest(troubles) or Trouble(f"{name} is not ready")
+
+
+def gravest(troubles: list[Trouble]) -> Trouble | None:
+    return min(troubles, key=lambda each: (each.patience is None, each.patience), default=None)
+
+
+def _unhashed(owner: Manifest) -> Any:
+    template = owner["spec"]["template"]
+    labels = {
+        key: value for key, value in (dig(template, "metadata", "labels") or {}).items() if key != "pod-template-hash"
+    }
+    return labels, dig(template, "metadata", "annotations"), template["spec"]
