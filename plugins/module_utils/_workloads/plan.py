@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -21,7 +21,7 @@ from .._selection.prune import has_settings_of, unselected
 from .._selection.selection import Pick, Selection, Target, read_again
 from .._sources.bundle import warn_of_unknown
 from .._sources.context import Context
-from .._sources.registry import source_of
+from .._sources.registry import is_custom, source_of
 from .managers import warn_of_managers
 from .request import Request
 
@@ -37,7 +37,8 @@ def plan_workloads(run: Run, request: Request, only: Collection[ObjectRef] | Non
     for problem in selection.unmatched:
         run.warn(problem)
     picks = [pick for ref, pick in selection.picks.items() if request.is_present or selection.live[ref]]
-    targets = [_target(pick, selection.live[pick.ref], request, selection.context, len(picks)) for pick in picks]
+    is_bundle = _is_bundle(picks)
+    targets = [_target(pick, selection.live[pick.ref], request, selection.context, is_bundle) for pick in picks]
     if request.is_present:
         defined = [pick.definition for pick in picks if pick.definition and request.defaults]
         sources = [source_of(each, selection.context) for each in defined]
@@ -63,7 +64,8 @@ def plan_workloads(run: Run, request: Request, only: Collection[ObjectRef] | Non
 def _plan_again(run: Run, request: Request, only: set[ObjectRef]) -> Plan:
     context = Context(run.api, [pick.definition for pick in request.picks if pick.definition])
     found = read_again(run.api, [pick for pick in request.picks if pick.ref in only], request.wanted.components)
-    targets = [_target(pick, live, request, context, len(request.picks)) for pick, live in found]
+    is_bundle = _is_bundle(request.picks)
+    targets = [_target(pick, live, request, context, is_bundle) for pick, live in found]
     return _plan(run, request, context, [each for each in targets if each.manifest])
 
 
@@ -78,8 +80,12 @@ def _plan(run: Run, request: Request, context: Context, targets: list[Target]) -
     return as_plan(checked_edits(run, edits, request.check, undone))
 
 
-def _target(pick: Pick, live: Manifest | None, request: Request, context: Context, count: int) -> Target:
-    """`count` is the number of objects in the run."""
+def _is_bundle(picks: Sequence[Pick]) -> bool:
+    """Whether the settings have several objects to go to. A Secret beside a custom resource is not one."""
+    return sum(not each or is_workload(each) or is_custom(each) for each in (pick.definition for pick in picks)) > 1
+
+
+def _target(pick: Pick, live: Manifest | None, request: Request, context: Context, is_bundle: bool) -> Target:
     if not request.is_present or not (pick.components or pick.definition):
         return Target(live)
     target = pick.target(live, request.wanted.components)
@@ -92,7 +98,7 @@ def _target(pick: Pick, live: Manifest | None, request: Request, context: Contex
     # A definition's only container stays the main one when someone adds a sidecar to the live workload.
     found = containers_of(pod_template(pick.definition), "containers") if is_workload(pick.definition) else []
     main = [Layer("the definition", {"container": found[0]["name"]})] if len(found) == 1 else []
-    return target._replace(settings=settings._replace(layers=[*main, *settings.layers]), is_bundled=count > 1)
+    return target._replace(settings=settings._replace(layers=[*main, *settings.layers]), is_bundled=is_bundle)
 
 
 def _left_behind(run: Run, selection: Selection, request: Request) -> list[Target]:

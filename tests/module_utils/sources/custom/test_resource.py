@@ -204,6 +204,12 @@ def test_a_resource_that_comes_along_with_workloads_blocks_nothing(operator_kind
     assert "no field for env[A] of the spec pod" in done.warnings[0]
 
 
+def test_a_resource_that_is_alone_in_having_pods_must_hold_the_settings(operator_kinds, apply, namespace):
+    bundle = [resource("Shop", namespace), {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}}]
+    with pytest.raises(PodspecError, match="no field for env"):
+        apply(defaults={"env": {"A": 1}}, components=[{"definition": bundle}])
+
+
 def test_a_schema_is_fetched_once_and_only_for_the_kinds_in_hand(operator_kinds, apply, relay, relayed, namespace):
     shops = [{**resource("Shop"), "metadata": {"name": f"shop-{number}"}} for number in range(6)]
     apply(defaults=MOVE, components=[{"definition": [*shops, resource("EDA", namespace)]}], host=relayed)
