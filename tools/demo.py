@@ -21,7 +21,6 @@ from tools.kubelet import Kubelet, Pod, is_ready
 SETTINGS = binaries.ROOT / "examples" / "settings.yml"
 NAMESPACE = "shop"
 _QUIET = {
-    "ANSIBLE_DISPLAY_SKIPPED_HOSTS": "false",
     "ANSIBLE_DEPRECATION_WARNINGS": "false",  # kubernetes.core's own.
     "PYTHONWARNINGS": "ignore",  # ansible-core's own.
 }
@@ -40,7 +39,7 @@ def run_playbook(environment: dict[str, str], expected: str, **variables: Any) -
     ) as process:
         for line in process.stdout or ():
             output += line
-            if line.strip():
+            if line.strip() and not line.startswith("fatal: "):  # That line repeats the error and the table as JSON.
                 print(line, end="", flush=True)
     if expected not in " ".join(output.split()):
         sys.exit(f"The demo went wrong: expected {expected!r} in the output above.")

@@ -20,6 +20,8 @@ from .stuck_pods import with_stuck_pods
 from .wait import Wait
 from .writer import Writer
 
+_TAKING_DOWN = ("outage", "downtime", "loses_nodes")
+
 
 class Baseline(NamedTuple):
     """What an object has before a write, to tell afterwards what the write has brought about."""
@@ -102,9 +104,17 @@ class _Move:
         if lost or any(row.problem for row in plan.rows):
             self._update([*lost, *(row.not_started() for row in plan.rows)])
             return
+        self._announce(plan.rows)
         writer = Writer(self._host, self._planner, request, self._pace.retries)
         self._update(writer.write(plan))
         self._written.update({ref: Written(*sides) for ref, sides in writer.history.items()})
+
+    def _announce(self, rows: list[Row]) -> None:
+        """Ansible may hold warnings back until the task ends, which with a wait is long after the pods have stopped."""
+        for row in rows if self._pace.wait else ():
+            for finding in (one for each in row.placements.values() for one in each.findings):
+                if finding.code in _TAKING_DOWN:
+                    self._host.show(f"{row.ref}: [{finding.code}] {finding.message}")
 
     def _take_baselines(self, written: list[Written]) -> None:
         may_roll_back = self._pace.rollback != "none"

@@ -92,7 +92,8 @@ class Wait:
                 self._host.warn(f"{ref}: {progress.staying}")
             elif self._rows[ref].action != "unchanged" or ref in self._troubled_since:
                 where = f": {pods_text(pods)}" if pods else ""
-                self._host.show(f"{ref} has rolled out after {time.monotonic() - self._start:.0f} s{where}")
+                done = "is rolled back" if self._rows[ref].action == "rolled_back" else "has rolled out"
+                self._host.show(f"{ref} {done} after {time.monotonic() - self._start:.0f} s{where}")
             return True
         if doomed := [
             each for each in progress.stuck if self._may_delete(each) and each.uid not in self._tried_to_delete

@@ -300,6 +300,14 @@ def test_the_wait_says_which_pods_stay(shop, apply, kind, spec, words):
     assert done.rows[0]["pods"]["shared"] == (1 if kind == "StatefulSet" else 2)
 
 
+def test_downtime_is_announced_before_the_write(shop, relay, relayed, apply):
+    shop.add("web", kind="StatefulSet")
+    shown_at_writes = []
+    relay.before = lambda request: request.is_write and shown_at_writes.append(list(relayed.shown))
+    apply(MOVE, host=relayed, wait=True, preflight="strict")
+    assert "[downtime]" in shown_at_writes[0][0]
+
+
 def test_a_daemon_set_that_changes_nodes_is_waited_for_even_under_on_delete(shop, apply):
     shop.add("web", kind="DaemonSet", spec={"updateStrategy": {"type": "OnDelete"}})
     assert list(apply(MOVE, wait=True).rows[0]["pods"]) == ["dedicated"]

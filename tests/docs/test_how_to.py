@@ -1,0 +1,68 @@
+"""The how-tos' tasks, as they stand on the page, under the real controllers."""
+
+import pytest
+import yaml
+
+from tests.support.crds import resource
+from tests.support.docs import code_blocks
+from tools.kube import eventually
+from tools.kubelet import Kubelet, is_ready
+from tools.objects import POOL_NODES, SHARED_NODES, shop_application, workload
+
+
+@pytest.fixture
+def follow(apply, namespace):
+    """The cluster is shared, so each task keeps to this test's namespace."""
+
+    def run(page):
+        [task] = yaml.safe_load(code_blocks(f"docs/how-to/{page}.md")[0])
+        return apply(**{"preflight": "fail", "components": None, **task["podspec.core.apply"], "namespace": namespace})
+
+    return run
+
+
+@pytest.fixture
+def nodes(kube, namespace):
+    """Runs the shop, and gives a function for the node of each of its pods."""
+
+    def settled():
+        pods = kube.items("v1", "Pod", namespace)
+        is_settled = len(pods) == len(shop_application(namespace)) and all(map(is_ready, pods))
+        return is_settled and {pod["metadata"]["labels"]["app"]: pod["spec"]["nodeName"] for pod in pods}
+
+    for manifest in shop_application(namespace):
+        kube.create(manifest)
+    with Kubelet(kube, namespace).running():
+        eventually(settled, "the first pods")
+        yield lambda: eventually(settled, "the pods")
+
+
+def on(pool, nodes):
+    return sorted(name for name, node in nodes.items() if node in pool)
+
+
+def test_pin(follow, nodes):
+    follow("pin")
+    assert (on(SHARED_NODES, nodes()), nodes()["db"]) == ([], "dedicated-1")
+
+
+def test_retire_a_pool_and_undo(follow, nodes):
+    assert {row["batch"] for row in follow("retire-a-pool").rows} == {1, 2}
+    assert on(SHARED_NODES, nodes()) == ["mailer"]
+    assert set(follow("undo").actions.values()) == {"restored"}
+    assert on(POOL_NODES, nodes()) == []
+
+
+def test_spot(follow, nodes):
+    done = follow("spot")
+    assert all(row["nodes"] == sorted(POOL_NODES + SHARED_NODES) and not row["findings"] for row in done.rows)
+    assert on(SHARED_NODES, nodes()) == ["db"]
+
+
+@pytest.mark.usefixtures("operator_kinds")
+def test_an_operators_pods(follow, kube, namespace):
+    kafka = kube.create(resource("Kafka", namespace, kafka={}))
+    reference = {"apiVersion": kafka["apiVersion"], "kind": "Kafka", "name": "demo", "uid": kafka["metadata"]["uid"]}
+    owned = workload("StatefulSet", "demo-kafka", namespace, replicas=0)
+    kube.create({**owned, "metadata": {**owned["metadata"], "ownerReferences": [reference]}})
+    assert [(row["kind"], row["parts"]) for row in follow("operators-pods").rows] == [("Kafka", ["kafka.template.pod"])]
