@@ -1,12 +1,15 @@
 """The guide's examples through the real ansible-playbook."""
 
+import re
+
 import pytest
 import yaml
 
 from tests.support.awx import SETTING, effective, stored_override
 from tests.support.docs import code_blocks
 from tests.support.relay import relay_to
-from tools.objects import POOL_KEY, POOL_VALUE
+from tools.kubelet import Kubelet
+from tools.objects import POOL_KEY, POOL_VALUE, workload
 
 
 @pytest.mark.matrix
@@ -43,3 +46,35 @@ def test_check_apply_against_a_rival_and_undo(ansible, cluster, create_awx, name
         "web_node_selector": "kubernetes.io/os: linux\ndisktype: hdd",
         "extra_settings": [{"setting": SETTING, "value": "'{}'"}],
     }
+
+
+@pytest.mark.matrix
+def test_the_wait_follows_the_operator_and_a_failure_is_rolled_back(ansible, create_awx, kube, namespace):
+    awx = create_awx()
+    labels = {"app.kubernetes.io/part-of": "demo", "app.kubernetes.io/managed-by": "awx-operator"}
+    labels.update({"app.kubernetes.io/name": "demo-web", "app.kubernetes.io/component": "awx"})
+    web = kube.create(workload("Deployment", "demo-web", namespace, labels))
+
+    def is_held(pod):
+        if pod["spec"].get("nodeSelector") and not pod["status"].get("containerStatuses"):
+            state = {"waiting": {"reason": "InvalidImageName"}}
+            status = {"name": "app", "image": "app:1", "imageID": "", "ready": False, "restartCount": 0, "state": state}
+            kube.patch(pod, {"status": {"containerStatuses": [status]}}, "status")
+        return bool(pod["spec"].get("nodeSelector"))
+
+    class KubeletAndOperator(Kubelet):
+        def sync(self):
+            selector = effective(awx.spec, "web", "node_selector") or None
+            kube.patch(web, {"spec": {"template": {"spec": {"nodeSelector": selector}}}})
+            return super().sync()
+
+    variables = {"awx_name": "demo", "awx_namespace": namespace, "awx_rollback": "failed"}
+    variables["awx_components"] = {"web": {"node_selector": "pool=shared"}}
+    # With an environment, every step runs in a module, as on another host.
+    role = {"block": [{"include_role": {"name": "podspec.core.awx"}}], "environment": {"A": "b"}, "ignore_errors": True}
+    with KubeletAndOperator(kube, namespace, is_held).running(0.5):
+        run = ansible.play([role], variables=variables, keep="awx_result")
+    [row] = run.kept["workloads"]
+    assert (row["action"], row["pods"], awx.spec) == ("rolled_back", {"shared": 1}, awx.original["spec"])
+    assert re.search(r"demo-web: pod demo-web-\S+ \(revision \w+\): the image app:1 cannot be pulled", row["msg"])
+    assert "/demo is rolled back after" in run.output

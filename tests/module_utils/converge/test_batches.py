@@ -227,7 +227,7 @@ def test_the_next_run_waits_for_what_a_killed_one_left_rolling(shop, relay, rela
     assert apply(components=EVERYTHING, serial=1).actions == {"a": "unchanged", "b": "changed"}
 
 
-def test_a_stuck_pod_is_named_on_undo_and_deleted_only_when_asked(shop, apply):
+def test_a_stuck_pod_is_named_on_undo_and_deleted_only_when_asked(cluster, shop, apply):
     shop.add("web", kind="StatefulSet", replicas=2)
     first = shop.pods("web")[0]["metadata"]["uid"]
     apply({"node_selector": "pool=typo"})
@@ -238,6 +238,10 @@ def test_a_stuck_pod_is_named_on_undo_and_deleted_only_when_asked(shop, apply):
         r"pod web-1 \(revision web-\w+\) is not ready.*kubectl delete pod web-1.*delete_stuck_pods", done.warnings[0]
     )
     assert "kubectl delete pod web-1" in apply(state="absent", wait=True, fails=True).result["msg"]
+    again = {"env": {"A": "b"}}
+    assert "[pods_stay]" in apply(again, preflight="strict", fails=True).result["msg"]
+    rehearsal = Host(cluster.kubeconfig, check_mode=True)
+    assert apply(again, host=rehearsal, preflight="strict", delete_stuck_pods=True).rows[0]["findings"] == []
     done = apply(state="absent", delete_stuck_pods=True)
     assert (done.rows[0]["deleted_pods"], done.result["changed"]) == (["web-1"], True)
     assert apply(state="absent", wait=True).rows[0]["pods"] == {"shared": 2}
