@@ -34,7 +34,7 @@ def create(kube, namespace):
 
 
 def test_random_histories(cluster, namespace):
-    assert run_histories(cluster, namespace, [*range(40), 1553]) > 150
+    assert run_histories(cluster, namespace, [*range(40), 1553, 4288]) > 150
 
 
 @pytest.mark.parametrize(

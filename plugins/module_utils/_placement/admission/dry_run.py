@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ..._errors import PodspecError, abridged
-from ..._k8s.api import ApiError, at_once
+from ..._k8s.api import Api, ApiError, at_once
 from ..._objects.kinds import dig
 from ..amounts import resources_of
 from ..cluster import Cluster
@@ -154,14 +154,15 @@ class Admission:
             return _Reply(obstacle="a snapshot cannot be asked")
         namespace, identity = pod["metadata"]["namespace"], _identity(pod)
         if identity not in self._replies:
-            self._replies[identity] = self._barred.get(namespace) or self._create(pod, namespace)
+            self._replies[identity] = self._barred.get(namespace) or self._create(
+                self._cluster.source.api, pod, namespace
+            )
         return self._replies[identity]
 
-    def _create(self, pod: Manifest, namespace: str) -> _Reply:
-        assert self._cluster.source.api
+    def _create(self, api: Api, pod: Manifest, namespace: str) -> _Reply:
         warnings: list[str] = []
         try:
-            return _Reply(self._cluster.source.api.dry_run(pod, create=True, warn=warnings.append), warnings=warnings)
+            return _Reply(api.dry_run(pod, create=True, warn=warnings.append), warnings=warnings)
         except ApiError as error:
             said = " ".join(_POD_NAMED.sub("", str(error)).split())
             if "status unknown for quota" in said:
