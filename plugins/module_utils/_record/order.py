@@ -25,9 +25,8 @@ def in_live_order(shape: Shape, live: Any, was: Any, now: Any) -> Any:
     order = list(map(shape.identity, now))
     if order[: len(kept)] != kept or any(identity in was_by for identity in order[len(kept) :]):
         return entries
-    placed = live_by.keys() & was_by.keys()
-    staying = [entry for entry in entries if shape.identity(entry) in placed]
-    return sorted_like(shape, live, staying) + [entry for entry in entries if shape.identity(entry) not in placed]
+    staying = [entry for entry in entries if shape.identity(entry) in live_by]
+    return sorted_like(shape, live, staying) + [entry for entry in entries if shape.identity(entry) not in live_by]
 
 
 def sorted_like(shape: Shape, model: list[Any], entries: Any) -> Any:

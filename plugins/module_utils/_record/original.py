@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from .._schema.changes import ORDER, Change, Path, changes_between, path_key
 from .._schema.shapes import Shape
 from .document import Document
+from .order import in_live_order
 from .record import DIGEST, Record, Revision, digest, digest_of_recorded
 from .replay import is_holder, is_terms, play, reordered
 
@@ -58,7 +59,9 @@ def recorded_changes(shape: Shape, original: Any, merged: Any, stored: Any) -> l
     """`stored` has the API server's defaults and admission's rewrites. Those in fields that we set count as ours."""
     meant = list(changes_between(shape, original, merged))
     fields = {_field(change.path) for change in meant}
-    made = [each for each in changes_between(shape, original, stored) if _field(each.path) in fields]
+    # In the merge's order, or else the next run would take the merge for a move.
+    as_merged = in_live_order(shape, merged, stored, stored)
+    made = [each for each in changes_between(shape, original, as_merged) if _field(each.path) in fields]
     # The stored order also shows where others have put their entries. Only the order that the merge made is ours.
     orders = [change for change in meant if change.path[-1] == ORDER]
     return [*orders, *(_shortened(change) for change in made if change.path[-1] != ORDER)]
