@@ -91,7 +91,7 @@ class Wait:
             if progress.staying:
                 self._host.warn(f"{ref}: {progress.staying}")
             elif self._rows[ref].action != "unchanged" or ref in self._troubled_since:
-                where = f": {pods_text(pods)}" if pods else ""
+                where = f": {pods_text(pods)}" if pods else "" if pods is None else ": it has no pod now"
                 done = "is rolled back" if self._rows[ref].action == "rolled_back" else "has rolled out"
                 self._host.show(f"{ref} {done} after {time.monotonic() - self._start:.0f} s{where}")
             return True

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from .._objects.kinds import KINDS, dig
+from .._objects.kinds import KINDS, dig, pod_template
 from .._objects.reference import Manifest
 from .._sources.context import Context
 
@@ -45,6 +45,12 @@ class Pods:
         return [
             pod for pods in found for pod in pods or () if dig(pod, "status", "phase") not in ("Succeeded", "Failed")
         ]
+
+    def of_earlier_jobs(self, cron_job: Manifest) -> list[Manifest]:
+        """Those of the Jobs that it started with another pod spec than it has now."""
+        jobs = self._owned("Job", cron_job) or ()
+        earlier = (job for job in jobs if pod_template(job)["spec"] != pod_template(cron_job)["spec"])
+        return [pod for job in earlier for pod in self.of(job) or ()]
 
     def revision(self, workload: Manifest) -> str | None:
         """That of the pods which the workload makes now. None if that cannot be told."""

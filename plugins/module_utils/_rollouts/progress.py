@@ -33,7 +33,8 @@ def progress_of(workload: Manifest, pods: Pods, may_grow: bool) -> Progress:
         is_done = is_ready(workload) and not is_leaving(workload)
         return Progress() if is_done else Progress("it is not ready", trouble_of(workload))
     if kind in ("CronJob", "Job"):
-        return Progress()
+        names = [pod["metadata"]["name"] for pod in pods.of_earlier_jobs(workload)] if kind == "CronJob" else []
+        return Progress(staying=f"these pods stay as they are until their Jobs end: {abridged(names)}" if names else "")
     if not is_observed(workload):
         return Progress("its controller has not seen the change yet")
     if spec.get("paused"):

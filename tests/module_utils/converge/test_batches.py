@@ -304,6 +304,16 @@ def test_the_wait_says_which_pods_stay(shop, apply, kind, spec, words):
     assert done.rows[0]["pods"]["shared"] == (1 if kind == "StatefulSet" else 2)
 
 
+def test_the_wait_names_the_pods_of_a_cron_jobs_running_job(shop, apply):
+    cron_job = shop.kube.create(workload("CronJob", "web", shop.namespace))
+    owner = {"apiVersion": "batch/v1", "kind": "CronJob", "name": "web", "uid": cron_job["metadata"]["uid"]}
+    job = {**workload("Job", "web-1", shop.namespace), "spec": cron_job["spec"]["jobTemplate"]["spec"]}
+    shop.kube.create({**job, "metadata": {**job["metadata"], "ownerReferences": [owner]}})
+    [pod] = eventually(lambda: shop.pods("web"), "the Job's pod")
+    assert apply(wait=True).warnings == []
+    assert apply(MOVE, wait=True).rows[0]["msg"].endswith(f"until their Jobs end: {pod['metadata']['name']}")
+
+
 def test_downtime_is_announced_before_the_write(shop, relay, relayed, apply):
     shop.add("web", kind="StatefulSet")
     shown_at_writes = []
