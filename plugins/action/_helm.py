@@ -10,7 +10,7 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from ..module_utils._converge.checks import Check, read_check
 from ..module_utils._errors import PodspecError
 from ..module_utils._helm.placement import check_release, namespace_labels
-from ..module_utils._helm.release import check_versions, read_release, task_result
+from ..module_utils._helm.release import check_versions, read_release, task_result, without_needless_deprecation
 from ..module_utils._helm.settings import Settings
 from ..module_utils._k8s.connection import connection_argument_spec
 from ..module_utils._transport import pack, unpack
@@ -35,6 +35,7 @@ class ActionModule(HostAction):
             settings = settings._replace(namespaces=self.read(namespace_labels))
         request = {
             "settings": settings,
+            "name": str(options["release_name"]),
             "namespace": str(options["release_namespace"]),
             "post_renderer": options.pop("post_renderer", None),
             "force": boolean(options.get("force", False), strict=False),
@@ -76,6 +77,10 @@ class ActionModule(HostAction):
         """In check mode the module would never render. The workspace's `helm` stops after its dry run instead."""
         with overridden(self._task, check_mode=self._task.check_mode and not is_present):
             return self._run_module("kubernetes.core.helm", options)
+
+    def _parse_returned_data(self, res: Any, *arguments: Any) -> Any:
+        """Newer cores queue a module's deprecations for display while they read its output."""
+        return super()._parse_returned_data({**res, "stdout": without_needless_deprecation(res["stdout"])}, *arguments)
 
     def _workspace(self, **options: Any) -> dict[str, Any]:
         result = self._run_module("podspec.core._helm", options)

@@ -73,6 +73,7 @@ def test_check_install_repeat_change_and_remove(ansible, cluster, kube, namespac
     assert "+spec.containers[web].resources.limits.memory: 1536Mi" in run.output
     assert "hunter2" not in run.output
     assert "podspec" not in "".join(line for line in run.output.splitlines() if "DEPRECATION" in line)
+    assert "status.values" not in run.output
     spec = pod_spec(kube, namespace)
     assert (spec["nodeSelector"], spec["containers"][0]["image"]) == ({"pool": "shared"}, "web:v2")
     expected = {"COLOUR": "green", "SIZE": "large", "PASSWORD": "hunter2", "TEXT": "{{ 7*7 }}"}

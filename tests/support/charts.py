@@ -1,10 +1,16 @@
 """Charts for the Helm tests, and the real Helm to look at their releases."""
 
 import json
+import os
 import subprocess
 
+import pytest
 import yaml
 
+from ansible_collections.podspec.core.plugins.module_utils._helm import programs as helm_programs
+from ansible_collections.podspec.core.plugins.module_utils._helm.release import task_result
+from ansible_collections.podspec.core.plugins.module_utils._helm.settings import Settings
+from ansible_collections.podspec.core.plugins.module_utils._helm.workspace import Workspace
 from tools.binaries import program
 
 _WEB = """\
@@ -33,6 +39,9 @@ SHOP = {
     "templates/web.yaml": _WEB,
     "templates/notes.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: notes}\ndata: {a: 'kind: Job'}\n",
 }
+# Easy to take off again, wherever a kind keeps its pods.
+_TOLERATION = {"key": "differential", "operator": "Exists", "effect": "NoSchedule"}
+SETTINGS = {"tolerations": [_TOLERATION]}
 
 
 def write_files(directory, files):
@@ -70,3 +79,88 @@ def pod_spec(kube, namespace, name="web"):
 
 def variables(container):
     return {each["name"]: each.get("value") for each in container["env"]}
+
+
+class Shop:
+    """Runs a workspace's `helm` as kubernetes.core.helm does."""
+
+    def __init__(self, major, home, namespace):
+        self.major, self.home, self.namespace = major, home, namespace
+        self.chart = write_chart(home / "shop", SHOP)
+
+    def workspace(self, settings, **request):
+        request = {
+            "name": "shop",
+            "post_renderer": None,
+            "force": False,
+            "check_mode": False,
+            "is_for_preflight": False,
+            "namespace": self.namespace,
+            **request,
+        }
+        request["settings"] = settings
+        return Workspace.create(str(self.home), helm_path(self.major), request, helm_programs)
+
+    def deploy(self, defaults=None, *flags, verb=("upgrade", "-i", "--reset-values"), ask_diff=False, **request):
+        settings = Settings.read(defaults, None, pytest.fail)
+        workspace = self.workspace(settings, **request)
+        if ask_diff:
+            assert subprocess.check_output([workspace.path / "helm", "diff", "upgrade", "shop", self.chart])
+        command = [workspace.path / "helm", *verb, *flags, "shop", self.chart]
+        done = subprocess.run(command, capture_output=True, text=True)
+        report = workspace.close()
+        result = task_result({"failed": done.returncode, "msg": done.stderr}, report, settings, {})
+        warnings = [notice for part in ("rendering", "verdict") for notice in report[part].get("notices", ())]
+        return {**result, "notices": report["verdict"].get("notices"), "warnings": warnings}
+
+    def add_renderer(self, script):
+        """Gives what --post-renderer takes for it."""
+        if self.major == 3:
+            return str(write_files(self.home, {"theirs": script}) / "theirs")
+        command = {"platformCommand": [{"command": "${HELM_PLUGIN_DIR}/run"}]}
+        manifest = {"apiVersion": "v1", "type": "postrenderer/v1", "runtime": "subprocess", "runtimeConfig": command}
+        self.add_plugin("theirs", manifest, script)
+        return "theirs"
+
+    def add_plugin(self, name, manifest, script):
+        files = {"plugin.yaml": json.dumps({"name": name, "version": "3.14.0", **manifest}), "run": script}
+        write_files(self.home / ".local/share/helm/plugins" / name, files)
+
+
+def differences_from_plain_helm(shop, kube, *flags):
+    """Installs the chart plainly and then with SETTINGS. Gives the count of objects, and those that differ."""
+    run_helm(shop.major, os.environ, "install", "shop", shop.chart, *flags)
+    plain = _stored_objects(shop, kube)
+    run_helm(shop.major, os.environ, "uninstall", "shop", "--no-hooks", "--wait")
+    result = shop.deploy(SETTINGS, *flags)
+    assert result.get("changed"), result
+    ours = _stored_objects(shop, kube)
+    for name in (name for name in ours if name.startswith(("Deployment ", "StatefulSet ", "DaemonSet "))):
+        assert _TOLERATION in ours[name]["spec"]["template"]["spec"]["tolerations"]
+    pairs = {name: (_comparable(plain.get(name)), _comparable(ours.get(name))) for name in {*plain, *ours}}
+    return len(pairs), {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+
+
+def _stored_objects(shop, kube):
+    release = json.loads(run_helm(shop.major, os.environ, "status", "shop", "--output=json"))
+    hooks = [hook["manifest"] for hook in release.get("hooks") or () if hook["last_run"]["phase"]]
+    documents = (
+        each for text in (release["manifest"], *hooks) for each in yaml.load_all(text, yaml.CBaseLoader) if each
+    )
+    stored = {}
+    for manifest in (each for document in documents for each in document.get("items", [document])):
+        metadata = {**manifest["metadata"], "namespace": manifest["metadata"].get("namespace") or shop.namespace}
+        found = kube.get({**manifest, "metadata": metadata})
+        kept = {key: found["metadata"].get(key) for key in ("labels", "annotations")}
+        stored[f"{manifest['kind']} {metadata['name']}"] = {**found, "metadata": kept, "status": None}
+    return stored
+
+
+def _comparable(value):
+    """Without the settings, and without what a controller adds in its own time."""
+    if isinstance(value, list):
+        return [_comparable(item) for item in value if item != _TOLERATION]
+    if isinstance(value, dict):
+        items = ((key, _comparable(item)) for key, item in value.items() if key != "deployment.kubernetes.io/revision")
+        return {key: item for key, item in items if not (key == "tolerations" and not item)}
+    return value

@@ -62,11 +62,18 @@ def _parsed(text: str) -> Any:
     try:
         return _value(yaml.compose(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
     except (yaml.YAMLError, RecursionError) as error:
-        source = re.search(r"# Source: (.*)", text)
         problem = getattr(error, "problem", None) or "it cannot be read"
-        raise PodspecError(
-            f"{source[1] if source else 'a template'} is not valid YAML ({problem}); mend the chart"
-        ) from None
+        raise PodspecError(f"{template_name(text)} is not valid YAML ({problem}); mend the chart") from None
+
+
+def template_name(piece: str) -> str:
+    source = re.search(r"(?:# Source|/postrender-filename): '?([^'\n]*)", piece)
+    return source[1] if source else "a template"
+
+
+def head_of(piece: str) -> str:
+    """Its separator and leading comments."""
+    return match[0].rstrip() if (match := _HEAD.match(piece)) else ""
 
 
 def workloads_in(document: Any) -> Iterator[Manifest]:
@@ -84,15 +91,14 @@ def read_workloads(text: str) -> list[Manifest]:
 
 def rewritten(text: str, document: Manifest, comment: str) -> str:
     """`document` in place of `text`, whose separator and leading comments stay."""
-    head = match[0].rstrip() if (match := _HEAD.match(text)) else ""
     body = yaml.serialize(_node(document), Dumper=yaml.SafeDumper, width=2**30)
-    return f"{head}\n# {comment}\n{body}".lstrip("\n")
+    return f"{head_of(text)}\n# {comment}\n{body}".lstrip("\n")
 
 
 def _value(node: Any) -> Any:
     if isinstance(node, yaml.MappingNode):
         yaml.constructor.SafeConstructor().flatten_mapping(node)
-        return {str(key.value): _value(item) for key, item in node.value}
+        return {_key(key): _value(item) for key, item in node.value}
     if isinstance(node, yaml.SequenceNode):
         return [_value(item) for item in node.value]
     if node is None or node.tag.endswith(":null"):
@@ -102,6 +108,12 @@ def _value(node: Any) -> Any:
     # Go and Python disagree on words such as 1e+09 and y, so those stay unquoted for Helm to judge.
     typed = resolved(Bare(node.value))
     return Bare(typed) if isinstance(typed, str) else typed
+
+
+def _key(node: Any) -> str:
+    """Helm reads the unquoted key `on` as "true" and 1.10 as "1.1", so such a key stays unquoted."""
+    is_typed = not node.style and (node.tag != _TEXT_TAG or node.value in ("y", "Y", "n", "N"))
+    return Bare(node.value) if is_typed else str(node.value)
 
 
 def _node(value: Any) -> Any:

@@ -27,6 +27,17 @@ def is_same(deployed: Release, listed: dict[str, Any], rehearsed: Release) -> bo
     )
 
 
+def dropped_values(before: Any, after: Any, path: str = "") -> list[str]:
+    """The names of the values that the release has and that the upgrade does not give."""
+    if not isinstance(before, dict) or not isinstance(after, dict):
+        return []
+    return [
+        name
+        for key, item in before.items()
+        for name in (dropped_values(item, after[key], f"{path}{key}.") if key in after else [path + key])
+    ]
+
+
 def upgraded_rows(deployed: Release, rehearsed: Release, crds: list[Manifest]) -> list[Row]:
     """What the upgrade does to the pod templates of the workloads that exist."""
     before = {display_name(each): each for each, _source in _with_pods(_text(deployed), crds)}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -11,6 +12,7 @@ from .._errors import PodspecError, type_name
 from .._redact import redacted_message, secrets_in
 from .._report.report import Report
 from .._report.rows import Row
+from .._text import as_boolean
 from .placement import Placements
 from .settings import Settings
 
@@ -39,7 +41,21 @@ def read_release(release: Any, defaults: Mapping[str, Any]) -> dict[str, Any]:
     for name in ("name", "namespace", *(() if options.get("release_state") == "absent" else ("chart_ref",))):
         if not options.get(_ALIASES.get(name, name)):
             raise PodspecError(f"helm_release: {name} is missing; add it")
+    # The module's default is to reset, which would overrule these.
+    if any(as_boolean(str(options.get(name))) for name in ("reuse_values", "reset_then_reuse_values")):
+        options.setdefault("reset_values", False)
     return options
+
+
+def without_needless_deprecation(output: str) -> str:
+    """The module warns every caller of `status.values`, which the role does not return and the user cannot avoid."""
+
+    def filtered(line: re.Match[str]) -> str:
+        result = json.loads(line[0])
+        kept = [each for each in result.get("deprecations", ()) if "'status.values'" not in json.dumps(each)]
+        return json.dumps({**result, "deprecations": kept})
+
+    return re.sub(r"(?m)^\{.*'status\.values'.*\}", filtered, output)
 
 
 def check_versions(helm: list[int], kubernetes_core: str | None) -> None:

@@ -19,6 +19,7 @@ from .._sources.context import Context
 from .._sources.registry import is_custom
 from .._sources.source import PodSource
 from .documents import read_crds, read_document, read_secrets, rewritten, split_documents, workloads_in
+from .immutable import FindExisting, immutable_ref, left_alone
 from .settings import Settings
 
 # A comment stays in the release and never reaches the cluster. Unlike a value, no schema can forbid it.
@@ -35,7 +36,14 @@ class Rendering(NamedTuple):
     crds: list[Manifest]  # Those that it took to find the custom resources' pods.
 
 
-def render(text: str, settings: Settings, namespace: str, warn: Warn, find_crds: FindCrds | None = None) -> Rendering:
+def render(
+    text: str,
+    settings: Settings,
+    namespace: str,
+    warn: Warn,
+    find_crds: FindCrds | None = None,
+    find_existing: FindExisting | None = None,
+) -> Rendering:
     """Documents that the settings do not change come back byte for byte."""
     pieces = split_documents(text)
     documents = [read_document(piece) for piece in pieces]
@@ -45,27 +53,41 @@ def render(text: str, settings: Settings, namespace: str, warn: Warn, find_crds:
     sources = sources_of(manifests, Context(None, [*crds, *read_secrets(pieces)]))
     if problems := settings.unmatched([each for each, source in zip(manifests, sources) if source.has_pods], namespace):
         raise PodspecError("\n".join(problems))
+    immutable = [ref for each in manifests if (ref := immutable_ref(each, namespace))]
+    existing = find_existing(immutable) if immutable and find_existing else {}
     rows: list[Row] = []
     effects: dict[int, list[Any]] = {}
     for (index, workload), source in (pair for pair in zip(found, sources) if pair[1].has_pods):
         own = settings.given_to(workload, namespace)
         merged = source.merge(workload, own, warn)
+        if (ref := immutable_ref(workload, namespace)) and ref in existing:
+            changes = _pod_changes(source, workload, merged)
+            # While the settings are those that it was made with, any other change is the chart's own affair.
+            if existing[ref].marks != ([_digest([_effect(len(rows) + 1, changes)])] if changes else []):
+                merged = left_alone(merged, existing[ref].manifest, ref, warn)
         coverage = None if own.is_empty else source.coverage(workload, own, warn)
         for caveat in source.caveats if coverage else ():
             warn(f"{display_name(workload)}: {caveat}")
         rows.append(row_between(source, workload, merged, namespace)._replace(coverage=coverage))
         if changes := _pod_changes(source, workload, merged):
-            # By place, since a chart may put the revision or random text in a name.
-            effects.setdefault(index, []).append([len(rows), [(change.path, change.after) for change in changes]])
+            effects.setdefault(index, []).append(_effect(len(rows), changes))
             workload.update(merged)
     for index, effect in effects.items():
-        digest = hashlib.sha256(json.dumps(effect, sort_keys=True).encode()).hexdigest()
-        pieces[index] = rewritten(pieces[index], documents[index], _MARK + digest)
+        pieces[index] = rewritten(pieces[index], documents[index], _MARK + _digest(effect))
     if settings.defaults:
         warn_of_unknown(manifests, sources, "Install their CRDs first, and allow these credentials to list CRDs.", warn)
         if not rows:
             warn("The chart has no workload, so helm_defaults changes nothing")
     return Rendering("".join(pieces), rows, crds)
+
+
+def _effect(place: int, changes: list[Change]) -> list[Any]:
+    """By place, since a chart may put the revision or random text in a name."""
+    return [place, [(change.path, change.after) for change in changes]]
+
+
+def _digest(effects: list[Any]) -> str:
+    return hashlib.sha256(json.dumps(effects, sort_keys=True).encode()).hexdigest()
 
 
 def _crds_for(manifests: list[Manifest], pieces: list[str], find_crds: FindCrds | None) -> list[Manifest]:

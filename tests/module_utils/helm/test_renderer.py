@@ -1,7 +1,6 @@
 """The post-renderer and the rehearsal on the real Helm 3 and Helm 4, without Ansible."""
 
 import json
-import os
 import stat
 import subprocess
 import sys
@@ -11,14 +10,13 @@ import yaml
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from ansible_collections.podspec.core.plugins.module_utils._helm import programs as helm_programs
-from ansible_collections.podspec.core.plugins.module_utils._helm.release import read_release, task_result
+from ansible_collections.podspec.core.plugins.module_utils._helm.release import read_release
 from ansible_collections.podspec.core.plugins.module_utils._helm.renderer import marks_in, render
 from ansible_collections.podspec.core.plugins.module_utils._helm.settings import Settings
 from ansible_collections.podspec.core.plugins.module_utils._helm.workspace import Workspace
 from tests.support import crds
-from tests.support.charts import SHOP, helm_path, pod_spec, revisions, variables, write_chart, write_files
+from tests.support.charts import Shop, helm_path, pod_spec, revisions, variables, write_chart, write_files
 from tools.binaries import program
-from tools.environment import isolated_environment
 from tools.objects import workload
 
 POOL = {"node_selector": "pool=shared"}
@@ -154,49 +152,17 @@ def test_an_incomplete_release(release, message):
         read_release(release, {})
 
 
-class Shop:
-    """Runs a workspace's `helm` as kubernetes.core.helm does."""
-
-    def __init__(self, major, home, namespace):
-        self.major, self.home, self.namespace = major, home, namespace
-        self.chart = write_chart(home / "shop", SHOP)
-
-    def workspace(self, settings, **request):
-        request = {
-            "post_renderer": None,
-            "force": False,
-            "check_mode": False,
-            "is_for_preflight": False,
-            "namespace": self.namespace,
-            **request,
-        }
-        request["settings"] = settings
-        return Workspace.create(str(self.home), helm_path(self.major), request, helm_programs)
-
-    def deploy(self, defaults=None, *flags, verb=("upgrade", "-i", "--reset-values"), ask_diff=False, **request):
-        settings = Settings.read(defaults, None, pytest.fail)
-        workspace = self.workspace(settings, **request)
-        if ask_diff:
-            assert subprocess.check_output([workspace.path / "helm", "diff", "upgrade", "shop", self.chart])
-        command = [workspace.path / "helm", *verb, *flags, "shop", self.chart]
-        done = subprocess.run(command, capture_output=True, text=True)
-        report = workspace.close()
-        result = task_result({"failed": done.returncode, "msg": done.stderr}, report, settings, {})
-        return {**result, "notices": report["verdict"].get("notices")}
-
-    def add_plugin(self, name, manifest, script):
-        files = {"plugin.yaml": json.dumps({"name": name, "version": "3.14.0", **manifest}), "run": script}
-        write_files(self.home / ".local/share/helm/plugins" / name, files)
-
-
-@pytest.fixture(params=[3, 4], ids="helm-{}".format)
-def shop(request, tmp_path, cluster, namespace, monkeypatch):
-    environment = {**isolated_environment(tmp_path, cluster.kubeconfig), "HELM_NAMESPACE": namespace}
-    for name in os.environ.keys() - environment.keys():
-        monkeypatch.delenv(name)
-    for name, value in environment.items():
-        monkeypatch.setenv(name, value)
-    return Shop(request.param, tmp_path, namespace)
+@pytest.mark.parametrize(
+    ("options", "resets"),
+    [
+        ({"reuse_values": True}, False),
+        ({"reset_then_reuse_values": "yes"}, False),
+        ({"reuse_values": True, "reset_values": True}, True),
+        ({"reuse_values": False}, None),
+    ],
+)
+def test_asking_to_reuse_values_is_enough(options, resets):
+    assert read_release({"name": "a", "namespace": "b", "chart_ref": "c", **options}, {}).get("reset_values") is resets
 
 
 def test_only_a_real_change_makes_a_revision(shop, kube, namespace):
@@ -279,21 +245,26 @@ def test_hooks(shop, kube, namespace):
 
 def test_a_refusal_by_the_api_server_quotes_no_env_value(shop, namespace):
     write_files(shop.chart, {"templates/job.yaml": text_of("Job", "once", namespace)})
-    assert shop.deploy()["changed"]
-    message = shop.deploy({"env": {"PASSWORD": 'hunter2"<&>\\é', "PIN": "x7z"}})["msg"]
+    layer = {"env": {"PASSWORD": 'hunter2"<&>\\é', "PIN": "x7z"}}
+    assert shop.deploy(layer)["changed"]
+    write_chart(shop.chart, {"templates/job.yaml": text_of("Job", "once", namespace, hostname="new")}, "1.0.1")
+    message = shop.deploy(layer)["msg"]
     assert "field is immutable" in message
     assert "hunter2" not in message
     assert "x7z" not in message
 
 
+def test_values_that_an_upgrade_drops_are_named(shop):
+    (shop.chart / "values.schema.json").unlink()
+    assert shop.deploy(POOL, "--set=tag=v2,db.password=hunter2,db.user=a")["warnings"] == []
+    (warning,) = shop.deploy(POOL, "--set=db.user=b", check_mode=True)["warnings"]
+    assert "chart's defaults: db.password, tag. To keep them" in warning
+    kept = shop.deploy(POOL, verb=["upgrade", "--reuse-values"])
+    assert (kept["changed"], kept["warnings"]) == (False, [])
+
+
 def test_the_users_renderer_and_plugins_keep_working(shop, kube, namespace):
-    script = '#!/bin/sh\nsed "s/small/$1/"\n'
-    if shop.major == 3:
-        name = write_files(shop.home, {"resize": script}) / "resize"
-    else:
-        name, command = "resize", {"platformCommand": [{"command": "${HELM_PLUGIN_DIR}/run"}]}
-        manifest = {"apiVersion": "v1", "type": "postrenderer/v1", "runtime": "subprocess", "runtimeConfig": command}
-        shop.add_plugin(name, manifest, script)
+    name = shop.add_renderer('#!/bin/sh\nsed "s/small/$1/"\n')
     theirs = f"{name} --post-renderer-args=huge"
     assert shop.deploy(POOL, post_renderer=theirs)["changed"]
     spec = pod_spec(kube, namespace)
