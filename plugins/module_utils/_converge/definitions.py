@@ -4,14 +4,21 @@ from __future__ import annotations
 
 import json
 from base64 import b64encode
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from .._errors import PodspecError
+from .._layers.settings import Settings
 from .._objects.kinds import KINDS, dig, is_workload
-from .._schema.changes import changes_between, path_text, step_to
+from .._record.record import SPELLING
+from .._record.replay import undo, value_at
+from .._schema.changes import ORDER, Change, changes_between, path_text, step_to
 from .._schema.shapes import TEMPLATE, Shape
+from .._sources.source import PodSource
 
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+_CONTAINER_DEFAULTS = ("imagePullPolicy", "resources", "terminationMessagePath", "terminationMessagePolicy")
 
 
 def outline(manifest: dict[str, Any]) -> dict[str, Any]:
@@ -30,6 +37,27 @@ def apply_definition(live: dict[str, Any], former: dict[str, Any] | None, manife
         if dig(manifest, "spec", name, "type") in ("Recreate", "OnDelete"):
             applied["spec"][name] = manifest["spec"][name]
     return applied
+
+
+def added_by(source: PodSource, manifest: dict[str, Any], settings: Settings) -> list[Change]:
+    """What its settings add to a manifest. A definition owns that too, even if the live object had it first."""
+    try:
+        merged = source.merge(manifest, settings, lambda _message: None)
+    except PodspecError:  # They need something that only the live object has, or the real merge will refuse them.
+        return []
+    changes = changes_between(source.shape, source.get(manifest), source.get(merged))
+    return [each for each in changes if each.before is None and each.path[0] != SPELLING and each.path[-1] != ORDER]
+
+
+def without_added(source: PodSource, live: dict[str, Any], added: Sequence[Change]) -> dict[str, Any]:
+    view = source.get(live)
+
+    def is_someone_elses_container(change: Change) -> bool:
+        is_container = change.path[-2:-1] in (("containers",), ("initContainers",))
+        found = value_at(source.shape, view, change.path) if is_container else None
+        return bool(found and found.keys() - change.after.keys() - set(_CONTAINER_DEFAULTS))
+
+    return source.put(live, undo(source.shape, view, [each for each in added if not is_someone_elses_container(each)]))
 
 
 def as_stored(manifest: dict[str, Any]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from .._objects.kinds import is_workload
 from .._objects.reference import Manifest, ObjectRef
 from .._placement.result import Placement
 from .._record.annotation import read_record, with_record
+from .._record.order import in_live_order
 from .._record.original import earlier_revisions, recorded_changes
 from .._record.owners import is_recorded, with_owner
 from .._record.record import SPELLING, Owner, Record
@@ -26,7 +27,7 @@ from .._selection.selection import Target
 from .._sources.context import Context
 from .._sources.registry import is_custom, source_of
 from .._sources.source import PodSource
-from .definitions import apply_definition, as_stored, outline, unknown_fields
+from .definitions import added_by, apply_definition, as_stored, outline, unknown_fields, without_added
 from .field_managers import Fields, restored_fields, union, written_fields
 from .patches import locked, merge_patch, without_server_fields
 from .plan import Plan, Run, Write
@@ -82,12 +83,19 @@ def plan_edit(run: Run, context: Context, who: Owner, target: Target) -> Edit:
     def warn(message: str) -> None:
         run.warn(f"{ref}: {message}")
 
-    def defined(manifest: Manifest) -> Manifest:
+    def defined(manifest: Manifest, added: Sequence[Change] = ()) -> Manifest:
         manifest = with_service_account_alias(current, manifest)
         applied = apply_definition(manifest, former.manifest, definition) if definition else manifest
-        return with_service_account_alias(manifest, applied)
+        return with_service_account_alias(manifest, without_added(source, applied, added) if added else applied)
 
     rebuilt = rebuild(source, current, record, owners, defined, run.warn)
+    added = added_by(source, definition, own.settings) if live and definition and own else []
+    if added and without_added(source, rebuilt.base, added) != rebuilt.base:
+        owning = rebuild(source, current, record, owners, lambda each: defined(each, added), lambda _message: None)
+        # Taking an entry over must not move it, which would restart the pods.
+        view = source.get(owning.result)
+        view = in_live_order(source.shape, source.get(rebuilt.result), view, view)
+        rebuilt = owning._replace(result=source.put(owning.result, view))
     for message in rebuilt.warnings:
         warn(message)
     wanted = rebuilt.result

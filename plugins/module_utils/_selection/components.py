@@ -73,7 +73,7 @@ def _component(given: Any, where: Where, warn: Warn, ignore: Any, has_settings: 
         settings,
         selector,
         _exclusions(fields.get("exclude"), where.key("exclude"), warn),
-        _definition(fields["definition"], f"{where.layer}.definition") if "definition" in fields else None,
+        _definition(fields["definition"], f"{where.layer}.definition", warn) if "definition" in fields else None,
         where.key("optional").attempt(read_scalar, shape_of("boolean"), fields.get("optional", False)),
         where.key("owned").attempt(read_scalar, shape_of("patch|skip|follow"), owned),
     )
@@ -102,8 +102,8 @@ def _exclusions(value: Any, where: Where, warn: Warn) -> list[Selector]:
     return selectors
 
 
-def _definition(value: Any, label: str) -> list[Manifest]:
-    manifests = read_manifests(resolved(value), label)
+def _definition(value: Any, label: str, warn: Warn) -> list[Manifest]:
+    manifests = read_manifests(resolved(value), label, warn)
     for index, manifest in enumerate(manifests):
         for path in (("apiVersion",), ("kind",), ("metadata", "name")):
             if not dig(manifest, *path) or not isinstance(dig(manifest, *path), str):

@@ -48,6 +48,37 @@ def test_dropped_settings_and_dropped_manifest_fields_go_and_others_entries_stay
     assert define(web).writes == []
 
 
+def test_it_owns_what_its_settings_name_though_that_was_there_first(kube, web, define):
+    older = json.loads(json.dumps(web))
+    tolerations = [{"key": key, "operator": "Exists", "effect": "NoSchedule"} for key in ("ours", "theirs")]
+    spec_of(older).update(tolerations=tolerations, serviceAccountName="old")
+    spec_of(older)["nodeSelector"].update(disk="ssd", theirs="y")
+    spec_of(older)["containers"][0]["env"] = [{"name": "OURS", "value": "1"}, {"name": "THEIRS", "value": "2"}]
+    spec_of(older)["containers"] += [{"name": "log", "image": "log"}, {"name": "mesh", "image": "mesh", "args": ["a"]}]
+    before = spec_of(kube.create(older))
+    settings = {
+        "node_selector": "disk=ssd",
+        "tolerations": "ours:NoSchedule",
+        "service_account_name": "old",
+        "containers": {"app": {"env": {"OURS": 1}}, "log": {"image": "log"}, "mesh": {"image": "mesh"}},
+    }
+    define(web, settings)
+    assert spec_of(kube.get(web)) == before
+    assert define(web, settings).writes == []
+
+    define(web)
+    spec = spec_of(kube.get(web))
+    assert (spec["nodeSelector"], spec["tolerations"]) == ({"own": "x", "theirs": "y"}, tolerations[1:])
+    assert [each["name"] for each in (*spec["containers"], *spec["containers"][0]["env"])] == ["app", "mesh", "THEIRS"]
+    assert "serviceAccountName" not in spec
+
+
+def test_text_is_read_as_kubectl_reads_it(kube, web, define):
+    text = yaml.safe_dump(web).replace("image: app:1", "image: app:0\n        image: app:1\n        stdin: y")
+    assert ["'image' is given twice" in each for each in define(text).warnings] == [True]
+    assert [spec_of(kube.get(web))["containers"][0][key] for key in ("image", "stdin")] == ["app:1", True]
+
+
 def test_one_of_fields_and_the_strategy_can_change(kube, web, define):
     spec_of(web)["volumes"] = [{"name": "conf", "configMap": {"name": "c"}}]
     kube.create(web)
