@@ -87,6 +87,9 @@ def _fields(given: Any, keys: Sequence[str], where: Where) -> dict[str, Any]:
         if fold(str(key)) not in spellings:
             hint = " (pod fields go in settings)" if "settings" in keys else ""
             raise where.error(f"unknown key {key!r}; {suggestion(str(key), keys)}{hint}")
+        # An unset variable must not turn a move off one pool into a move of everything.
+        if spellings[fold(key)] in ("on_nodes", "namespace_selector") and is_empty(given[key]):
+            raise where.key(key).error("it is empty; give a label selector, or remove the key")
     return {spellings[fold(key)]: value for key, value in given.items() if not is_empty(value)}
 
 

@@ -79,6 +79,8 @@ def test_what_is_selected(select, namespace, component, expected):
         ("team-*", {"all": True}, "is a pattern"),
         ("shop", {"all": False}, "exactly one of"),
         ("shop", {"on_nodes": "pool=old"}, "add all: true"),
+        ("shop", {"all": True, "on_nodes": " "}, "on_nodes: it is empty"),
+        ("shop", {"all": True, "namespace_selector": None}, "namespace_selector: it is empty"),
         ("shop", {"all": True, "kind": "ConfigMap"}, "not a kind that holds pods"),
         ("shop", {"all": True, "exclude": [{}]}, "would leave out everything"),
         ("shop", {"all": True, "exclude": [{"kind": "Stateful"}]}, "did you mean StatefulSet"),
