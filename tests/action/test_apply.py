@@ -44,7 +44,7 @@ def test_reads_and_writes_share_one_connection_and_no_default_changes_the_write(
     keep = "[checked.changed, started.stat.exists, delegated.changed, repeated.changed]"
     run = ansible.play(tasks, "-ihosts", "--diff", "-vvv", module_defaults=defaults, keep=keep)
     assert run.kept == [True, False, True, False]
-    assert (ansible.home / "started").read_text() == "\n\n"
+    assert (ansible.home / "started").read_text() == "\n" * 3  # The plan, the write, and the write's time limit.
     assert selector(kube, web) == {"pool": "shared"}
     assert "by-default" in str(kube.get(web)["metadata"]["annotations"])
     assert "hunter2" not in run.output
