@@ -177,7 +177,7 @@ from ..module_utils._placement.sources import Live, Snapshot
 
 def predict(params: dict[str, Any], warn: Warn) -> list[dict[str, Any]]:
     pools = read_node_pools(params.get("node_pools"), "node_pools", warn)
-    manifests = read_manifests(params["definition"], "definition")
+    manifests = read_manifests(params["definition"], "definition", warn)
     source = Snapshot(params["snapshot"], warn) if params["snapshot"] else Live(connect(params))
     judged = judge(manifests, source, warn, params["namespace"] or "default", pools)
     if not judged:

@@ -51,7 +51,9 @@ def _fragile_events(piece: str) -> Iterator[Any]:
             in_flow.pop()
         elif isinstance(event, yaml.ScalarEvent):
             is_lost_null = in_flow[-1] and not (event.style or event.value)
-            if event.style == ">" or is_lost_null or not _RARE_BREAKS.isdisjoint(event.value):
+            # Where such text ends a document, it gains the line break that Helm puts between two.
+            keeps_breaks = event.style == "|" and f"\n{event.value}".endswith("\n\n")
+            if event.style == ">" or is_lost_null or keeps_breaks or not _RARE_BREAKS.isdisjoint(event.value):
                 yield event
         elif isinstance(event, yaml.AliasEvent):
             yield event

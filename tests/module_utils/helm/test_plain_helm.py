@@ -59,6 +59,7 @@ def awkward_chart():
     return {
         "templates/text.yaml": HEAD.replace("NAME", "text") + data,
         "templates/unended.yaml": HEAD.replace("NAME", "unended") + "data:\n  last: |\n    no line break",
+        "templates/kept.yaml": HEAD.replace("NAME", "kept") + "data:\n  last: |+\n    its line breaks\n",
         "templates/hook.yaml": f"{hook}{data}  last: |\n    no line break",
         "templates/web.yaml": DEPLOYMENT.replace("NAME", "web") + arguments,
         "templates/json.yaml": json.dumps(workload("Deployment", "json", "", replicas=0, hostname="a")),
@@ -82,7 +83,7 @@ def crd(group):
 def test_every_spelling_is_stored_as_plain_helm_stores_it(shop, kube, namespace):
     shop.chart = write_chart(shop.home / "awkward", awkward_chart())
     compared, differences = differences_from_plain_helm(shop, kube)
-    assert (compared, differences) == (8, {})
+    assert (compared, differences) == (9, {})
     assert pod_spec(kube, namespace)["containers"][0]["args"][0] == "run a \\\n  --flag \\\n  --other\necho done\n"
     assert not shop.deploy(SETTINGS)["changed"]
 
