@@ -26,7 +26,7 @@ from tools.differential_move_cases import MoveCase
 from tools.kube import Kube, KubeError, eventually
 from tools.kubelet import Kubelet, is_ready
 
-MOVES_AT_ONCE = 50
+MOVES_AT_ONCE = 100
 _CONTROLLERS = ("resourcequota", "attachdetach", "persistentvolume-binder")
 # The scheduler retries a pod after a second, so a cluster that is still for longer than that has come to rest.
 _STILL_SECONDS = 2.5
@@ -159,16 +159,20 @@ def _settle(kube: Kube, under_quota: list[Manifest] | None = None) -> list[Manif
     seen, still_since, is_nudged = None, time.monotonic(), False
     while True:
         attached = _attach(kube)
-        pods = kubelet.sync()
-        state = (attached, {(pod["metadata"]["uid"], pod["spec"].get("nodeName"), is_ready(pod)) for pod in pods})
+        # A list of all pods in every round would cost more than the moves themselves.
+        pending = kube.request("GET", "/api/v1/pods?fieldSelector=status.phase=Pending")["items"]
+        total = kube.request("GET", "/api/v1/pods?limit=1")["metadata"].get("remainingItemCount")
+        if any(pod["spec"].get("nodeName") and not lacks_a_disk(pod) for pod in pending):
+            kubelet.sync()
+        state = (attached, total, {(pod["metadata"]["uid"], pod["spec"].get("nodeName")) for pod in pending})
         if state != seen:
             seen, still_since, is_nudged = state, time.monotonic(), False
         elif time.monotonic() - still_since > _STILL_SECONDS:
             if is_nudged or not under_quota:
-                return pods
+                return kube.items("v1", "Pod")
             _nudge(kube, under_quota)
             still_since, is_nudged = time.monotonic(), True
-        time.sleep(0.5)
+        time.sleep(0.8)
 
 
 def _attach(kube: Kube) -> set[tuple[str, str]]:
