@@ -1,7 +1,7 @@
 ---
 # ansible-playbook podspec.core.awx -e @settings.yml
 - name: Apply pod settings to AWX
-  hosts: localhost
+  hosts: "{{ awx_hosts | default('localhost') }}"
   gather_facts: false
   roles:
     - podspec.core.awx

@@ -1,7 +1,7 @@
 ---
 # ansible-playbook podspec.core.workloads -e @settings.yml
 - name: Apply pod settings to workloads
-  hosts: localhost
+  hosts: "{{ workloads_hosts | default('localhost') }}"
   gather_facts: false
   roles:
     - podspec.core.workloads

@@ -24,6 +24,7 @@ ORDER = (
     ("_report", "_rollouts"),
     ("_converge",),
     ("_workloads", "_awx", "_admission", "_helm", "_scheduler", "_test_cluster"),
+    ("_asking",),
     ("plugin_utils",),
     ("action", "filter", "modules", "doc_fragments"),
 )

@@ -18,11 +18,13 @@ from ..plugin_utils._action import overridden
 from ..plugin_utils._filters import warn
 from ..plugin_utils._host import HostAction
 
+_OF_HELM_TOO = ("kubeconfig", "context", "host", "api_key", "ca_cert", "validate_certs")
+
 
 class ActionModule(HostAction):
     def _act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         defaults = self._module_defaults(("group/kubernetes.core.helm",), "kubernetes.core.helm")
-        options = self._with_kubeconfig_located(read_release(arguments.get("release"), defaults))
+        options = self._with_cluster(self._with_kubeconfig_located(read_release(arguments.get("release"), defaults)))
         is_present = options.get("release_state") != "absent"
         # A mistake in the settings must not block a removal.
         given = [self._variable(name) if is_present else None for name in ("helm_defaults", "helm_components")]
@@ -56,6 +58,13 @@ class ActionModule(HostAction):
         ):
             warn(notice)
         return task_result(result, report, settings, placed)
+
+    def _with_cluster(self, options: dict[str, Any]) -> dict[str, Any]:
+        """A release that names no cluster goes to the one that the other roles reach."""
+        if options.keys() & {"kubeconfig", "context", "host"}:
+            return {**self._context_option(), **options}
+        shared = self._connection_options({}).items()
+        return {**{name: value for name, value in shared if name in _OF_HELM_TOO and value is not None}, **options}
 
     def _check_options(self) -> dict[str, Any]:
         return {

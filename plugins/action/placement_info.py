@@ -1,26 +1,42 @@
-"""Looks for a snapshot where other modules look for their files."""
+"""Looks for files where other modules look for theirs."""
 
 from __future__ import annotations
 
+import os
 from contextlib import suppress
 from typing import Any
 
 from ansible.errors import AnsibleError
 
-from ..plugin_utils._action import KubernetesAction
+from ..module_utils._asking.job import ask
+from ..module_utils._asking.request import OPTIONS, read_paths
+from ..plugin_utils._questions import QuestionAction
 
 
-class ActionModule(KubernetesAction):
+class ActionModule(QuestionAction):
+    _is_offline = False
+
     def _act(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        snapshot = arguments.get("snapshot")
-        if snapshot and isinstance(snapshot, str):
-            # A play's default kubeconfig need not exist where there is no cluster.
-            arguments["kubeconfig"] = None
-            if self._connection.transport == "local":
-                with suppress(AnsibleError):  # The module's own error says how to make the file.
-                    arguments["snapshot"] = self._find_needle("files", snapshot)
-        options = {**self._connection_options(arguments), **arguments}
-        return self._execute_module(module_args=options, task_vars=self._variables)
+        if arguments.get("snapshot"):
+            arguments["kubeconfig"] = None  # A play's default kubeconfig need not exist where there is no cluster.
+        options = self._options(arguments, OPTIONS)
+        if options.get("snapshot"):
+            self._credentials, self._is_offline = {}, True
+        if self._connection.transport == "local":
+            options["src"] = [self._located(path) for path in read_paths(options.get("src"), f"{self._prefix}src")]
+            for name in ("snapshot", "report") if self._prefix else ("snapshot",):
+                if options.get(name) and isinstance(options[name], str):
+                    options[name] = self._located(options[name])
+        return self._answer(ask, OPTIONS, options)
 
-    def _refusal(self, error: Exception) -> dict[str, Any]:
-        return {"failed": True, "msg": str(error)}
+    def _cluster_line(self) -> list[str]:
+        return [] if self._is_offline else super()._cluster_line()
+
+    def _located(self, path: str) -> str:
+        """A shipped playbook's paths start where the command was typed."""
+        if self._prefix:
+            return path if self._is_here else os.path.abspath(os.path.expanduser(path))
+        with suppress(AnsibleError):  # The job's own error has the mend.
+            found: str = self._find_needle("files", path)
+            return found.removeprefix(os.path.join(self._loader.get_basedir(), "")) or found
+        return path

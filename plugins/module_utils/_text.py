@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import takewhile
@@ -79,6 +79,20 @@ def resolved(value: Any, depth: int = 0) -> Any:
     if isinstance(value, list):
         return [resolved(item, depth + 1) for item in value]
     return _typed(str(value)) if isinstance(value, Bare) else value
+
+
+def line_of(text: str, steps: Sequence[str | int]) -> int | None:
+    """Where a key or an entry stands, or else the nearest thing that holds it. The first step picks the document."""
+    line = None
+    with suppress(yaml.YAMLError, IndexError, KeyError, TypeError, ValueError):
+        documents = yaml.compose_all(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        inside: Any = [each for each in documents if not each.tag.endswith(":null")]
+        for step in steps:
+            start, node = (
+                {key.value: (key, item) for key, item in inside}[step] if isinstance(step, str) else [inside[step]] * 2
+            )
+            line, inside = start.start_mark.line + 1, node.value
+    return line
 
 
 def as_boolean(word: str) -> bool | None:

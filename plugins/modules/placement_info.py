@@ -9,7 +9,9 @@ short_description: Say whether pods would schedule, and why not
 version_added: 1.0.0
 description:
   - Applies kube-scheduler's filters to the pods that each workload would create. Nothing is written.
-  - Each workload is judged by itself against the cluster as it stands. Its own pods make room for their successors.
+  - Give one or more of O(definition), O(src), O(components), O(pending) and O(without_nodes).
+  - Without O(together), each workload is judged by itself against the cluster as it stands.
+    Its own pods make room for their successors.
   - The API server is asked about each pod in a dry run, and the update is played through to see where it would stop.
   - It reads a live cluster, or a O(snapshot) file so that a CI job needs no cluster.
 author: The podspec.core contributors (!UNKNOWN)
@@ -21,14 +23,63 @@ options:
       - A manifest, a list of manifests, or YAML or JSON text of them.
       - Pods, Deployments, StatefulSets, DaemonSets, ReplicaSets, ReplicationControllers, Jobs, CronJobs and
         DeploymentConfigs are judged.
-      - Other kinds get no result. A PersistentVolumeClaim, PriorityClass, RuntimeClass, ServiceAccount,
+      - So are the parts of a custom resource. Other kinds get no result.
+        A PersistentVolumeClaim, PriorityClass, RuntimeClass, ServiceAccount,
         LimitRange or Namespace among them stands in if the cluster has none of that name. A ResourceQuota always does.
     type: raw
-    required: true
-  namespace:
-    description: The namespace of manifests that name none.
+  src:
+    description:
+      - A file or a folder of manifests, or a list of them. Folders are read to any depth.
+      - They are found as O(snapshot) is. A manifest that cannot be read, or has a field that Kubernetes does not
+        know, fails the task with its file and line.
+    type: raw
+    version_added: 1.1.0
+  components:
+    description: Live workloads, as M(podspec.core.apply) selects them. They are judged with their settings, if any.
+    type: raw
+    version_added: 1.1.0
+  defaults:
+    description: Settings for every workload of O(components), O(src) and O(definition).
+    type: raw
+    version_added: 1.1.0
+  owner:
+    description: The owner whose earlier settings those of O(components) would replace.
     type: str
     default: default
+    version_added: 1.1.0
+  pending:
+    description: Judge each workload with a pod that is Pending, or that its controller could not create.
+    type: bool
+    default: false
+    version_added: 1.1.0
+  name:
+    description: With O(pending), only the workload or the pod of this name.
+    type: str
+    version_added: 1.1.0
+  without_nodes:
+    description:
+      - Node names or a label selector. The subjects are judged as if those nodes and their pods were gone.
+      - With no other subject, all that runs there is judged together, as for a drain.
+    type: raw
+    version_added: 1.1.0
+  together:
+    description: Place the workloads of O(components), O(src) and O(definition) all at once.
+    type: bool
+    default: false
+    version_added: 1.1.0
+  fail_on:
+    description: The codes of the findings that fail the task, or V(strict).
+    type: raw
+    version_added: 1.1.0
+  report:
+    description: A file to write one self-contained HTML page to, in check mode too.
+    type: path
+    version_added: 1.1.0
+  namespace:
+    description:
+      - The namespace of manifests that name none, which is otherwise V(default).
+      - For O(components) and O(pending), one or a list to search. O(pending) otherwise searches all.
+    type: raw
   node_pools:
     description:
       - Pools that can grow and that the cluster cannot show, as a list.
@@ -85,10 +136,15 @@ EXAMPLES = r"""
 
 - name: Check a file of manifests with no cluster
   podspec.core.placement_info:
-    definition: "{{ lookup('ansible.builtin.file', 'manifests.yml') }}"
+    src: manifests.yml
     snapshot: cluster.json
+    together: true
+    fail_on: strict
   register: placement
-  failed_when: placement is failed or 'unschedulable' in placement.workloads | map(attribute='verdict')
+
+- name: Say why pods are Pending
+  podspec.core.placement_info:
+    pending: true
 """
 
 RETURN = r"""
@@ -114,7 +170,9 @@ workloads:
       type: str
       choices: [fits, unschedulable, unknown]
     nodes:
-      description: The nodes that can take one more pod, once the workload's own pods are gone.
+      description:
+        - The nodes that can take one more pod, once the workload's own pods are gone.
+        - For a drain, some of them in each pool.
       type: list
       elements: str
     pools:
@@ -130,7 +188,8 @@ workloads:
           description: The kind of finding.
           type: str
           choices: [unschedulable, outage, too_few, not_together, rollout_blocked, pods_stay, loses_nodes, downtime,
-                    new_architecture, no_effect, unknown]
+                    new_architecture, no_effect, unknown, unknown_field, not_created, stuck_revision, pending,
+                    bare_pod, eviction_blocked, eviction_waits, local_data]
         message:
           description: The finding in words, with the fix.
           type: str
@@ -160,48 +219,59 @@ workloads:
     message:
       description: The outcome in words, with the mend if pods do not fit.
       type: str
+    file:
+      description: The file that holds it.
+      returned: for O(src)
+      type: str
+    part:
+      description: The part whose pods these are.
+      returned: for a custom resource
+      type: str
+    pods:
+      description: The pods that are Pending, or that would be evicted. RV(workloads[].replicas) then counts only those.
+      returned: for O(pending), and for O(without_nodes) by itself
+      type: list
+      elements: str
+    pinned:
+      description: Whether its own rules or its volumes allow none of the other nodes.
+      returned: for O(without_nodes) by itself
+      type: bool
+skipped_items:
+  description: The files and the objects that were not judged.
+  returned: success
+  type: list
+  elements: dict
+  contains:
+    reason: {description: Why not., type: str}
+    file: {description: The file or null., type: str}
+    kind: {description: The object's kind or null., type: str}
+    namespace: {description: Its namespace., type: str}
+    name: {description: Its name., type: str}
+table:
+  description: The results as lines of text, the gravest first.
+  returned: success
+  type: list
+  elements: str
 """
-
-from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils._asking.job import ask
+from ..module_utils._asking.request import OPTIONS
 from ..module_utils._collector import collector_paused
-from ..module_utils._errors import PodspecError, Warn
-from ..module_utils._k8s.connection import connect, connection_argument_spec, unmask_kubeconfig
-from ..module_utils._objects.manifests import read_manifests
-from ..module_utils._placement.pools.declared import read_node_pools
-from ..module_utils._placement.predict import judge
-from ..module_utils._placement.sources import Live, Snapshot
-
-
-def predict(params: dict[str, Any], warn: Warn) -> list[dict[str, Any]]:
-    pools = read_node_pools(params.get("node_pools"), "node_pools", warn)
-    manifests = read_manifests(params["definition"], "definition", warn)
-    source = Snapshot(params["snapshot"], warn) if params["snapshot"] else Live(connect(params))
-    judged = judge(manifests, source, warn, params["namespace"] or "default", pools)
-    if not judged:
-        warn("definition holds no workload, so nothing was judged.")
-    return [each.result() for each in judged]
+from ..module_utils._errors import PodspecError
+from ..module_utils._k8s.connection import connection_argument_spec, unmask_kubeconfig
 
 
 def main() -> None:
-    module = AnsibleModule(
-        argument_spec={
-            **connection_argument_spec(),
-            "definition": {"type": "raw", "required": True},
-            "namespace": {"type": "str", "default": "default"},
-            "node_pools": {"type": "raw"},
-            "snapshot": {"type": "path"},
-        },
-        supports_check_mode=True,
-    )
+    module = AnsibleModule(argument_spec={**connection_argument_spec(), **OPTIONS}, supports_check_mode=True)
     unmask_kubeconfig(module)
     with collector_paused():
         try:
-            module.exit_json(changed=False, workloads=predict(module.params, module.warn))
+            result = ask(module.params, "", module.warn)
         except PodspecError as error:
             module.fail_json(msg=str(error))
+        module.exit_json(**result)
 
 
 if __name__ == "__main__":

@@ -27,6 +27,7 @@ class KubernetesAction(ActionBase):
     def run(self, tmp: Any = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         result = super().run(tmp, task_vars)
         self._variables = task_vars or {}
+        self._credentials: dict[str, Any] = {}
         try:
             result.update(self._act(self._plain(self._task.args)))
         except AnsibleConnectionFailure:
@@ -38,6 +39,7 @@ class KubernetesAction(ActionBase):
         if not self._task.diff:
             result.pop("diff", None)
         if result.get("table"):
+            result["table"] = [*self._cluster_line(), *result["table"]]
             self.show("\n".join(result["table"]))
         return result
 
@@ -45,6 +47,13 @@ class KubernetesAction(ActionBase):
         """Straight to the terminal, since a callback would fold long lines. A JSON callback's output stays JSON."""
         if not self._task.no_log:
             self._display.display(text, stderr="json" in constants.config.get_config_value("DEFAULT_STDOUT_CALLBACK"))
+
+    def _cluster_line(self) -> list[str]:
+        """Where a run has chosen among clusters, by a context or by an inventory's host."""
+        host, context = self._variables.get("inventory_hostname"), self._credentials.get("context")
+        names = [host if host != "localhost" else None, context or os.environ.get("K8S_AUTH_CONTEXT")]
+        first, *other = [*dict.fromkeys(filter(None, names))] or [None]
+        return [f"Cluster {first}{''.join(f' (context {each})' for each in other)}"] if first else []
 
     def _act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         raise NotImplementedError
@@ -74,8 +83,16 @@ class KubernetesAction(ActionBase):
         spec = connection_argument_spec()
         names = {alias: name for name, option in spec.items() for alias in (name, *option.get("aliases", ()))}
         defaults = self._module_defaults(_K8S_GROUPS, "kubernetes.core.k8s")
-        given = [*defaults.items(), *((key, arguments.pop(key)) for key in names if key in arguments)]
+        given = [
+            *self._context_option().items(),
+            *defaults.items(),
+            *((key, arguments.pop(key)) for key in names if key in arguments),
+        ]
         return self._with_kubeconfig_located({names[key]: value for key, value in given if key in names})
+
+    def _context_option(self) -> dict[str, Any]:
+        context = self._variable("podspec_context")
+        return {"context": str(context)} if context else {}
 
     def _with_kubeconfig_located(self, options: dict[str, Any]) -> dict[str, Any]:
         """kubernetes.core looks for a local kubeconfig under files/, and decrypts a vaulted one."""

@@ -83,22 +83,25 @@ class HostAction(KubernetesAction):
 
     @cached_property
     def _local_api(self) -> Api | None:
+        if not self._is_here:
+            return None
+        os.chdir(self._loader.get_basedir())  # As for a local module. This process ends with the task.
+        return connect(validated(connection_argument_spec(), self._credentials), self.request_timeout)
+
+    @cached_property
+    def _is_here(self) -> bool:
         """Starting a module takes longer than planning for a hundred workloads.
 
         So where a module would run in this very Python, as this user and with this environment, steps run here.
         """
         variables = self._variables.get("ansible_delegated_vars", {}).get(self._task.delegate_to, self._variables)
-        is_here = (
+        return (
             self._connection.transport == "local"
             and self._templar.template(variables.get("ansible_python_interpreter")) == sys.executable
             and not (self._connection.become or self._compute_environment_string())
             and "kubernetes" not in sys.modules  # It remembers the last cluster that it was given.
             and sys.platform == "linux"  # On macOS, networking libraries can crash a forked process.
         )
-        if not is_here:
-            return None
-        os.chdir(self._loader.get_basedir())  # As for a local module. This process ends with the task.
-        return connect(validated(connection_argument_spec(), self._credentials), self.request_timeout)
 
 
 def validated(spec: dict[str, Any], given: dict[str, Any], prefix: str = "") -> dict[str, Any]:

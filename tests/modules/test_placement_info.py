@@ -17,7 +17,7 @@ pytestmark = pytest.mark.matrix
 
 
 def test_the_examples_run(ansible):
-    typo, shown, pools, offline = map(yaml.safe_load, code_blocks("docs/placement.md"))
+    typo, shown, pools = map(yaml.safe_load, code_blocks("docs/placement.md"))
     command = code_blocks("docs/placement.md", "sh")[0]
     assert SNAPSHOT_COMMAND in command
     assert SNAPSHOT_COMMAND in DOCUMENTATION
@@ -31,10 +31,10 @@ def test_the_examples_run(ansible):
     (ansible.home / "manifests.yml").write_text(yaml.safe_dump_all([thing("Service", "web"), workload("CronJob")]))
 
     typo[0]["podspec.core.placement_info"].update(pools)
-    tasks = [*typo, *offline, *yaml.safe_load(EXAMPLES)]
-    run = ansible.play(tasks, "--check", keep="[typo.workloads, offline.workloads, placement.workloads]")
+    tasks = [*typo, *yaml.safe_load(EXAMPLES)]
+    run = ansible.play(tasks, "--check", keep="[typo.workloads, placement.workloads]")
     assert run.kept[0] == shown
-    assert [[each["nodes"] for each in results] for results in run.kept[1:]] == 2 * [[objects.SHARED_NODES]]
+    assert [[each["nodes"] for each in results] for results in run.kept[1:]] == [[objects.SHARED_NODES]]
     assert not run.changed
 
 
@@ -48,6 +48,7 @@ def test_the_plays_defaults_connect_and_a_snapshot_needs_no_cluster(offline_ansi
         {
             "podspec.core.placement_info": {"definition": definition},
             "module_defaults": {"group/kubernetes.core.k8s": {"kubeconfig": kubeconfig}},
+            "environment": {"RUNS_AS": "a module"},
             "register": "live",
         },
         {"podspec.core.placement_info": {"definition": definition, "snapshot": "one.json"}, "register": "saved"},

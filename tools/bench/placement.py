@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from tools import objects
 from tools.bench.measure import Row, measure, measure_play
-from tools.control_plane import control_plane
+from tools.control_plane import ControlPlane, control_plane
 
 Manifest = dict[str, Any]
 
@@ -22,33 +26,72 @@ _HOST, _ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
 _NAMESPACES = [f"team-{number}" for number in range(20)]
 _PODS_PER_APP = 25
 _POOL_TAINT = {"key": "dedicated", "value": "batch", "effect": "NoSchedule"}
+_GOING = "pool=batch"
+_PAGE = 500
 _EXPECTED = {"fits": 18, "unschedulable": 2}
 
 
 def rows() -> Iterator[Row]:
-    yield live_row()
-    yield snapshot_row()
+    yield from live_rows()
+    yield from snapshot_rows()
 
 
-def live_row() -> Row:
+def live_rows() -> Iterator[Row]:
     with control_plane() as plane, ThreadPoolExecutor(4) as pool:
-        for group in (map(objects.namespace, _NAMESPACES), _nodes(1_000), _pods(10_000, 1_000)):
+        for group in (
+            map(objects.namespace, _NAMESPACES),
+            _nodes(1_000),
+            _replica_sets(10_000),
+            _pods(10_000, 1_000),
+            _pending(),
+        ):
             for _created in pool.map(plane.kube.create, group):
                 pass
         reads = [{"kubernetes.core.k8s_info": {"kind": kind}} for kind in ("Node", "Pod")]
-        ours = measure_play([_judging()], plane.directory, plane.kubeconfig, _RUNS)
         peer = measure_play(reads, plane.directory, plane.kubeconfig, runs=2)
-    speed, memory = peer.wall / ours.wall, ours.memory / peer.memory
+        for work, task in {
+            "`placement_info`, 20 workloads": _judging(),
+            "`why`, 20 Pending workloads": _asking(len(_NAMESPACES), "unschedulable", pending=True),
+            "`without_nodes`, a tenth of the nodes": _asking(10_000 // _PODS_PER_APP, "fits", without_nodes=_GOING),
+        }.items():
+            ours = measure_play([task], plane.directory, plane.kubeconfig, _RUNS)
+            speed, memory = peer.wall / ours.wall, ours.memory / peer.memory
+            yield Row(
+                f"{work}, live, 1,000 nodes and 10,000 pods",
+                "`k8s_info` only reading them",
+                "5x faster, in less memory",
+                f"{speed:.1f}x faster, in {memory:.2f}x the memory",
+                speed >= 5 and memory < 1,
+            )
+        yield _folder_row(plane)
+
+
+def _folder_row(plane: ControlPlane) -> Row:
+    folder = plane.directory / "manifests"
+    folder.mkdir()
+    for number in range(1_000):
+        manifest = objects.workload("Deployment", f"new-{number}", _NAMESPACES[number % len(_NAMESPACES)])
+        (folder / f"{number}.yml").write_text(yaml.safe_dump(manifest))
+    before = _cluster_lists(plane)
+    measure_play([_asking(1_000, "fits", src=str(folder), together=True)], plane.directory, plane.kubeconfig)
+    # Each page is a request, and the Pending pods fill one more.
+    readings = (_cluster_lists(plane) - before) / (1_000 / _PAGE + 10_000 / _PAGE + 1)
     return Row(
-        "`placement_info`, 20 workloads, live, 1,000 nodes and 10,000 pods",
-        "`k8s_info` only reading them",
-        "5x faster, in less memory",
-        f"{speed:.1f}x faster, in {memory:.2f}x the memory",
-        speed >= 5 and memory < 1,
+        "`src`, a folder of 1,000 files, live, 1,000 nodes and 10,000 pods",
+        "One list of the nodes and the pods",
+        "1x the requests",
+        f"{readings:.1f}x the requests",
+        0 < readings <= 1,
     )
 
 
-def snapshot_row() -> Row:
+def _cluster_lists(plane: ControlPlane) -> float:
+    """By the API server's own count."""
+    counts = r'^apiserver_request_total\{.*group="",resource="(?:nodes|pods)",scope="cluster",.*verb="LIST".* (\S+)$'
+    return sum(map(float, re.findall(counts, plane.kube.request("GET", "/metrics"), re.MULTILINE)))
+
+
+def snapshot_rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory(prefix="podspec-") as directory:
         home = Path(directory)
         snapshot = home / "cluster.json"
@@ -63,14 +106,26 @@ def snapshot_row() -> Row:
         peer = measure([sys.executable, "-c", load, snapshot], runs=_RUNS)
         start = measure_play([], home, runs=_RUNS)
         ours = measure_play([_judging(snapshot=str(snapshot))], home, runs=_RUNS)
-    ratio = (ours.wall - start.wall) / peer.wall
-    return Row(
-        "`placement_info`, 20 workloads, a snapshot of 5,000 nodes and 150,000 pods",
-        "`json.load` of that file",
-        "at most 3x, Ansible's start aside",
-        f"{ratio:.1f}x",
-        ratio <= 3,
-    )
+        task = _asking(150_000 // _PODS_PER_APP, "fits", without_nodes=_GOING, snapshot=str(snapshot))
+        drain = measure_play([task], home, runs=_RUNS)
+    for work, cost, most in (
+        ("`placement_info`, 20 workloads", ours, 3),
+        ("`without_nodes`, a tenth of the nodes", drain, 10),
+    ):
+        ratio = (cost.wall - start.wall) / peer.wall
+        yield Row(
+            f"{work}, a snapshot of 5,000 nodes and 150,000 pods",
+            "`json.load` of that file",
+            f"at most {most}x, Ansible's start aside",
+            f"{ratio:.1f}x",
+            ratio <= most,
+        )
+
+
+def _asking(count: int, verdict: str, **options: Any) -> Manifest:
+    """The task fails on a wrong answer, however quick."""
+    found = f"placement.workloads | selectattr('verdict', '==', '{verdict}') | list | length"
+    return {"podspec.core.placement_info": options, "register": "placement", "failed_when": f"{found} != {count}"}
 
 
 def _judging(**options: str) -> Manifest:
@@ -117,6 +172,21 @@ def _pods(count: int, nodes: int) -> Iterator[Manifest]:
             },
             "status": {"phase": "Running"},
         }
+
+
+def _replica_sets(pods: int) -> Iterator[Manifest]:
+    for pod in islice(_pods(pods, 1), 0, None, _PODS_PER_APP):
+        metadata, spec = pod["metadata"], {key: value for key, value in pod["spec"].items() if key != "nodeName"}
+        name, namespace = metadata["ownerReferences"][0]["name"], metadata["namespace"]
+        manifest = objects.workload("ReplicaSet", name, namespace, metadata["labels"], _PODS_PER_APP, **spec)
+        manifest["spec"]["selector"] = {"matchLabels": metadata["labels"]}
+        yield manifest
+
+
+def _pending() -> Iterator[Manifest]:
+    for namespace in _NAMESPACES:
+        spec = {"containers": [_container("app", "64", "1Gi")]}
+        yield {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "large", "namespace": namespace}, "spec": spec}
 
 
 def _workloads() -> Iterator[Manifest]:

@@ -62,7 +62,7 @@ def apply_admission(host: Host, options: dict[str, Any]) -> dict[str, Any]:
 
 def installed_placement(run: Run, name: str) -> Placement | None:
     version = _served_version(run.api)
-    recorded = _recorded(_own_object(run.api, version, POLICY, name)) if version else {}
+    recorded = recorded_placement(_own_object(run.api, version, POLICY, name)) if version else {}
     return Placement(**recorded) if recorded else None
 
 
@@ -107,7 +107,7 @@ def _own_object(api: Api, version: str, kind: str, name: str) -> Manifest | None
     return live
 
 
-def _recorded(policy: Manifest | None) -> dict[str, Any]:
+def recorded_placement(policy: Manifest | None) -> dict[str, Any]:
     with suppress(ValueError, TypeError):
         return Placement(**json.loads(dig(policy, "metadata", "annotations", PLACEMENT)))._asdict()
     return {}
@@ -116,13 +116,13 @@ def _recorded(policy: Manifest | None) -> dict[str, Any]:
 def _edit(run: Run, live: Manifest | None, wanted: Manifest) -> Edit:
     """The diff speaks of settings where it can, and of CEL only when someone has edited the policy."""
     edit = plan_replacement(run, live, wanted)
-    changes = list(changes_between(_PLACEMENT_SHAPE, _recorded(live), _recorded(wanted)))
+    changes = list(changes_between(_PLACEMENT_SHAPE, recorded_placement(live), recorded_placement(wanted)))
     return edit._replace(row=_row(wanted, edit.row.action, changes)) if changes else edit
 
 
 def _removal(live: Manifest) -> Edit:
     body = {"apiVersion": live["apiVersion"], "kind": live["kind"], "metadata": {"name": live["metadata"]["name"]}}
-    changes = list(changes_between(_PLACEMENT_SHAPE, _recorded(live) or {"spec": live["spec"]}, {}))
+    changes = list(changes_between(_PLACEMENT_SHAPE, recorded_placement(live) or {"spec": live["spec"]}, {}))
     return Edit(_row(live, "deleted", changes), live, Write("delete", body))
 
 

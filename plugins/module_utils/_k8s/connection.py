@@ -61,6 +61,22 @@ def connect(params: Mapping[str, Any], request_timeout: float = REQUEST_TIMEOUT)
     return Api(partial(with_retries, partial(_send, client), request_timeout))
 
 
+def context_namespace(params: Mapping[str, Any]) -> str:
+    """The namespace that kubectl would use."""
+    from ansible_collections.kubernetes.core.plugins.module_utils.k8s import client as helpers
+
+    auth = helpers._create_auth_spec(**{name: params.get(name) for name in AUTH_ARG_SPEC})
+    given, config = auth.get("kubeconfig"), helpers.kubernetes.config.kube_config
+    try:
+        loader = config._get_kube_config_loader(
+            **{"config_dict" if isinstance(given, dict) else "filename": given or config.KUBE_CONFIG_DEFAULT_LOCATION},
+            active_context=auth.get("context"),
+        )
+    except config.ConfigException:  # A connection by host and token has no kubeconfig.
+        return "default"
+    return loader.current_context["context"].get("namespace") or "default"
+
+
 def _send(client: Any, request: Request, timeout: float) -> Answer:
     from urllib3 import Retry, Timeout, exceptions
 

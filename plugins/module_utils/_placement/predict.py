@@ -68,7 +68,7 @@ def judge(
     Without `dry_runs` the API server is not asked about the pods, and only the built-in admission is modelled.
     """
     for manifest in manifests:
-        _check_kind(manifest)
+        check_kind(manifest)
     workloads = [Workload(manifest, namespace) for manifest in manifests if is_workload(manifest)]
     planned = [checked(manifest) for manifest in manifests if manifest["kind"] in COMPANIONS]
     for companion in planned:
@@ -144,7 +144,7 @@ def _moves(predictions: list[Prediction], cluster: Cluster, together: bool) -> l
     return [Move(each, outcomes.get(each), counts.get(each), predictions) for each in predictions]
 
 
-def _check_kind(manifest: dict[str, Any]) -> None:
+def check_kind(manifest: dict[str, Any]) -> None:
     """A manifest that was meant to be judged must not be passed over in silence."""
     kind = manifest.get("kind")
     if not isinstance(kind, str):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from .._errors import abridged
 from .._selection.search import Uncovered
+from .columns import aligned
 from .rows import WRITTEN, Row
 
 _IN_CHECK_MODE = dict(zip(WRITTEN, ("would change", "would create", "would restore", "would delete")))
@@ -49,9 +50,7 @@ class Report(NamedTuple):
             action = _IN_CHECK_MODE.get(row.action, row.action) if self.check_mode else row.action.replace("_", " ")
             fields, pods = abridged(row.fields, 4), pods_text(row.pods or {})
             lines.append((name, action, str(row.batch or "-"), fields or "-", _where(row), pods or "-"))
-        columns = [column for column in zip(*lines) if set(column[1:]) != {"-"}]
-        padded = [[cell.ljust(width) for cell in column] for column in columns for width in [max(map(len, column))]]
-        return ["  ".join(cells).rstrip() for cells in zip(*padded)]
+        return aligned(lines)
 
     def _remarks(self) -> list[str]:
         lines = []

@@ -16,7 +16,7 @@ from .selection import Selection, Wanted
 from .selector import Selector
 
 # They are many, and none is ever a definition of ours. A ControllerRevision holds a copy of its owner's record.
-_NEVER_OURS = ("Event", "ControllerRevision", "EndpointSlice", "Node")
+NEVER_OURS = ("Event", "ControllerRevision", "EndpointSlice", "Node")
 
 
 def has_settings_of(owner: str, manifest: Manifest) -> bool:
@@ -39,7 +39,7 @@ def unselected(selection: Selection, wanted: Wanted, warn: Warn, kinds: str) -> 
             each
             for each in inventory.served
             if str(each) not in map(str, usual)
-            and each.kind not in _NEVER_OURS
+            and each.kind not in NEVER_OURS
             and (kinds == "every" or is_custom_kind(each))
         ]
         recorded = _recorded(selection, others, scopes, warn)

@@ -17,6 +17,7 @@ from .._objects.kinds import is_workload, pod_template
 from .._objects.reference import Manifest, ObjectRef
 from .._record.annotation import read_record
 from .._record.record import Owner
+from .._selection.components import Component
 from .._selection.prune import has_settings_of, unselected
 from .._selection.selection import Pick, Selection, Target, read_again
 from .._sources.bundle import warn_of_unknown
@@ -88,9 +89,20 @@ def _is_bundle(picks: Sequence[Pick]) -> bool:
 def _target(pick: Pick, live: Manifest | None, request: Request, context: Context, is_bundle: bool) -> Target:
     if not request.is_present or not (pick.components or pick.definition):
         return Target(live)
-    target = pick.target(live, request.wanted.components)
+    return present_target(pick, live, request.wanted.components, request.defaults, context, is_bundle)
+
+
+def present_target(
+    pick: Pick,
+    live: Manifest | None,
+    components: list[Component],
+    defaults: list[Layer],
+    context: Context,
+    is_bundle: bool,
+) -> Target:
+    target = pick.target(live, components)
     own = target.settings or _NONE
-    settings = own._replace(layers=[*request.defaults, *own.layers])
+    settings = own._replace(layers=[*defaults, *own.layers])
     if not pick.definition:
         return target._replace(settings=settings)
     if settings.is_empty or not source_of(pick.definition, context).has_pods:

@@ -10,7 +10,7 @@ from ansible_collections.podspec.core.plugins.module_utils._k8s.api import ApiEr
 from ansible_collections.podspec.core.plugins.module_utils._k8s.connection import connect
 from ansible_collections.podspec.core.plugins.module_utils._placement.preflight import preflight
 from ansible_collections.podspec.core.plugins.module_utils._placement.sources import SNAPSHOT_COMMAND
-from ansible_collections.podspec.core.plugins.modules.placement_info import predict
+from tests.support.asking import asked
 from tests.support.placement import POOL_TAINT, ZONE, apart, claiming, near, sized, spread
 from tests.support.relay import relay_to
 from tests.support.shop import DEDICATED, TYPO
@@ -159,7 +159,9 @@ def test_a_snapshot_from_kubectl_gives_the_live_answer(plane, shop, tmp_path, ou
     path.write_bytes(subprocess.check_output(command, env=isolated_environment(tmp_path, plane.kubeconfig)))
     definition = [shop.workload(name=name, replicas=9, containers=sized("1")) for name in ("db", "web", "api")]
     params = {"definition": definition, "namespace": None, "kubeconfig": str(plane.kubeconfig)}
-    live = predict({**params, "snapshot": None}, pytest.fail)
-    assert [each["replicas_fit"] for each in live] == [9, 4, 2]
-    assert predict({**params, "snapshot": str(path)}, shop.warned.append) == live
-    assert ["a snapshot cannot be asked" in warning for warning in shop.warned] == [True]
+    live = asked(**params)
+    assert not live["warnings"]
+    assert [each["replicas_fit"] for each in live["workloads"]] == [9, 4, 2]
+    saved = asked(**params, snapshot=str(path))
+    assert saved["workloads"] == live["workloads"]
+    assert ["a snapshot cannot be asked" in warning for warning in saved["warnings"]] == [True]

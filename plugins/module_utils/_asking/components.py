@@ -1,0 +1,54 @@
+"""The subject `components`: live workloads, as podspec.core.apply would leave them."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from .._converge.edits import Edit, plan_each, plan_edit
+from .._converge.plan import Run
+from .._errors import PodspecError, Warn
+from .._k8s.api import Api
+from .._objects.reference import ObjectRef
+from .._record.record import Owner
+from .._report.rows import Row
+from .._selection.selection import Selection, Target
+from .._sources.context import Context
+from .._sources.registry import is_custom, source_of
+from .._workloads.plan import present_target
+from .answer import Skipped
+from .manifests import Entry, parts_of
+from .request import Request
+
+
+def selected_entries(request: Request, api: Api, warn: Warn) -> tuple[list[Entry], list[Skipped]]:
+    wanted = request.wanted
+    selection = Selection(api, warn, wanted)
+    if selection.unmatched:
+        raise PodspecError("\n".join(selection.unmatched))
+    context, is_bundle = selection.context, len(selection.picks) > 1
+    targets = [
+        present_target(pick, selection.live[ref], wanted.components, request.defaults, context, is_bundle)
+        for ref, pick in selection.picks.items()
+    ]
+    edits = plan_each(partial(_edit, Run(api, warn, check_mode=True), context, Owner(wanted.owner)), targets)
+    if problems := [f"{edit.row.ref}: {edit.row.problem}" for edit in edits if edit.row.problem]:
+        raise PodspecError("\n".join(problems))
+    entries = []
+    skipped = [Skipped(pod.reason, "Pod", pod.namespace, pod.name) for pod in selection.uncovered(lambda _each: True)]
+    for target, edit in zip(targets, edits):
+        if not is_custom(edit.result):
+            entries.append(Entry(edit.result))
+            continue
+        source = source_of(target.manifest, context, is_bundled=True)
+        parts = parts_of(edit.result, source.outcome(edit.result, True, warn)) if source.has_pods else []
+        entries += parts
+        if not parts and (source.is_unknown or not target.definition):
+            skipped.append(Skipped("nothing tells where it keeps its pods", *ObjectRef.of(edit.result)[1:]))
+    return entries, skipped
+
+
+def _edit(run: Run, context: Context, who: Owner, target: Target) -> Edit:
+    """To apply, no settings mean an undo. Here they mean the workload as it is."""
+    if target.definition or (target.settings and not target.settings.is_empty):
+        return plan_edit(run, context, who, target)
+    return Edit(Row.of(target.manifest, "unchanged"), target.manifest)

@@ -1,0 +1,63 @@
+"""`without_nodes`: which nodes are to go, and which pools go with them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from .._errors import Warn, suggestion
+from .._layers.where import Where
+from .._placement.cluster import Cluster
+from .._placement.model import Node
+from .._placement.pools.growth import Pools
+from .._placement.pools.pool import Pool
+from .._placement.rules.node_affinity import as_requirements, holds, unmet
+from .._selection.label_selector import read_label_selector
+from .._selection.selector import read_names
+
+_OPERATOR = re.compile(r"[=!(<>:]")
+
+
+class Going(NamedTuple):
+    names: set[str]
+    requirements: Sequence[dict[str, Any]] = ()  # If they were picked by label.
+
+
+def read_going(value: Any, where: Where, nodes: Mapping[str, Node], warn: Warn) -> Going:
+    """A word by itself is a node's name, or else the key of a label."""
+    labels = [node.labels for node in nodes.values()]
+    if not any(
+        isinstance(each, dict) or _OPERATOR.search(str(each))
+        for each in (value if isinstance(value, list) else [value])
+    ):
+        names = [name.removeprefix("node/") for name in read_names(value, where, warn)]
+        missing = [name for name in names if name not in nodes]
+        if not missing:
+            return Going(set(names))
+        if not all(any(name in each for each in labels) for name in names):
+            raise where.error(f"there is no node {missing[0][:80]!r}; {suggestion(missing[0], nodes)}")
+    selector = read_label_selector(value, where, warn, may_compare=True)
+    requirements = [*as_requirements(selector.get("matchLabels") or {}), *(selector.get("matchExpressions") or ())]
+    found = {name for name, node in nodes.items() if all(holds(each, node.labels) for each in requirements)}
+    if not found:
+        unheld = (unmet(each, labels) for each in requirements if not any(holds(each, one) for one in labels))
+        raise where.error(next(unheld, "no node has all of these labels; check the selector"))
+    return Going(found, requirements)
+
+
+class RemainingPools(Pools):
+    """A pool that the selector means is being retired, so it adds no node."""
+
+    def __init__(self, cluster: Cluster, declared: Sequence[Pool], going: Going) -> None:
+        super().__init__(cluster, declared)
+        self._every, self._requirements = Pools(cluster, declared), going.requirements
+
+    @cached_property
+    def all(self) -> list[Pool]:
+        return [pool for pool in self._every.all if not self._is_going(pool)]
+
+    def _is_going(self, pool: Pool) -> bool:
+        values = [(each, list(pool.values(each["key"]))) for each in self._requirements]
+        return bool(values) and all(own and all(holds(each, {each["key"]: one}) for one in own) for each, own in values)

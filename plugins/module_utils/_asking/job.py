@@ -1,0 +1,119 @@
+"""placement_info, from its options to its result."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from .._errors import PodspecError, Warn, abridged
+from .._k8s.connection import connect, context_namespace
+from .._layers.where import Where
+from .._objects.kinds import is_workload
+from .._placement.predict import judge
+from .._placement.sources import Live, Snapshot
+from .._placement.wording import counted
+from .answer import Answer, Skipped
+from .drain import drain_answers
+from .going import Going, read_going
+from .loads import loads
+from .manifests import given_entries
+from .page import page
+from .pending import is_pending, pending_answers
+from .reach import Reach
+from .request import Request, read_request
+from .survey import Survey
+from .table import failure, table
+
+
+def ask(options: dict[str, Any], prefix: str, warn: Warn) -> dict[str, Any]:
+    """`options` holds the connection's too."""
+    warnings: list[str] = []
+    try:
+        return _ask(options, prefix, warnings)
+    finally:
+        for message in dict.fromkeys(warnings):
+            warn(message)
+
+
+def _ask(options: dict[str, Any], prefix: str, warnings: list[str]) -> dict[str, Any]:
+    warn = warnings.append
+    request = read_request(options, prefix, warn)
+    survey = Survey(Snapshot(options["snapshot"], warn) if options["snapshot"] else Live(connect(options)))
+    going = _going(request, survey, warn)
+    survey.gone = going.names
+    answers: list[Answer] = []
+    skipped: list[Skipped] = []
+    if request.is_drain:
+        survey.keeps_whole = lambda pod: pod["spec"].get("nodeName") in going.names
+        answers, skipped = drain_answers(request, going, survey, warn)
+    elif request.pending:
+        survey.keeps_whole = is_pending
+        reach = Reach(survey.api, request.wanted.namespaces, partial(context_namespace, options))
+        answers = pending_answers(request, survey, reach, warn)
+    lead = _lead(request, going, answers)
+    if request.has_workloads:
+        given, skipped = _of_workloads(request, survey, warn)
+        answers = given + answers
+    if options["report"]:
+        title = " ".join(
+            ["Placement", *(f"in {each}" for each in [options["snapshot"] or options.get("context")] if each)]
+        )
+        title += f" without {abridged(sorted(going.names), 3)}" * bool(going.names)
+        _write(
+            options["report"], page(title, answers, skipped, loads(answers, survey), dict.fromkeys(warnings)), prefix
+        )
+    problem = failure(answers, request.fail_on)
+    return {
+        "changed": False,
+        "workloads": [each.row for each in answers],
+        "skipped_items": [each._asdict() for each in skipped],
+        "table": [*lead, *table(answers, skipped, survey.nodes if answers else {})],
+        **({"failed": True, "msg": problem} if problem else {}),
+    }
+
+
+def _going(request: Request, survey: Survey, warn: Warn) -> Going:
+    if request.without_nodes is None:
+        return Going(set())
+    where = Where(f"{request.wanted.prefix}without_nodes")
+    if not survey.nodes:
+        raise where.error("the cluster has no nodes, or this account may not list them; grant it that right")
+    return read_going(request.without_nodes, where, survey.nodes, warn)
+
+
+def _of_workloads(request: Request, survey: Survey, warn: Warn) -> tuple[list[Answer], list[Skipped]]:
+    entries, skipped = given_entries(request, survey, warn)
+    if request.wanted.components and survey.api:
+        from .components import selected_entries  # It loads the planner, which no other subject needs.
+
+        selected, unselected = selected_entries(request, survey.api, warn)
+        entries, skipped = entries + selected, skipped + unselected
+    manifests = [each.manifest for each in entries]
+    judged = judge(manifests, survey, warn, request.namespace, request.node_pools, request.together)
+    if not judged:
+        subject = "components select" if request.definition is None else "definition holds"
+        warn(f"{subject} no workload, so nothing was judged.")
+    if unjudged := [each.label for each in skipped if each.kind]:
+        warn(f"These were not judged, and the table says why: {abridged(unjudged, 5)}")
+    workloads = (each for each in entries if is_workload(each.manifest))
+    return [Answer.of(one, **each.fields).having(each.findings) for each, one in zip(workloads, judged)], skipped
+
+
+def _lead(request: Request, going: Going, answers: list[Answer]) -> list[str]:
+    lines = [f"Without {counted(len(going.names), 'node')}: {abridged(sorted(going.names), 5)}"] * bool(going.names)
+    if request.is_drain and not answers:
+        lines.append("No pod there needs another node.")
+    if request.pending and not answers:
+        named = f" under the name {request.name}" if request.name else ""
+        lines.append(f"No Pending pod was found{named}.")
+    return lines
+
+
+def _write(path: str, text: str, prefix: str) -> None:
+    try:
+        Path(path).write_text(text, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise PodspecError(
+            f"{prefix}report: {path} cannot be written ({error.strerror}); name a file in a folder that exists"
+        ) from None

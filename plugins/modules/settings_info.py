@@ -1,0 +1,108 @@
+#!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: settings_info
+short_description: List what this collection has set in a cluster
+version_added: 1.1.0
+description:
+  - Reads the undo records of every kind of object, and the policies of the C(admission) role. Nothing is written.
+  - What the C(helm) role sets is part of its release, and is not listed.
+author: The podspec.core contributors (!UNKNOWN)
+extends_documentation_fragment:
+  - kubernetes.core.k8s_auth_options
+options:
+  namespace:
+    description: One or a list. V(*) is all of them, C(kube-system) too.
+    type: raw
+    default: "*"
+  owner:
+    description: Only this owner's settings.
+    type: str
+attributes:
+  check_mode:
+    description: Can run in check mode.
+    support: full
+  diff_mode:
+    description: Reports what it changed in diff mode.
+    support: N/A
+    details: It changes nothing.
+requirements:
+  - kubernetes
+  - PyYAML
+"""
+
+EXAMPLES = r"""
+- name: List what has been set
+  podspec.core.settings_info:
+  register: audit
+
+- name: Name the objects on which someone has overridden a setting
+  ansible.builtin.debug:
+    msg: "{{ audit.settings | selectattr('in_force', 'false') | map(attribute='name') | unique }}"
+"""
+
+RETURN = r"""
+settings:
+  description: One entry for each object, owner and field.
+  returned: success
+  type: list
+  elements: dict
+  contains:
+    api_version: {description: The object's API version., type: str}
+    kind: {description: Its kind., type: str}
+    namespace: {description: Its namespace., type: str}
+    name: {description: Its name., type: str}
+    owner: {description: Who set the field., type: str}
+    role: {description: "The role, for one that has a fixed owner.", type: str}
+    time: {description: When that owner last wrote the object. Null in a record of version 1., type: str}
+    field:
+      description: The field's path in the pod template or the resource. A whole manifest reads "(definition)".
+      type: str
+    before: {description: The value before this owner set it. Env values are hidden., type: raw}
+    after: {description: The value that this owner gave it., type: raw}
+    in_force:
+      description: False if a later owner or someone else has replaced the value. Null for a definition.
+      type: bool
+policies:
+  description: What the C(admission) role has installed.
+  returned: success
+  type: list
+  elements: dict
+  contains:
+    name: {description: The policy's name., type: str}
+    namespaces: {description: Its namespaces., type: list, elements: str}
+    label_selector: {description: The pods that it is for., type: dict}
+    node_selector: {description: The selector that they get., type: dict}
+    tolerations: {description: The tolerations that they get., type: list, elements: dict}
+    in_force: {description: False if its rules were edited or its binding is gone., type: bool}
+table:
+  description: The same as lines of text.
+  returned: success
+  type: list
+  elements: str
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._asking.audit import OPTIONS, audit
+from ..module_utils._collector import collector_paused
+from ..module_utils._errors import PodspecError
+from ..module_utils._k8s.connection import connection_argument_spec, unmask_kubeconfig
+
+
+def main() -> None:
+    module = AnsibleModule(argument_spec={**connection_argument_spec(), **OPTIONS}, supports_check_mode=True)
+    unmask_kubeconfig(module)
+    with collector_paused():
+        try:
+            result = audit(module.params, "", module.warn)
+        except PodspecError as error:
+            module.fail_json(msg=str(error))
+        module.exit_json(**result)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,104 @@
+"""The commands of the how-tos, on two control planes behind one kubeconfig."""
+
+import json
+import shlex
+import subprocess
+
+import pytest
+import yaml
+
+from tests.support.docs import code_blocks, named_block
+from tests.support.placement import sized
+from tests.support.playbooks import Ansible
+from tools import objects
+from tools.binaries import program
+from tools.control_plane import control_plane
+from tools.kube import eventually
+
+pytestmark = pytest.mark.matrix
+
+
+@pytest.fixture(scope="module")
+def planes(programs):
+    with control_plane() as eu, control_plane() as us:
+        eu.start_controllers()
+        for plane in (eu, us):
+            plane.kube.create(objects.namespace("shop"))
+            plane.kube.create(objects.node("one", {"pool": "general"}))
+            plane.kube.create(objects.workload("Deployment", "web", "shop", nodeSelector={"pool": "genral"}))
+        eventually(lambda: eu.kube.items("v1", "Pod", "shop"), "the pod")
+        yield {"prod-eu": eu, "prod-us": us}
+
+
+@pytest.fixture
+def fleet(planes, tmp_path):
+    """Its current context is prod-eu."""
+    config = {"apiVersion": "v1", "kind": "Config", "current-context": "prod-eu"}
+    for name, plane in planes.items():
+        own = json.loads(plane.kubeconfig.read_text())
+        for key in ("clusters", "users"):
+            config.setdefault(key, []).append({**own[key][0], "name": name})
+        config.setdefault("contexts", []).append({"name": name, "context": {"cluster": name, "user": name}})
+    (tmp_path / "kubeconfig").write_text(json.dumps(config))
+    (tmp_path / "fleet.yml").write_text(named_block("docs/how-to/many-clusters.md", "fleet.yml"))
+    return Ansible(tmp_path, tmp_path / "kubeconfig")
+
+
+def commands(page):
+    return [shlex.split(line) for block in code_blocks(page, "sh") for line in block.splitlines()]
+
+
+def test_why(fleet):
+    shown = " ".join(code_blocks("docs/how-to/pending.md", "text")[0].split())
+    for command in commands("docs/how-to/pending.md"):
+        assert shown in fleet.command(*command).text
+
+
+def test_the_gate(fleet):
+    (fleet.home / "manifests").mkdir()
+    path = fleet.home / "manifests/api.yml"
+    live, offline = commands("docs/how-to/gate.md")
+    path.write_text(yaml.safe_dump(objects.workload("Deployment", "api", "shop", containers=sized("40"))))
+    assert "Deployment shop/api fits 1/1" in fleet.command(*live).text
+
+    environment = {**fleet.environment, "PATH": str(program("kubectl").parent)}
+    subprocess.run(code_blocks("docs/placement.md", "sh")[0], shell=True, check=True, cwd=fleet.home, env=environment)
+    (fleet.home / "kubeconfig").unlink()
+    path.write_text(path.read_text().replace("replicas: 1", "replicas: 2"))
+    assert "manifests/api.yml: Deployment shop/api: [too_few]" in fleet.command(*offline, fails=True).text
+    assert "too_few" in (fleet.home / "placement.html").read_text()
+
+
+def test_what_depends_on_a_pool(ansible):
+    [command] = commands("docs/how-to/retire-a-pool.md")
+    run = ansible.command(*command, "-e", "check_fail_on=outage")  # Other tests' pods may run there.
+    assert "Without 2 nodes: shared-1, shared-2" in run.text
+
+
+def test_each_host_reaches_its_own_cluster(fleet, planes):
+    settings = {
+        "workloads_namespace": "shop",
+        "workloads_components": [{"name": "web", "settings": {"labels": {"a": "b"}}}],
+    }
+    (fleet.home / "settings.yml").write_text(yaml.safe_dump({**settings, "workloads_preflight": "skip"}))
+    move, audit = commands("docs/how-to/many-clusters.md")
+    assert "Cluster us (context prod-us) OBJECT" in fleet.command(*move, "-e", "workloads_hosts=us").text
+    shown = fleet.command(*audit, *commands("docs/asking.md")[0][2:]).text
+    assert "Cluster eu (context prod-eu) No settings were found." in shown
+    assert "Cluster us (context prod-us) OBJECT OWNER FIELD" in shown
+
+
+def test_helm_follows_the_context(fleet, planes):
+    chart = fleet.home / "chart"
+    (chart / "templates").mkdir(parents=True)
+    (chart / "Chart.yaml").write_text("{apiVersion: v2, name: chart, version: 1.0.0}")
+    (chart / "templates/job.yml").write_text(yaml.safe_dump(objects.workload("CronJob", "nightly", "shop")))
+    release = {
+        "name": "one",
+        "namespace": "shop",
+        "chart_ref": str(chart),
+        "binary_path": str(program("helm", "helm-3")),
+    }
+    defaults = {"group/kubernetes.core.k8s": {"context": "prod-us"}}
+    fleet.role("helm", {"helm_release": release, "helm_preflight": "skip"}, module_defaults=defaults)
+    assert [len(plane.kube.items("batch/v1", "CronJob", "shop")) for plane in planes.values()] == [0, 1]

@@ -1,0 +1,32 @@
+"""placement_info and settings_info in this process."""
+
+import json
+
+from ansible_collections.podspec.core.plugins.module_utils._asking import audit, job, request
+
+
+def _run(function, spec, kubeconfig, options):
+    defaults, warnings = {name: option.get("default") for name, option in spec.items()}, []
+    result = function({**defaults, "kubeconfig": kubeconfig and str(kubeconfig), **options}, "", warnings.append)
+    return {**json.loads(json.dumps(result)), "warnings": warnings}
+
+
+def asked(kubeconfig=None, **options):
+    return _run(job.ask, request.OPTIONS, kubeconfig, options)
+
+
+def audited(kubeconfig, **options):
+    return _run(audit.audit, audit.OPTIONS, kubeconfig, options)
+
+
+def by_name(result):
+    return {row["name"]: row for row in result["workloads"]}
+
+
+def codes(result):
+    return {row["name"]: [each["code"] for each in row["findings"]] for row in result["workloads"]}
+
+
+def saved(path, *objects):
+    path.write_text(json.dumps({"kind": "List", "items": objects}))
+    return str(path)
