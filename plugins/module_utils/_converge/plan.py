@@ -9,7 +9,7 @@ from .._errors import Warn
 from .._k8s.api import Api
 from .._objects.reference import Manifest, ObjectRef
 from .._report.rows import Row
-from .._selection.search import Uncovered
+from .._selection.uncovered import Uncovered
 
 T = TypeVar("T")
 

@@ -89,7 +89,7 @@ def _merge_keyed(shape: Shape, base: list[Any], additions: list[Any], deletions:
     for deletion in deletions:
         by_name.setdefault(deletion.get("name") or None, []).append(deletion)
     merged = [
-        None if any(_is_deleted(shape, entry, by_name.get(name, [])) for name in {entry.get("name"), None}) else entry
+        None if any(_is_deleted(shape, entry, by_name.get(name, [])) for name in (entry.get("name"), None)) else entry
         for entry in base
     ]
     places: dict[Any, list[int]] = {}

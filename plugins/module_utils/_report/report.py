@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .._errors import abridged
-from .._selection.search import Uncovered
+from .._selection.uncovered import Uncovered
 from .columns import aligned
 from .rows import WRITTEN, Row
 

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from .._errors import PodspecError, Warn, abridged
 from .._k8s.api import ApiError
-from .._k8s.discovery import WORKLOAD_KINDS, ServedKind
+from .._k8s.discovery import ServedKind
 from .._objects.kinds import is_workload
 from .._objects.reference import Manifest, ObjectRef
 from .._sources.context import Context
-from .._sources.registry import is_custom, source_of
+from .._sources.registry import is_custom
 from .components import Component
+from .following import Following
 from .inventory import Inventory, Scope
 from .lineage import Lineage
 from .nodes import OnNodes, selector_text
 from .selector import EVERY_NAMESPACE, Selector, kind_of
+from .uncovered import Uncovered, why_uncovered
 
 
 class Cluster(NamedTuple):
@@ -36,22 +37,13 @@ class Found(NamedTuple):
     is_followed: bool = False  # What matched is a workload that it owns.
 
 
-class Uncovered(NamedTuple):
-    """A pod that a component means, and that no setting will reach."""
-
-    namespace: str
-    name: str
-    node: str | None
-    reason: str
-
-
 class Search:
     def __init__(self, cluster: Cluster, component: Component, scope: Scope) -> None:
         self._cluster, self._component, self._selector, self.scope = cluster, component, component.selector, scope
         self._inventory = cluster.inventory
         self._lineage = Lineage(self._inventory, scope)
         self._on_nodes: dict[str, OnNodes] = {}
-        self._left_alone: dict[ObjectRef, str] = {}  # Custom resources that were not followed, and why.
+        self._following = Following(component.owned, cluster.context, cluster.warn, self._owners_of_excluded)
         self._excluded_by: set[int] = set()
         self.kinds = [self._inventory.kind(text) for text in self._selector.kinds] or self._selector.default_kinds
         self.has_matched = False
@@ -127,25 +119,11 @@ class Search:
             if (
                 not any(map(is_covered, chain))
                 and not any(map(self.is_excluded, chain))
-                and (reason := self._why_uncovered(chain))
+                and (reason := why_uncovered(chain, self.kinds, selector.is_all, self._following.left_alone))
             ):
                 yield Uncovered(
                     pod["metadata"]["namespace"], pod["metadata"]["name"], pod["spec"].get("nodeName"), reason
                 )
-
-    def _why_uncovered(self, chain: list[Manifest]) -> str | None:
-        top = ObjectRef.of(chain[-1])
-        if len(chain) == 1:
-            return "no controller owns it"
-        if top.kind == "Node":  # A static pod belongs to its node.
-            return None
-        if reason := next(filter(None, (self._left_alone.get(ObjectRef.of(each)) for each in chain)), None):
-            return reason
-        if top.kind == "DaemonSet" and self._selector.is_all:
-            return f"{top} owns it, and `all` leaves out DaemonSets unless `kind` names them"
-        if any(is_workload(each) and WORKLOAD_KINDS[each["kind"]] in self.kinds for each in chain):
-            return f"{top} owns it, and is not selected"
-        return f"{top} owns it, and that kind is searched only when `kind` names it"
 
     def _candidates(self) -> list[Manifest]:
         """All of the right kinds and namespaces; for a name, only those that have it."""
@@ -228,36 +206,12 @@ class Search:
 
     def _as_owned(self, manifest: Manifest) -> list[Found]:
         mode, is_pod = self._component.owned, manifest["kind"] == "Pod" and not self._selector.kinds
-        resources = (
-            [each for each in self._lineage.owners(manifest) if is_custom(each)] if mode != "patch" or is_pod else []
-        )
+        resources = list(filter(is_custom, self._lineage.owners(manifest))) if mode != "patch" or is_pod else []
         if not resources:
             return [Found(manifest)]
-        if any(map(self.is_excluded, resources)):
-            return []
-        top = ObjectRef.of(resources[-1])
-        if mode != "follow":
-            self._left_alone[top] = f"{top} owns it, and `owned` is {mode}"
-            return []
-        settable = [
-            each for each in resources if not each.get("unread") and source_of(each, self._cluster.context).has_pods
-        ]
-        if not settable:
-            is_unread = any(each.get("unread") for each in resources)
-            reason = "these credentials may not read it" if is_unread else "it has no field for a pod's settings"
-            return self._leave_alone(top, f"{reason}; use owned: patch, or the admission role")
-        if ObjectRef.of(settable[-1]) in self._with_excluded_workloads:
-            return self._leave_alone(
-                ObjectRef.of(settable[-1]), "setting it would also move a workload that is excluded"
-            )
-        return [Found(settable[-1], is_followed=True)]
+        followed = None if any(map(self.is_excluded, resources)) else self._following.target(resources)
+        return [Found(followed, is_followed=True)] if followed else []
 
-    def _leave_alone(self, ref: ObjectRef, reason: str) -> list[Found]:
-        self._left_alone[ref] = f"{ref} owns it, and {reason}"
-        self._cluster.warn(f"{ref} and its workloads are left as they are: {reason}")
-        return []
-
-    @cached_property
-    def _with_excluded_workloads(self) -> set[ObjectRef]:
+    def _owners_of_excluded(self) -> set[ObjectRef]:
         excluded = filter(self.is_excluded, self._all_candidates()) if self._component.exclude else ()
         return {ObjectRef.of(owner) for each in excluded for owner in self._lineage.owners(each)}

@@ -18,8 +18,9 @@ from .._sources.registry import is_custom, source_of
 from .components import Component
 from .inventory import Inventory, Scope, UnknownKindError
 from .nodes import selector_text
-from .search import Cluster, Search, Uncovered
+from .search import Cluster, Search
 from .selector import EVERY_NAMESPACE, kind_of
+from .uncovered import Uncovered
 
 # Looking for the nearest name takes as long as there are names, and nobody reads more hints than this.
 _MOST_HINTS = 10
