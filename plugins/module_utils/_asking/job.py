@@ -16,7 +16,6 @@ from .._placement.wording import counted
 from .answer import Answer, Skipped
 from .drain import drain_answers
 from .going import Going, read_going
-from .loads import loads
 from .manifests import given_entries
 from .page import page
 from .pending import is_pending, pending_answers
@@ -60,9 +59,7 @@ def _ask(options: dict[str, Any], prefix: str, warnings: list[str]) -> dict[str,
             ["Placement", *(f"in {each}" for each in [options["snapshot"] or options.get("context")] if each)]
         )
         title += f" without {abridged(sorted(going.names), 3)}" * bool(going.names)
-        _write(
-            options["report"], page(title, answers, skipped, loads(answers, survey), dict.fromkeys(warnings)), prefix
-        )
+        _write(options["report"], page(title, answers, skipped, survey, dict.fromkeys(warnings)), prefix)
     problem = failure(answers, request.fail_on)
     return {
         "changed": False,

@@ -1,4 +1,4 @@
-"""How full each pool is, and would be."""
+"""Where pods run, and how full each pool is and would be."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from .._placement.model import Pod
 from .._placement.pool_labels import pool_of
+from .._placement.workload import by_owner
 from .answer import Answer
 from .survey import Survey
 
@@ -20,6 +21,20 @@ class Load(NamedTuple):
     # The share of each resource that pods request. It is missing where that cannot be told.
     now: dict[str, float]
     after: dict[str, float]
+
+
+class Residents:
+    def __init__(self, survey: Survey) -> None:
+        pods = defaultdict(list)
+        for pod in survey.pods or ():
+            pods[pod.namespace].append(pod)
+        self._owned = {namespace: by_owner(own) for namespace, own in pods.items()}
+
+    def nodes_of(self, answer: Answer) -> list[str]:
+        """One for each pod of the workload that has a node, whether it was judged or not."""
+        kind, namespace, name = answer.subject
+        pods = [*answer.leaving, *self._owned.get(namespace, {}).get((kind, name), ())]
+        return list({pod.name: pod.node_name for pod in pods if pod.node_name}.values())
 
 
 def loads(answers: Sequence[Answer], survey: Survey) -> dict[str, Load]:

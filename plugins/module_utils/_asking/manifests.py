@@ -92,6 +92,8 @@ class _Reader:
         if is_custom(manifest):
             return self._of_resource(given, fields)
         if not is_workload(manifest):
+            if given.file and (kind := KINDS.get(manifest["kind"])):
+                raise PodspecError(f"{display_name(manifest)} has the wrong apiVersion; write {kind.api_version}")
             if given.file and manifest["kind"] in COMPANIONS:
                 checked(manifest)
             return [Entry(manifest, fields)]

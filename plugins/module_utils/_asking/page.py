@@ -10,7 +10,8 @@ from html import escape
 from .._placement.result import Finding
 from .._placement.wording import counted
 from .answer import STRICT, Answer, Skipped, rank
-from .loads import RESOURCES, Load
+from .loads import RESOURCES, Load, Residents, loads
+from .survey import Survey
 from .table import by_reason
 
 _HEAD = """<!DOCTYPE html>
@@ -43,12 +44,12 @@ class _Html(str):
 
 
 def page(
-    title: str, answers: Sequence[Answer], skipped: Sequence[Skipped], pools: dict[str, Load], warnings: Iterable[str]
+    title: str, answers: Sequence[Answer], skipped: Sequence[Skipped], survey: Survey, warnings: Iterable[str]
 ) -> str:
-    ordered = sorted(answers, key=lambda each: each.gravity)
+    ordered, pools = sorted(answers, key=lambda each: each.gravity), loads(answers, survey)
     verdicts = Counter(each.row["verdict"] for each in answers)
-    summary = ", ".join(
-        [counted(len(answers), "workload"), *(f"{verdicts[each]} {each}" for each in _TONES if verdicts[each])]
+    summary = ". ".join(
+        [counted(len(answers), "workload"), *(f"{each}: {verdicts[each]}" for each in _TONES if verdicts[each])]
     )
     parts = [
         _tag("title", title),
@@ -61,8 +62,8 @@ def page(
         _tag("p", "What pods request of each pool: now → with these workloads placed."),
         _table(["Pool", "Nodes", "CPU", "Memory", "Pods"], (_pool_cells(*each) for each in pools.items())),
         _tag("h2", "Workloads"),
-        _tag("p", "● pods that run there now   ✓ a pod could run there   + the pool may grow"),
-        _workloads(ordered, pools),
+        _tag("p", "● counts the pods that run there now, ✓ says that one could, and + that the pool may grow."),
+        _workloads(ordered, pools, Residents(survey)),
     ]
     if skipped:
         rows = (
@@ -104,14 +105,14 @@ def _pool_cells(name: str, load: Load) -> Iterator[_Html]:
             yield _tag("td", f"{load.now[key]:.0%} → {share:.0%}", _tag("span", filled, css="bar"))
 
 
-def _workloads(answers: Sequence[Answer], pools: dict[str, Load]) -> _Html:
+def _workloads(answers: Sequence[Answer], pools: dict[str, Load], residents: Residents) -> _Html:
     pool_by_node = {name: pool for pool, load in pools.items() for name in load.nodes}
     columns = list(dict.fromkeys([*pools, *sorted({pool for each in answers for pool in each.row["pools"]})]))
     going = {pool for pool, load in pools.items() if not load.staying}
 
     def cells(answer: Answer) -> Iterator[_Html]:
         row = answer.row
-        running = Counter(pool_by_node.get(pod.node_name) for pod in answer.leaving)
+        running = Counter(map(pool_by_node.get, residents.nodes_of(answer)))
         possible = set(map(pool_by_node.get, row["nodes"]))
         yield _tag("td", answer.label, _tag("small", row.get("file") or ""), css="text")
         yield _tag("td", row["verdict"] + ", pinned" * bool(row.get("pinned")), css=_TONES[row["verdict"]])

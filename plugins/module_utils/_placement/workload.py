@@ -77,20 +77,20 @@ class Workload:
     def own_pods(self, cluster: Cluster) -> set[Pod]:
         """Those that are on a node."""
         if ("placed pods", self.namespace) not in cluster.memo:
-            cluster.memo["placed pods", self.namespace] = _by_owner(cluster.select({}, [self.namespace]))
+            cluster.memo["placed pods", self.namespace] = by_owner(cluster.select({}, [self.namespace]))
         return set(self._own(cluster.memo["placed pods", self.namespace]))
 
     def listed_pods(self, cluster: Cluster) -> list[Pod]:
         """All of its pods, those without a node too. It takes a list of its namespace's pods."""
         if ("listed pods", self.namespace) not in cluster.memo:
             listed = cluster.objects("Pod", self.namespace) or {}
-            cluster.memo["listed pods", self.namespace] = _by_owner(map(Pod, listed.values()))
+            cluster.memo["listed pods", self.namespace] = by_owner(map(Pod, listed.values()))
         return self._own(cluster.memo["listed pods", self.namespace])
 
     def own_waiting_pods(self, cluster: Cluster) -> list[Pod]:
         if ("waiting pods", self.namespace) not in cluster.memo:
             waiting = (pod for pod in cluster.waiting if pod.namespace == self.namespace)
-            cluster.memo["waiting pods", self.namespace] = _by_owner(waiting)
+            cluster.memo["waiting pods", self.namespace] = by_owner(waiting)
         return self._own(cluster.memo["waiting pods", self.namespace])
 
     def _own(self, pods: _ByOwner) -> list[Pod]:
@@ -102,7 +102,7 @@ class Workload:
         return [pod for pod in own if selector_matches(self._selector, pod.labels)]
 
 
-def _by_owner(pods: Iterable[Pod]) -> _ByOwner:
+def by_owner(pods: Iterable[Pod]) -> _ByOwner:
     index: _ByOwner = defaultdict(list)
     for pod in pods:
         index["Pod", pod.name].append(pod)

@@ -62,6 +62,11 @@ def test_the_rest_must_hold_it_all_at_once(drain):
     assert sorted(codes(drain(*pods, node_pools=spare)).values()) == [[], [], ["unknown"]]
 
 
+def test_the_page_shows_the_pods_that_stay_too(drain, tmp_path):
+    drain(*running("web", "old-1", "new-1", "new-2"), report=str(tmp_path / "page.html"))
+    assert '<td class="can">● 2 ✓</td><td class="going">● 1</td>' in (tmp_path / "page.html").read_text()
+
+
 def test_the_pool_that_goes_does_not_grow(drain):
     pinned, pools = running("web", "old-1", nodeSelector={"pool": "old"}), [{"name": "old", "labels": {"pool": "old"}}]
     assert codes(drain(*pinned, node_pools=pools)) == {"web-1": ["unschedulable"]}

@@ -83,6 +83,11 @@ def test_a_fault_names_its_file_and_line(gate, after, line, said):
         assert part in str(raised.value)
 
 
+def test_a_workload_in_no_api_is_not_passed_over(gate):
+    with pytest.raises(PodspecError, match=r"typo.yml, line 1: .* write apps/v1"):
+        gate({"web.yml": WEB, "typo.yml": WEB.replace("apps/v1", "app/v1")})
+
+
 def test_an_unknown_field_of_a_definition_is_a_finding(gate):
     result = gate({}, src=None, definition=workload(nodeSelecter={"a": "b"}), fail_on=None)
     assert (codes(result), result.get("failed")) == ({"web": ["unknown_field"]}, None)

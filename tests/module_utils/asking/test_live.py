@@ -2,13 +2,17 @@
 
 import pytest
 
+from ansible_collections.podspec.core.plugins.module_utils._admission.placement import Placement
+from ansible_collections.podspec.core.plugins.module_utils._admission.policy import POLICY, compile_policy
 from ansible_collections.podspec.core.plugins.module_utils._asking.fields import SPEC_FIELDS, unknown_fields
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
+from ansible_collections.podspec.core.plugins.module_utils._k8s.discovery import served_kinds
 from ansible_collections.podspec.core.plugins.module_utils._k8s.schemas import Schemas
 from ansible_collections.podspec.core.plugins.module_utils._objects.kinds import KINDS
 from ansible_collections.podspec.core.plugins.module_utils._workloads.job import apply
 from ansible_collections.podspec.core.plugins.module_utils._workloads.request import OPTIONS
 from tests.support.asking import asked, audited, by_name, codes
+from tests.support.crds import resource
 from tests.support.live import Live
 from tests.support.placement import findings, sized, thing
 from tests.support.rights import limited_host
@@ -124,6 +128,29 @@ def test_each_owners_fields_and_whether_they_hold(cluster, kube, host, namespace
     assert "hunter2" not in str(result)
     assert all(row["time"] for row in result["settings"])
     assert len(audited(cluster.kubeconfig, namespace=namespace, owner="team")["settings"]) == 2
+
+
+@pytest.mark.usefixtures("operator_kinds")
+def test_custom_resources_and_policies(cluster, kube, host, namespace):
+    eda = kube.create(resource("EDA", namespace))
+    given = {"namespace": namespace, "components": [{"kind": "EDA", "all": True}]}
+    typo = asked(cluster.kubeconfig, **given, defaults={"node_selector": "pool=shard"})["workloads"]
+    assert {(row["kind"], row["verdict"]) for row in typo} == {("EDA", "unschedulable")}
+    defaults = {name: option.get("default") for name, option in OPTIONS.items()}
+    host.run(apply, {**defaults, **given, "defaults": {"node_selector": "pool=shared"}}, "")
+    assert {row["verdict"] for row in asked(cluster.kubeconfig, definition=kube.get(eda))["workloads"]} == {"fits"}
+
+    version = next(each.api_version for each in served_kinds(host.api) if each.kind == POLICY)
+    placement = Placement([namespace], {}, {"pool": "shared"}, [])
+    policy, binding = map(kube.create, compile_policy(namespace, placement, version))
+    result = audited(cluster.kubeconfig, namespace=namespace)
+    kube.delete(binding)
+    unbound = audited(cluster.kubeconfig, namespace=namespace)["policies"]
+    kube.delete(policy)
+    assert {(row["kind"], row["after"], row["in_force"]) for row in result["settings"]} == {("EDA", "shared", True)}
+    assert "spec.ui.node_selector.pool" in [row["field"] for row in result["settings"]]
+    assert result["policies"] == [{"name": namespace, **placement._asdict(), "in_force": True}]
+    assert [each["in_force"] for each in unbound] == [False]
 
 
 @pytest.mark.parametrize("kind", [kind for kind in SPEC_FIELDS if KINDS[kind].api_version in ("apps/v1", "batch/v1")])
