@@ -33,8 +33,9 @@ def programs():
 
 
 @pytest.fixture(scope="session")
-def cluster(programs):
+def cluster(programs, tmp_path_factory):
     """A shared control plane with a scheduler, controllers and two pools. Leave its nodes as they are."""
+    tmp_path_factory.getbasetemp()  # Before the temporary directory moves: below it, Ansible's socket path is too long.
     with control_plane() as plane, pytest.MonkeyPatch.context() as patch:
         patch.setattr(tempfile, "tempdir", str(plane.directory))  # Where kubernetes.core caches its discovery.
         plane.start_scheduler()
