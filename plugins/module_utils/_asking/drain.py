@@ -23,28 +23,30 @@ from .answer import Answer, Skipped, Subject, by_workload
 from .batches import Batch, answer_of, batches_of, controller_of, predicted, subject_of
 from .evictions import Budgets, losses
 from .going import Going, RemainingPools
+from .reading import ClusterReading
 from .request import Request
 from .successors import Successors, place_all
-from .survey import Survey
 
 _MAY_BE_IDLE = ("Deployment", "StatefulSet", "CronJob")
 _WISHES = ("nodeName", "nodeSelector", "affinity")
 
 
-def drain_answers(request: Request, going: Going, survey: Survey, warn: Warn) -> tuple[list[Answer], list[Skipped]]:
-    cluster = Cluster(survey)
+def drain_answers(
+    request: Request, going: Going, reading: ClusterReading, warn: Warn
+) -> tuple[list[Answer], list[Skipped]]:
+    cluster = Cluster(reading)
     if not cluster.read_pods():
         raise PodspecError(
             f"{request.wanted.prefix}without_nodes needs the right to list pods across the cluster; grant it"
         )
-    pods = [(pod, _staying(pod)) for pod in survey.whole_pods or ()]
-    batches = batches_of((pod for pod, staying in pods if not staying), survey)
-    batches += _idle(survey, cluster, {batch.subject for batch in batches}, warn)
+    pods = [(pod, _staying(pod)) for pod in reading.whole_pods or ()]
+    batches = batches_of((pod for pod, staying in pods if not staying), reading)
+    batches += _idle(reading, cluster, {batch.subject for batch in batches}, warn)
     admission, pools = Admission(cluster, dry_runs=True), RemainingPools(cluster, request.node_pools, going)
     all_successors = [Successors(batch, admission) for batch in batches]
     admission.ask_about(each.requested for each in all_successors if each.requested)
     place_all(all_successors, cluster)
-    budgets = Budgets(survey, warn)
+    budgets = Budgets(reading, warn)
     answers = [
         _answer(each, cluster, pools)
         ._replace(leaving=list(map(Pod, each.batch.pods)), arriving=each.placed)
@@ -71,17 +73,17 @@ def _staying(pod: Manifest) -> Skipped | None:
     return None
 
 
-def _idle(survey: Survey, cluster: Cluster, running: set[Subject], warn: Warn) -> Iterator[Batch]:
+def _idle(reading: ClusterReading, cluster: Cluster, running: set[Subject], warn: Warn) -> Iterator[Batch]:
     """Workloads that have no pod there now, and whose next one can go nowhere else."""
-    gone = [survey.nodes[name] for name in survey.gone]
+    gone = [reading.nodes[name] for name in reading.gone]
 
     def keep(workload: Manifest) -> Manifest | None:
         has_wish = any(map(pod_template(workload)["spec"].get, _WISHES))
         return workload if has_wish and subject_of(workload) not in running else None
 
-    lists = {kind: survey.read(kind, None, keep) for kind in _MAY_BE_IDLE}
+    lists = {kind: reading.read(kind, None, keep) for kind in _MAY_BE_IDLE}
     if unread := [f"{kind}s" for kind, listed in lists.items() if listed is None]:
-        warn(f"Pinned workloads with no pod there may have been missed: {abridged(unread)} {survey.why_unread}.")
+        warn(f"Pinned workloads with no pod there may have been missed: {abridged(unread)} {reading.why_unread}.")
     for workload in (each for listed in lists.values() for each in listed or () if each):
         pod = pod_before_admission(Workload(workload))
         if not filter_by_node(pod, cluster).feasible and _asks_for(pod, gone, cluster):

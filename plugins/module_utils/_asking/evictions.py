@@ -15,7 +15,7 @@ from .._placement.result import Finding
 from .._rollouts.pods import is_leaving, is_ready
 from .._schema.labels import selector_matches
 from .batches import Batch, controller_of
-from .survey import Survey
+from .reading import ClusterReading
 
 _BUDGET = "PodDisruptionBudget.policy"
 
@@ -45,12 +45,12 @@ def losses(batch: Batch, volumes: list[Manifest]) -> Iterator[Finding]:
 
 
 class Budgets:
-    def __init__(self, survey: Survey, warn: Warn) -> None:
-        self._survey = survey
-        listed = survey.read(_BUDGET, None, dict)
+    def __init__(self, reading: ClusterReading, warn: Warn) -> None:
+        self._reading = reading
+        listed = reading.read(_BUDGET, None, dict)
         if listed is None:
-            warn(f"Disruption budgets were not checked: they {survey.why_unread}.")
-        elif not (listed or survey.api):
+            warn(f"Disruption budgets were not checked: they {reading.why_unread}.")
+        elif not (listed or reading.api):
             warn(
                 "The snapshot holds no disruption budget. If the cluster has any, add `pdb` to the kinds that you save."
             )
@@ -98,7 +98,7 @@ class Budgets:
             )
 
     def _covered(self, budget: Manifest) -> list[Pod]:
-        there = (pod for pod in self._survey.pods or () if pod.namespace == budget["metadata"]["namespace"])
+        there = (pod for pod in self._reading.pods or () if pod.namespace == budget["metadata"]["namespace"])
         return [
             pod for pod in there if not pod.terminating and selector_matches(budget["spec"]["selector"], pod.labels)
         ]

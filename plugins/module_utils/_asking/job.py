@@ -20,8 +20,8 @@ from .manifests import given_entries
 from .page import page
 from .pending import is_pending, pending_answers
 from .reach import Reach
+from .reading import ClusterReading
 from .request import Request, read_request
-from .survey import Survey
 from .table import failure, table
 
 
@@ -38,56 +38,56 @@ def ask(options: dict[str, Any], prefix: str, warn: Warn) -> dict[str, Any]:
 def _ask(options: dict[str, Any], prefix: str, warnings: list[str]) -> dict[str, Any]:
     warn = warnings.append
     request = read_request(options, prefix, warn)
-    survey = Survey(Snapshot(options["snapshot"], warn) if options["snapshot"] else Live(connect(options)))
-    going = _going(request, survey, warn)
-    survey.gone = going.names
+    reading = ClusterReading(Snapshot(options["snapshot"], warn) if options["snapshot"] else Live(connect(options)))
+    going = _going(request, reading, warn)
+    reading.gone = going.names
     answers: list[Answer] = []
     skipped: list[Skipped] = []
     if request.is_drain:
-        survey.keeps_whole = lambda pod: pod["spec"].get("nodeName") in going.names
-        answers, skipped = drain_answers(request, going, survey, warn)
+        reading.keeps_whole = lambda pod: pod["spec"].get("nodeName") in going.names
+        answers, skipped = drain_answers(request, going, reading, warn)
     elif request.pending:
-        survey.keeps_whole = is_pending
-        reach = Reach(survey.api, request.wanted.namespaces, partial(context_namespace, options))
-        answers = pending_answers(request, survey, reach, warn)
+        reading.keeps_whole = is_pending
+        reach = Reach(reading.api, request.wanted.namespaces, partial(context_namespace, options))
+        answers = pending_answers(request, reading, reach, warn)
     lead = _lead(request, going, answers)
     if request.has_workloads:
-        given, skipped = _of_workloads(request, survey, warn)
+        given, skipped = _of_workloads(request, reading, warn)
         answers = given + answers
     if options["report"]:
         title = " ".join(
             ["Placement", *(f"in {each}" for each in [options["snapshot"] or options.get("context")] if each)]
         )
         title += f" without {abridged(sorted(going.names), 3)}" * bool(going.names)
-        _write(options["report"], page(title, answers, skipped, survey, dict.fromkeys(warnings)), prefix)
+        _write(options["report"], page(title, answers, skipped, reading, dict.fromkeys(warnings)), prefix)
     problem = failure(answers, request.fail_on)
     return {
         "changed": False,
         "workloads": [each.row for each in answers],
         "skipped_items": [each._asdict() for each in skipped],
-        "table": [*lead, *table(answers, skipped, survey.nodes if answers else {})],
+        "table": [*lead, *table(answers, skipped, reading.nodes if answers else {})],
         **({"failed": True, "msg": problem} if problem else {}),
     }
 
 
-def _going(request: Request, survey: Survey, warn: Warn) -> Going:
+def _going(request: Request, reading: ClusterReading, warn: Warn) -> Going:
     if request.without_nodes is None:
         return Going(set())
     where = Where(f"{request.wanted.prefix}without_nodes")
-    if not survey.nodes:
+    if not reading.nodes:
         raise where.error("the cluster has no nodes, or this account may not list them; grant it that right")
-    return read_going(request.without_nodes, where, survey.nodes, warn)
+    return read_going(request.without_nodes, where, reading.nodes, warn)
 
 
-def _of_workloads(request: Request, survey: Survey, warn: Warn) -> tuple[list[Answer], list[Skipped]]:
-    entries, skipped = given_entries(request, survey, warn)
-    if request.wanted.components and survey.api:
+def _of_workloads(request: Request, reading: ClusterReading, warn: Warn) -> tuple[list[Answer], list[Skipped]]:
+    entries, skipped = given_entries(request, reading, warn)
+    if request.wanted.components and reading.api:
         from .components import selected_entries  # It loads the planner, which no other subject needs.
 
-        selected, unselected = selected_entries(request, survey.api, warn)
+        selected, unselected = selected_entries(request, reading.api, warn)
         entries, skipped = entries + selected, skipped + unselected
     manifests = [each.manifest for each in entries]
-    judged = judge(manifests, survey, warn, request.namespace, request.node_pools, request.together)
+    judged = judge(manifests, reading, warn, request.namespace, request.node_pools, request.together)
     if not judged:
         subject = "components select" if request.definition is None else "definition holds"
         warn(f"{subject} no workload, so nothing was judged.")

@@ -10,7 +10,7 @@ from .._placement.model import Pod
 from .._placement.pool_labels import pool_of
 from .._placement.workload import by_owner
 from .answer import Answer
-from .survey import Survey
+from .reading import ClusterReading
 
 RESOURCES = ("cpu", "memory", "pods")
 
@@ -23,10 +23,10 @@ class Load(NamedTuple):
     after: dict[str, float]
 
 
-class Residents:
-    def __init__(self, survey: Survey) -> None:
+class RunningPods:
+    def __init__(self, reading: ClusterReading) -> None:
         pods = defaultdict(list)
-        for pod in survey.pods or ():
+        for pod in reading.pods or ():
             pods[pod.namespace].append(pod)
         self._owned = {namespace: by_owner(own) for namespace, own in pods.items()}
 
@@ -37,11 +37,11 @@ class Residents:
         return list({pod.name: pod.node_name for pod in pods if pod.node_name}.values())
 
 
-def loads(answers: Sequence[Answer], survey: Survey) -> dict[str, Load]:
+def loads(answers: Sequence[Answer], reading: ClusterReading) -> dict[str, Load]:
     members = defaultdict(list)
-    for name, node in survey.nodes.items():
+    for name, node in reading.nodes.items():
         members[pool_of(node.labels) or "no pool"].append(name)
-    pods = {(pod.namespace, pod.name): pod for pod in survey.pods or ()}
+    pods = {(pod.namespace, pod.name): pod for pod in reading.pods or ()}
     leaving = {(pod.namespace, pod.name) for each in answers for pod in each.leaving}
     now = _by_node(pods.values())
     after = _by_node(
@@ -49,11 +49,11 @@ def loads(answers: Sequence[Answer], survey: Survey) -> dict[str, Load]:
     )
 
     def shares(requested: dict[str, Counter[str]], names: list[str]) -> dict[str, float]:
-        sizes = {key: sum(survey.nodes[name].allocatable.get(key, 0) for name in names) for key in RESOURCES}
-        known = (key for key in RESOURCES if sizes[key] and survey.pods is not None)
+        sizes = {key: sum(reading.nodes[name].allocatable.get(key, 0) for name in names) for key in RESOURCES}
+        known = (key for key in RESOURCES if sizes[key] and reading.pods is not None)
         return {key: sum(requested[name][key] for name in names) / sizes[key] for key in known}
 
-    staying = {pool: [name for name in names if name not in survey.gone] for pool, names in members.items()}
+    staying = {pool: [name for name in names if name not in reading.gone] for pool, names in members.items()}
     return {
         pool: Load(names, staying[pool], shares(now, names), shares(after, staying[pool]))
         for pool, names in sorted(members.items())

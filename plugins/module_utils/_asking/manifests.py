@@ -21,8 +21,8 @@ from .._sources.registry import is_custom, source_of
 from .answer import Skipped
 from .fields import unknown_fields
 from .files import Given, read_path
+from .reading import ClusterReading
 from .request import Request
-from .survey import Survey
 
 _FAULTS_SHOWN = 20
 _NO_SCHEMA = "no schema tells whether it holds pods; add its CRD to the manifests"
@@ -36,12 +36,12 @@ class Entry(NamedTuple):
     findings: Sequence[Finding] = ()
 
 
-def given_entries(request: Request, survey: Survey, warn: Warn) -> tuple[list[Entry], list[Skipped]]:
+def given_entries(request: Request, reading: ClusterReading, warn: Warn) -> tuple[list[Entry], list[Skipped]]:
     """Raises for all the faults at once, so that one run of a gate names them."""
     label = f"{request.wanted.prefix}src"
     defined = read_manifests(request.definition, f"{request.wanted.prefix}definition", warn)
     folders = [read_path(path, label, warn) for path in request.paths]
-    reader = _Reader(request, survey, [*defined, *(each.manifest for one in folders for each in one.given)], warn)
+    reader = _Reader(request, reading, [*defined, *(each.manifest for one in folders for each in one.given)], warn)
     entries = [entry for each in defined for entry in reader.entries(Given(each))]
     faults = [fault for folder in folders for fault in folder.faults]
     found: list[list[Entry]] = []
@@ -81,9 +81,9 @@ class _PlacedError(PodspecError):
 
 
 class _Reader:
-    def __init__(self, request: Request, survey: Survey, manifests: list[Manifest], warn: Warn) -> None:
-        self._request, self._survey, self._manifests, self._warn = request, survey, manifests, warn
-        self._live = Context(survey.api, manifests)
+    def __init__(self, request: Request, reading: ClusterReading, manifests: list[Manifest], warn: Warn) -> None:
+        self._request, self._reading, self._manifests, self._warn = request, reading, manifests, warn
+        self._live = Context(reading.api, manifests)
         self.skipped: list[Skipped] = []
 
     def entries(self, given: Given) -> list[Entry]:
@@ -98,7 +98,7 @@ class _Reader:
                 checked(manifest)
             return [Entry(manifest, fields)]
         unknown = unknown_fields(manifest)
-        if unknown and self._survey.api and "/" in (api_version := KINDS[manifest["kind"]].api_version):
+        if unknown and self._reading.api and "/" in (api_version := KINDS[manifest["kind"]].api_version):
             unknown = unknown_fields(manifest, self._live.schema({**manifest, "apiVersion": api_version}))
         if given.file and unknown:
             raise _PlacedError(*(f"{given.place(steps)}: {display_name(manifest)}: {text}" for steps, text in unknown))
@@ -132,11 +132,11 @@ class _Reader:
 
     def _context_of(self, resource: Manifest) -> tuple[Context, Manifest | None]:
         """Also the resource as it is stored. The cluster is not asked for the schema of a kind that it lacks."""
-        if not self._survey.api:
+        if not self._reading.api:
             return self._offline, None
         try:
             names = resource["metadata"]["namespace"], resource["metadata"]["name"]
-            return self._live, self._survey.api.get(resource["apiVersion"], resource["kind"], *names)
+            return self._live, self._reading.api.get(resource["apiVersion"], resource["kind"], *names)
         except ApiError as error:
             if error.status not in (403, 404):
                 raise
@@ -145,7 +145,7 @@ class _Reader:
     @cached_property
     def _offline(self) -> Context:
         kind = "CustomResourceDefinition.apiextensions.k8s.io"
-        saved = None if self._survey.api else self._survey.read(kind, None, dict)
+        saved = None if self._reading.api else self._reading.read(kind, None, dict)
         return Context(None, [*self._manifests, *(saved or ())])
 
     def _with_defaults(self, manifest: Manifest, context: Context) -> Manifest:

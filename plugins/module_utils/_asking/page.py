@@ -10,8 +10,8 @@ from html import escape
 from .._placement.result import Finding
 from .._placement.wording import counted
 from .answer import STRICT, Answer, Skipped, rank
-from .loads import RESOURCES, Load, Residents, loads
-from .survey import Survey
+from .loads import RESOURCES, Load, RunningPods, loads
+from .reading import ClusterReading
 from .table import by_reason
 
 _HEAD = """<!DOCTYPE html>
@@ -44,9 +44,9 @@ class _Html(str):
 
 
 def page(
-    title: str, answers: Sequence[Answer], skipped: Sequence[Skipped], survey: Survey, warnings: Iterable[str]
+    title: str, answers: Sequence[Answer], skipped: Sequence[Skipped], reading: ClusterReading, warnings: Iterable[str]
 ) -> str:
-    ordered, pools = sorted(answers, key=lambda each: each.gravity), loads(answers, survey)
+    ordered, pools = sorted(answers, key=lambda each: each.gravity), loads(answers, reading)
     verdicts = Counter(each.row["verdict"] for each in answers)
     summary = ". ".join(
         [counted(len(answers), "workload"), *(f"{each}: {verdicts[each]}" for each in _TONES if verdicts[each])]
@@ -63,7 +63,7 @@ def page(
         _table(["Pool", "Nodes", "CPU", "Memory", "Pods"], (_pool_cells(*each) for each in pools.items())),
         _tag("h2", "Workloads"),
         _tag("p", "● counts the pods that run there now, ✓ says that one could, and + that the pool may grow."),
-        _workloads(ordered, pools, Residents(survey)),
+        _workloads(ordered, pools, RunningPods(reading)),
     ]
     if skipped:
         rows = (
@@ -105,14 +105,14 @@ def _pool_cells(name: str, load: Load) -> Iterator[_Html]:
             yield _tag("td", f"{load.now[key]:.0%} → {share:.0%}", _tag("span", filled, css="bar"))
 
 
-def _workloads(answers: Sequence[Answer], pools: dict[str, Load], residents: Residents) -> _Html:
+def _workloads(answers: Sequence[Answer], pools: dict[str, Load], running_pods: RunningPods) -> _Html:
     pool_by_node = {name: pool for pool, load in pools.items() for name in load.nodes}
     columns = list(dict.fromkeys([*pools, *sorted({pool for each in answers for pool in each.row["pools"]})]))
     going = {pool for pool, load in pools.items() if not load.staying}
 
     def cells(answer: Answer) -> Iterator[_Html]:
         row = answer.row
-        running = Counter(map(pool_by_node.get, residents.nodes_of(answer)))
+        running = Counter(map(pool_by_node.get, running_pods.nodes_of(answer)))
         possible = set(map(pool_by_node.get, row["nodes"]))
         yield _tag("td", answer.label, _tag("small", row.get("file") or ""), css="text")
         yield _tag("td", row["verdict"] + ", pinned" * bool(row.get("pinned")), css=_TONES[row["verdict"]])

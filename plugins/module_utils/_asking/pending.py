@@ -20,8 +20,8 @@ from .._sources.context import Context
 from .answer import Answer, Subject, by_workload
 from .batches import Batch, answer_of, batches_of, controller_of, predicted, subject_of
 from .reach import Reach
+from .reading import ClusterReading
 from .request import Request
-from .survey import Survey
 
 _KINDS = ("Deployment", "StatefulSet", "DaemonSet", "Job", "ReplicaSet", "ReplicationController")
 _MENDS = {
@@ -37,21 +37,23 @@ def is_pending(pod: Manifest) -> bool:
     return (phase == "Pending" or not pod["spec"].get("nodeName")) and not is_leaving(pod)
 
 
-def pending_answers(request: Request, survey: Survey, reach: Reach, warn: Warn) -> list[Answer]:
+def pending_answers(request: Request, reading: ClusterReading, reach: Reach, warn: Warn) -> list[Answer]:
     reach.check(f"{request.wanted.prefix}namespace")
-    pods, namespaces = _pending_pods(survey, reach, request.wanted.prefix, warn)
-    cluster, live = Cluster(survey), Pods(Context(survey.api))
+    pods, namespaces = _pending_pods(reading, reach, request.wanted.prefix, warn)
+    cluster, live = Cluster(reading), Pods(Context(reading.api))
     pools = Pools(cluster, request.node_pools)
     batches = [
         batch
         for is_bound in (False, True)
-        for batch in batches_of((pod for pod in pods if bool(pod["spec"].get("nodeName")) == is_bound), survey)
+        for batch in batches_of((pod for pod in pods if bool(pod["spec"].get("nodeName")) == is_bound), reading)
         if request.name in (None, batch.subject.name, *batch.fields["pods"])
     ]
-    answers = [_of_batch(batch, survey, cluster, pools, live) for batch in batches]
-    short = [each for each in _short_of_pods(survey, namespaces, warn) if request.name in (None, subject_of(each).name)]
+    answers = [_of_batch(batch, reading, cluster, pools, live) for batch in batches]
+    short = [
+        each for each in _short_of_pods(reading, namespaces, warn) if request.name in (None, subject_of(each).name)
+    ]
     waiting = {batch.subject for batch in batches}
-    answers += _not_created(short, waiting, request, survey, live, warn)
+    answers += _not_created(short, waiting, request, reading, live, warn)
     if unread := cluster.unread_warning():
         warn(unread)
     stuck = {batch.subject: batch.controller for batch in batches if batch.subject.kind == "StatefulSet"}
@@ -59,11 +61,13 @@ def pending_answers(request: Request, survey: Survey, reach: Reach, warn: Warn) 
     return [each.having(_stuck(stuck.get(each.subject), live)) for each in by_workload(answers)]
 
 
-def _pending_pods(survey: Survey, reach: Reach, prefix: str, warn: Warn) -> tuple[list[Manifest], list[str | None]]:
+def _pending_pods(
+    reading: ClusterReading, reach: Reach, prefix: str, warn: Warn
+) -> tuple[list[Manifest], list[str | None]]:
     """Also the namespaces that were searched, where None is all."""
-    if (everywhere := survey.whole_pods) is not None:
+    if (everywhere := reading.whole_pods) is not None:
         return [pod for pod in everywhere if reach.covers(pod["metadata"]["namespace"])], [*reach.named] or [None]
-    lists = {name: survey.read("Pod", name, lambda pod: pod if is_pending(pod) else None) for name in reach.namespaces}
+    lists = {name: reading.read("Pod", name, lambda pod: pod if is_pending(pod) else None) for name in reach.namespaces}
     searched: list[Any] = [name for name, listed in lists.items() if listed is not None]
     if not searched:
         raise PodspecError(
@@ -75,9 +79,9 @@ def _pending_pods(survey: Survey, reach: Reach, prefix: str, warn: Warn) -> tupl
     return [pod for name in searched for pod in lists[name] or () if pod], searched
 
 
-def _of_batch(batch: Batch, survey: Survey, cluster: Cluster, pools: Pools, live: Pods) -> Answer:
+def _of_batch(batch: Batch, reading: ClusterReading, cluster: Cluster, pools: Pools, live: Pods) -> Answer:
     if nodes := sorted({pod["spec"].get("nodeName") or "" for pod in batch.pods} - {""}):
-        return _on_a_node(batch, nodes, survey, live)
+        return _on_a_node(batch, nodes, reading, live)
     admitted = batch.as_admitted()
     answer = answer_of(
         batch, predicted(batch.as_workload(admitted.labels, admitted.spec), lambda: admitted, cluster, pools)
@@ -97,7 +101,7 @@ def _of_batch(batch: Batch, survey: Survey, cluster: Cluster, pools: Pools, live
     return answer.having([Finding("pending", message)])
 
 
-def _on_a_node(batch: Batch, nodes: list[str], survey: Survey, live: Pods) -> Answer:
+def _on_a_node(batch: Batch, nodes: list[str], reading: ClusterReading, live: Pods) -> Answer:
     """It is placed, and waits for its kubelet."""
     pod = batch.pods[0]
     node, text = pod["spec"]["nodeName"], trouble_of(pod).text
@@ -109,7 +113,7 @@ def _on_a_node(batch: Batch, nodes: list[str], survey: Survey, live: Pods) -> An
     cause = redacted_message(events[-1].get("message") or "", secrets_in(pod)) if events else ""
     mend = _mend(text) or "To fix: if that lasts, see kubectl describe pod, and check the node's kubelet"
     message = sentences(f"It has the node {node}, but has not started: {text}", cause, mend)
-    if is_lost := bool(survey.nodes) and node not in survey.nodes:
+    if is_lost := bool(reading.nodes) and node not in reading.nodes:
         message = f"It is bound to the node {node}, and there is none of that name. To fix: correct its nodeName."
     count = len(batch.pods)
     row = {
@@ -131,14 +135,14 @@ def _mend(cause: str) -> str:
     return next((f"To fix: {mend}" for sign, mend in _MENDS.items() if sign in cause), "")
 
 
-def _short_of_pods(survey: Survey, namespaces: list[str | None], warn: Warn) -> list[Manifest]:
+def _short_of_pods(reading: ClusterReading, namespaces: list[str | None], warn: Warn) -> list[Manifest]:
     lists = {
-        (kind, namespace): survey.read(kind, namespace, lambda each: each if _lacks_pods(each) else None)
+        (kind, namespace): reading.read(kind, namespace, lambda each: each if _lacks_pods(each) else None)
         for kind in _KINDS
         for namespace in namespaces
     }
     if unread := dict.fromkeys(f"{kind}s" for (kind, _namespace), listed in lists.items() if listed is None):
-        warn(f"Pods that were never created may have been missed: {', '.join(unread)} {survey.why_unread}.")
+        warn(f"Pods that were never created may have been missed: {', '.join(unread)} {reading.why_unread}.")
     return [each for listed in lists.values() for each in listed or () if each]
 
 
@@ -160,10 +164,10 @@ def _lacks_pods(workload: Manifest) -> bool:
 
 
 def _not_created(
-    short: list[Manifest], waiting: set[Subject], request: Request, survey: Survey, live: Pods, warn: Warn
+    short: list[Manifest], waiting: set[Subject], request: Request, reading: ClusterReading, live: Pods, warn: Warn
 ) -> Iterator[Answer]:
     """A workload may also lack pods because it waits for one, or has only just been made."""
-    for workload, judged in zip(short, judge(short, survey, warn, node_pools=request.node_pools) if short else ()):
+    for workload, judged in zip(short, judge(short, reading, warn, node_pools=request.node_pools) if short else ()):
         prediction, subject = judged.prediction, subject_of(workload)
         owner = controller_of(workload)
         subject = owner if owner and subject.kind != "StatefulSet" else subject

@@ -1,6 +1,6 @@
 ---
 - name: Bring the test cluster to its state
-  podspec.core._test_cluster:
+  podspec.core.test_cluster:
     state: "{{ test_cluster_state }}"
     dir: "{{ test_cluster_dir }}"
     nodes: "{{ test_cluster_nodes }}"

@@ -12,7 +12,7 @@ from .._placement.model import Node, Pod
 from .._placement.sources import Keep, Source
 
 
-class Survey:
+class ClusterReading:
     """Implements Source."""
 
     def __init__(self, source: Source) -> None:

@@ -4,21 +4,23 @@
 from __future__ import annotations
 
 DOCUMENTATION = r"""
-module: _test_cluster
-short_description: Internal. Start or end a control plane on loopback
+module: test_cluster
+short_description: Start or end a control plane on loopback
+version_added: 1.1.0
 description:
-  - Private to this collection's test_cluster role, whose variables are its options. It may change in any release.
+  - Runs etcd, the API server, the scheduler and the controllers for tests, until O(state=absent).
+  - The role of the same name is this task, with defaults for O(dir) and O(nodes).
 author: The podspec.core contributors (!UNKNOWN)
 options:
   state: {description: Whether the cluster runs., type: str, choices: [present, absent], default: present}
   dir: {description: Where the cluster keeps its files., type: path, required: true}
-  nodes: {description: The nodes., type: raw}
-  bin_dir: {description: Where the programs are., type: path}
+  nodes: {description: A list of C(name) with optional C(labels) and C(taints) and C(cpu) and C(memory)., type: raw}
+  bin_dir: {description: Where the programs are. Without it micromamba installs them., type: path}
 """
 
 EXAMPLES = r"""
 - name: End a cluster, if there is one
-  podspec.core._test_cluster:
+  podspec.core.test_cluster:
     dir: cluster
     state: absent
 """
