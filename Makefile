@@ -10,7 +10,7 @@ export HYPOTHESIS_STORAGE_DIRECTORY := $(CURDIR)/.build/hypothesis
 # Packages are installed without bytecode, and every Ansible task would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test lint pytest demo differential histories matrix bench sanity schema binaries clean
+.PHONY: test lint pytest slow demo differential histories matrix bench sanity schema binaries clean
 
 test: lint pytest
 
@@ -24,9 +24,12 @@ lint: $(READY)
 	$(BIN)/python -m tools.collection lint-changelog
 	$(BIN)/python -m tools.collection sanity
 
-# The molecule scenarios run from here too. Narrow it with ARGS="tests/module_utils/merge -k env".
+# Narrow it with ARGS="tests/module_utils/merge -k env".
 pytest: binaries
 	$(BIN)/pytest -n 2 $(ARGS)
+
+slow: binaries
+	$(BIN)/pytest -n 2 -m slow $(ARGS)
 
 demo: binaries
 	$(BIN)/python -m tools.demo

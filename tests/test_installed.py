@@ -14,6 +14,8 @@ from tools.binaries import program
 from tools.collection import copy_sources
 from tools.objects import POOL_KEY, shop_application
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def application(ansible, kube, namespace):

@@ -4,6 +4,8 @@ import pytest
 
 from tools.binaries import BUILD, ROOT
 
+pytestmark = pytest.mark.slow
+
 SCENARIOS = sorted(path.parent.name for path in ROOT.glob("extensions/molecule/*/molecule.yml"))
 
 

@@ -138,6 +138,7 @@ def repository(ansible):
         server.shutdown()
 
 
+@pytest.mark.slow
 def test_the_guide(ansible, repository, kube, namespace):
     settings, lighter = (
         re.sub(r"(?<=chart_repo_url: ).*", repository, block).replace("namespace: awx", f"namespace: {namespace}")

@@ -8,6 +8,8 @@ import yaml
 from tests.support.charts import SETTINGS, differences_from_plain_helm, pod_spec, write_chart, write_files
 from tools.objects import workload
 
+pytestmark = pytest.mark.slow
+
 # Each is a value as a template may spell it, indented to follow a key at the margin.
 SPELLINGS = [
     ">\n  run a \\\n    --flag \\\n    --other\n  echo done",
