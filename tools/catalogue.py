@@ -13,11 +13,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ansible_collections.podspec.core.plugins.module_utils._schema.changes import path_text
+from ansible_collections.podspec.core.plugins.module_utils._schema.changes import overlap, path_text
 from ansible_collections.podspec.core.plugins.module_utils._schema.openapi import read_schema
 from ansible_collections.podspec.core.plugins.module_utils._schema.shapes import Shape, fold
 from ansible_collections.podspec.core.plugins.module_utils._sources.custom.finder import find_sites
-from ansible_collections.podspec.core.plugins.module_utils._sources.custom.paths import EACH, overlap
+from ansible_collections.podspec.core.plugins.module_utils._sources.custom.paths import EACH
 
 _PLACEMENT = ("nodeselector", "tolerations", "nodeaffinity")
 

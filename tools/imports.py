@@ -11,7 +11,7 @@ from tools.binaries import ROOT
 
 # Each may import only those on earlier lines. Those that share a line do not import each other, but for the first.
 ORDER = (
-    ("_errors", "_text", "_collector", "_transport", "_redact"),
+    ("_errors", "_wording", "_text", "_collector", "_transport", "_redact"),
     ("_schema",),
     ("_objects",),
     ("_layers",),
@@ -22,9 +22,10 @@ ORDER = (
     ("_selection",),
     ("_placement",),
     ("_report", "_rollouts"),
+    ("_planning",),
     ("_converge",),
     ("_workloads", "_awx", "_admission", "_helm", "_scheduler", "_test_cluster"),
-    ("_asking",),
+    ("_asking", "_audit", "_question"),
     ("plugin_utils",),
     ("action", "filter", "modules", "doc_fragments"),
 )

@@ -7,12 +7,13 @@ from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
-from ..module_utils._converge.checks import Check, read_check
 from ..module_utils._errors import PodspecError
 from ..module_utils._helm.placement import check_release, namespace_labels
 from ..module_utils._helm.release import check_versions, read_release, task_result, without_needless_deprecation
-from ..module_utils._helm.settings import Settings
+from ..module_utils._helm.settings import ReleaseSettings
 from ..module_utils._k8s.connection import connection_argument_spec
+from ..module_utils._placement.result import Check
+from ..module_utils._planning.checks import read_check
 from ..module_utils._transport import pack, unpack
 from ..plugin_utils._action import overridden
 from ..plugin_utils._filters import warn
@@ -28,7 +29,7 @@ class ActionModule(HostAction):
         is_present = options.get("release_state") != "absent"
         # A mistake in the settings must not block a removal.
         given = [self._variable(name) if is_present else None for name in ("helm_defaults", "helm_components")]
-        settings = Settings.read(given[0], given[1], warn)
+        settings = ReleaseSettings.read(given[0], given[1], warn)
         check = read_check(self._check_options(), "helm_", warn) if is_present else Check("skip", "")
         # Our own reads go through the release's connection.
         self._credentials = {name: options[name] for name in connection_argument_spec() if name in options}

@@ -1,10 +1,8 @@
-"""The collection's one error root, and help with wording errors."""
+"""The collection's one error root, and the type of what takes warnings."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from difflib import get_close_matches
-from typing import Any
+from collections.abc import Callable
 
 Warn = Callable[[str], None]
 
@@ -13,34 +11,5 @@ class PodspecError(Exception):
     """Something the user can mend. The message says where, what is wrong and what would be right."""
 
 
-def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
-    return next(iter(_closest(word, choices, 1, cutoff)), None)
-
-
-def suggestion(word: str, choices: Iterable[str]) -> str:
-    """The nearest choice as a question. If none is near: all of a few choices, or the least distant of many."""
-    names = list(dict.fromkeys(choices))
-    if match := nearest(word, names):
-        return f"did you mean {match}?"
-    if len(names) <= 10:
-        return f"use one of {', '.join(names)}"
-    return f"of the {len(names)} choices, the nearest are {', '.join(_closest(word, names, 3, 0))}"
-
-
-def _closest(word: str, choices: Iterable[str], count: int, cutoff: float) -> list[str]:
-    by_lower_case = {choice.lower(): choice for choice in choices}
-    return [by_lower_case[match] for match in get_close_matches(word.lower()[:200], by_lower_case, count, cutoff)]
-
-
-def type_name(value: Any) -> str:
-    """Names a value's type without quoting it: it may be a secret."""
-    names = ((bool, "a boolean"), (dict, "a mapping"), (list, "a list"), (str, "text"), ((int, float), "a number"))
-    return next(
-        (name for types, name in names if isinstance(value, types)),
-        "null" if value is None else f"a {type(value).__name__}",
-    )
-
-
-def abridged(names: Iterable[str], limit: int = 10) -> str:
-    listed = list(names)
-    return ", ".join(listed[:limit]) + (f" and {len(listed) - limit} more" if len(listed) > limit else "")
+def no_warning(_message: str) -> None:
+    """For work that is done again, or on another owner's behalf: its warnings have been shown already."""

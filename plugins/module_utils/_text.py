@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 from ._errors import PodspecError, Warn
@@ -85,7 +86,7 @@ def line_of(text: str, steps: Sequence[str | int]) -> int | None:
     """Where a key or an entry stands, or else the nearest thing that holds it. The first step picks the document."""
     line = None
     with suppress(yaml.YAMLError, IndexError, KeyError, TypeError, ValueError):
-        documents = yaml.compose_all(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        documents = yaml.compose_all(text, yaml_loader())
         inside: Any = [each for each in documents if not each.tag.endswith(":null")]
         for step in steps:
             start, node = (
@@ -93,6 +94,20 @@ def line_of(text: str, steps: Sequence[str | int]) -> int | None:
             )
             line, inside = start.start_mark.line + 1, node.value
     return line
+
+
+def yaml_loader() -> Any:
+    """PyYAML may have been built without its fast one."""
+    return getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+def read_file(path: str) -> str:
+    """PowerShell saves kubectl's output as UTF-16. A legacy encoding shows only in text that decides nothing here."""
+    try:
+        data = Path(path).read_bytes()
+    except OSError as error:
+        raise PodspecError(f"it cannot be read ({error.strerror})") from None
+    return data.decode(json.detect_encoding(data), errors="replace")
 
 
 def as_boolean(word: str) -> bool | None:
@@ -137,7 +152,7 @@ class _Composer:
     """Builds plain data from parser events, so that limits apply before anything large is built."""
 
     def __init__(self, text: str, max_size: float, warn: Warn | None) -> None:
-        self._events: Iterator[Any] = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        self._events: Iterator[Any] = yaml.parse(text, yaml_loader())
         self._max_size = max_size
         self._warn = warn
         self._size = 0

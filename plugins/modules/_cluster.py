@@ -37,14 +37,14 @@ from ..module_utils._admission.job import installed_placement, plan_admission, p
 from ..module_utils._awx.job import plan_awx
 from ..module_utils._collector import collector_paused
 from ..module_utils._converge.loop import take_baselines
-from ..module_utils._converge.plan import Run
 from ..module_utils._converge.read_back import read_back
-from ..module_utils._converge.rollback import plan_rollback
 from ..module_utils._converge.stuck_pods import find_stuck_pods, is_there
 from ..module_utils._converge.wait import look_at_rollouts
 from ..module_utils._errors import PodspecError
 from ..module_utils._helm.placement import namespace_labels, place_release
 from ..module_utils._k8s.connection import connect, connection_argument_spec
+from ..module_utils._planning.plan import Run
+from ..module_utils._planning.rollback import plan_rollback
 from ..module_utils._scheduler.job import server_version
 from ..module_utils._transport import pack, unpack
 from ..module_utils._workloads.plan import plan_workloads

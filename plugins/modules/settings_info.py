@@ -87,21 +87,14 @@ table:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._asking.audit import OPTIONS, audit
-from ..module_utils._collector import collector_paused
-from ..module_utils._errors import PodspecError
-from ..module_utils._k8s.connection import connection_argument_spec, unmask_kubeconfig
+from ..module_utils._audit.job import OPTIONS, audit
+from ..module_utils._k8s.connection import connection_argument_spec
+from ..module_utils._question import answer
 
 
 def main() -> None:
     module = AnsibleModule(argument_spec={**connection_argument_spec(), **OPTIONS}, supports_check_mode=True)
-    unmask_kubeconfig(module)
-    with collector_paused():
-        try:
-            result = audit(module.params, "", module.warn)
-        except PodspecError as error:
-            module.fail_json(msg=str(error))
-        module.exit_json(**result)
+    answer(module, audit)
 
 
 if __name__ == "__main__":

@@ -14,13 +14,14 @@ from typing import Any, TypeVar
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ..module_utils._collector import collector_paused
-from ..module_utils._converge.plan import Run
-from ..module_utils._errors import PodspecError, suggestion
+from ..module_utils._errors import PodspecError
 from ..module_utils._k8s.api import Api
 from ..module_utils._k8s.connection import connect, connection_argument_spec
 from ..module_utils._k8s.retries import REQUEST_TIMEOUT
+from ..module_utils._planning.plan import Run
 from ..module_utils._redact import redacted_message
 from ..module_utils._transport import pack, unpack
+from ..module_utils._wording import suggestion
 from ._action import KubernetesAction, overridden
 from ._filters import warn
 
@@ -31,7 +32,7 @@ _WITH_ALARM = "import os, signal, sys; signal.alarm(int(sys.argv[1])); os.execvp
 
 
 class HostAction(KubernetesAction):
-    """Implements _converge.plan.Host."""
+    """Implements _converge.host.Host."""
 
     warn = staticmethod(warn)
     request_timeout: float = REQUEST_TIMEOUT

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from typing import Any
 
 from ..module_utils._collector import collector_paused
-from ..module_utils._errors import PodspecError, Warn
+from ..module_utils._errors import PodspecError
 from ..module_utils._k8s.connection import connection_argument_spec
+from ..module_utils._question import Job
 from ._host import HostAction, validated
 from ._values import check_spellings
-
-Job = Callable[[dict[str, Any], str, Warn], dict[str, Any]]
 
 
 class QuestionAction(HostAction):

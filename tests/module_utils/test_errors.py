@@ -1,5 +1,5 @@
-from ansible_collections.podspec.core.plugins.module_utils._errors import suggestion
 from ansible_collections.podspec.core.plugins.module_utils._schema.shapes import POD_SPEC
+from ansible_collections.podspec.core.plugins.module_utils._wording import suggestion
 
 
 def test_a_near_choice_is_the_only_one_offered():

@@ -2,7 +2,8 @@
 
 import json
 
-from ansible_collections.podspec.core.plugins.module_utils._asking import audit, job, request
+from ansible_collections.podspec.core.plugins.module_utils._asking import job, request
+from ansible_collections.podspec.core.plugins.module_utils._audit import job as audit
 
 
 def _run(function, spec, kubeconfig, options):

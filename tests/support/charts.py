@@ -9,7 +9,7 @@ import yaml
 
 from ansible_collections.podspec.core.plugins.module_utils._helm import programs as helm_programs
 from ansible_collections.podspec.core.plugins.module_utils._helm.release import task_result
-from ansible_collections.podspec.core.plugins.module_utils._helm.settings import Settings
+from ansible_collections.podspec.core.plugins.module_utils._helm.settings import ReleaseSettings
 from ansible_collections.podspec.core.plugins.module_utils._helm.workspace import Workspace
 from tools.binaries import program
 
@@ -102,7 +102,7 @@ class Shop:
         return Workspace.create(str(self.home), helm_path(self.major), request, helm_programs)
 
     def deploy(self, defaults=None, *flags, verb=("upgrade", "-i", "--reset-values"), ask_diff=False, **request):
-        settings = Settings.read(defaults, None, pytest.fail)
+        settings = ReleaseSettings.read(defaults, None, pytest.fail)
         workspace = self.workspace(settings, **request)
         if ask_diff:
             assert subprocess.check_output([workspace.path / "helm", "diff", "upgrade", "shop", self.chart])

@@ -7,17 +7,16 @@ from typing import Any
 from .._errors import Warn
 from .._k8s.api import Api, ApiError
 from .._objects.kinds import dig
-from .._schema.labels import selector_matches
-from .placement import Placement
+from .._objects.status import UNFINISHED
+from .._schema.selectors import selector_matches
+from .placement import PolicyPlacement
 
-_UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
 
-
-def nonconforming_pods(api: Api, placement: Placement, warn: Warn) -> list[dict[str, Any]]:
+def nonconforming_pods(api: Api, placement: PolicyPlacement, warn: Warn) -> list[dict[str, Any]]:
     rows = []
     for namespace in placement.namespaces:
         try:
-            rows += api.items("v1", "Pod", namespace, lambda pod: _row(pod, placement), fieldSelector=_UNFINISHED)
+            rows += api.items("v1", "Pod", namespace, lambda pod: _row(pod, placement), fieldSelector=UNFINISHED)
         except ApiError as error:
             if error.status != 403:
                 raise
@@ -25,7 +24,7 @@ def nonconforming_pods(api: Api, placement: Placement, warn: Warn) -> list[dict[
     return [row for row in rows if row]
 
 
-def _row(pod: dict[str, Any], placement: Placement) -> dict[str, Any] | None:
+def _row(pod: dict[str, Any], placement: PolicyPlacement) -> dict[str, Any] | None:
     metadata, spec = pod["metadata"], pod["spec"]
     if metadata.get("deletionTimestamp") or not selector_matches(
         placement.label_selector, metadata.get("labels") or {}

@@ -7,20 +7,22 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from .._converge.checks import Check, placements_of, read_check
-from .._converge.edits import Edit, as_plan, plan_replacement
+from .._converge.host import Host
 from .._converge.loop import converge
 from .._converge.pace import Pace
-from .._converge.plan import Host, Plan, Run, Write
 from .._errors import PodspecError
 from .._k8s.api import Api, ApiError, NotServedError
 from .._objects.kinds import dig, display_name
 from .._objects.reference import Manifest, ObjectRef
+from .._placement.result import Check
+from .._planning.checks import placements_of, read_check
+from .._planning.edits import Edit, as_plan, plan_replacement
+from .._planning.plan import Plan, Run, Write
 from .._report.rows import Row
 from .._schema.changes import Change, changes_between
 from .._schema.shapes import Shape
 from .conformance import nonconforming_pods
-from .placement import TOLERATIONS, Placement, read_name, read_placement
+from .placement import TOLERATIONS, PolicyPlacement, read_name, read_placement
 from .policy import BINDING, GROUP, MANAGED_BY, PLACEMENT, POLICY, compile_policy
 from .probe import matching_labels, wait_for_policy
 
@@ -35,7 +37,7 @@ _PLACEMENT_SHAPE = Shape("struct", fields={"tolerations": TOLERATIONS})
 
 class Request(NamedTuple):
     name: str
-    placement: Placement | None  # None for a removal.
+    placement: PolicyPlacement | None  # None for a removal.
     check: Check
 
 
@@ -60,13 +62,15 @@ def apply_admission(host: Host, options: dict[str, Any]) -> dict[str, Any]:
     return {**result, "in_force": in_force, "nonconforming": pods}
 
 
-def installed_placement(run: Run, name: str) -> Placement | None:
+def installed_placement(run: Run, name: str) -> PolicyPlacement | None:
     version = _served_version(run.api)
     recorded = recorded_placement(_own_object(run.api, version, POLICY, name)) if version else {}
-    return Placement(**recorded) if recorded else None
+    return PolicyPlacement(**recorded) if recorded else None
 
 
-def policy_status(run: Run, request: Request, awaited: Placement, timeout: int) -> tuple[bool, list[dict[str, Any]]]:
+def policy_status(
+    run: Run, request: Request, awaited: PolicyPlacement, timeout: int
+) -> tuple[bool, list[dict[str, Any]]]:
     """Whether a dry-run pod showed the policy at work, and the running pods that came before it."""
     is_wanted = request.placement is not None
     is_shown = not run.check_mode and wait_for_policy(run.api, request.name, awaited, is_wanted, timeout, run.warn)
@@ -109,7 +113,7 @@ def _own_object(api: Api, version: str, kind: str, name: str) -> Manifest | None
 
 def recorded_placement(policy: Manifest | None) -> dict[str, Any]:
     with suppress(ValueError, TypeError):
-        return Placement(**json.loads(dig(policy, "metadata", "annotations", PLACEMENT)))._asdict()
+        return PolicyPlacement(**json.loads(dig(policy, "metadata", "annotations", PLACEMENT)))._asdict()
     return {}
 
 
@@ -131,14 +135,14 @@ def _row(manifest: Manifest, action: str, changes: list[Change]) -> Row:
     return row._replace(fields=list(dict.fromkeys(str(each.path[0]) for each in changes if not each.is_bookkeeping)))
 
 
-def _warn_of_missing_namespaces(run: Run, placement: Placement) -> None:
+def _warn_of_missing_namespaces(run: Run, placement: PolicyPlacement) -> None:
     for namespace in placement.namespaces:
         with suppress(ApiError):  # The role can do without reading namespaces.
             if not run.api.get("v1", "Namespace", None, namespace):
                 run.warn(f"admission_namespaces: there is no namespace {namespace} yet; check its spelling")
 
 
-def _plain_pod(placement: Placement) -> Manifest:
+def _plain_pod(placement: PolicyPlacement) -> Manifest:
     """A pod that asks for nothing of its own."""
     spec = {"nodeSelector": placement.node_selector, "tolerations": placement.tolerations}
     return {

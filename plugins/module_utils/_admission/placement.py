@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from .._errors import Warn, nearest, suggestion, type_name
+from .._errors import Warn
 from .._layers.layers import each_mapping, is_empty, layer_key, read_layers
 from .._layers.reader import Reader
 from .._layers.scalars import as_text
@@ -13,13 +13,14 @@ from .._layers.where import Where
 from .._merge.stack import apply_layers
 from .._schema.shapes import POD_SPEC, shape_of
 from .._selection.label_selector import read_label_selector
+from .._wording import nearest, suggestion, type_name
 
 TOLERATIONS = POD_SPEC.fields["tolerations"]
 _FIELDS = ("nodeSelector", "tolerations")
 _DNS_LABEL = r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
 
 
-class Placement(NamedTuple):
+class PolicyPlacement(NamedTuple):
     namespaces: list[str]
     label_selector: dict[str, Any]
     node_selector: dict[str, str]
@@ -34,11 +35,11 @@ def read_name(value: Any) -> str:
     return name
 
 
-def read_placement(request: dict[str, Any], warn: Warn) -> Placement:
+def read_placement(request: dict[str, Any], warn: Warn) -> PolicyPlacement:
     namespaces, selector = _namespaces(request.get("namespaces"), warn), request.get("label_selector")
     selector = {} if is_empty(selector) else read_label_selector(selector, Where("admission_label_selector"), warn)
     spec = _pod_spec(request.get("settings"), warn)
-    return Placement(namespaces, selector, spec.get("nodeSelector", {}), spec.get("tolerations", []))
+    return PolicyPlacement(namespaces, selector, spec.get("nodeSelector", {}), spec.get("tolerations", []))
 
 
 def _namespaces(value: Any, warn: Warn) -> list[str]:

@@ -6,7 +6,7 @@ import hashlib
 import json
 from typing import Any
 
-from .placement import TOLERATIONS, Placement
+from .placement import TOLERATIONS, PolicyPlacement
 
 GROUP = "admissionregistration.k8s.io"
 POLICY, BINDING = "MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding"
@@ -27,7 +27,7 @@ _IS_FREE = (
 )
 
 
-def compile_policy(name: str, placement: Placement, api_version: str) -> list[dict[str, Any]]:
+def compile_policy(name: str, placement: PolicyPlacement, api_version: str) -> list[dict[str, Any]]:
     """The policy, then its binding. The policy holds the scope, so that one write changes scope and settings."""
     names = {"key": "kubernetes.io/metadata.name", "operator": "In", "values": placement.namespaces}
     expressions = [
@@ -63,11 +63,11 @@ def compile_policy(name: str, placement: Placement, api_version: str) -> list[di
     ]
 
 
-def revision(placement: Placement) -> str:
+def revision(placement: PolicyPlacement) -> str:
     return hashlib.sha256(_as_json(placement).encode()).hexdigest()[:16]
 
 
-def _as_json(placement: Placement) -> str:
+def _as_json(placement: PolicyPlacement) -> str:
     return json.dumps(placement._asdict(), sort_keys=True)
 
 

@@ -9,8 +9,8 @@ from typing import Any
 from .._errors import PodspecError, Warn
 from .._k8s.api import Api, ApiError
 from .._objects.kinds import dig
-from .._schema.labels import selector_matches
-from .placement import Placement
+from .._schema.selectors import selector_matches
+from .placement import PolicyPlacement
 from .policy import POLICY, PROBE, revision
 
 _INTERVAL = 0.2
@@ -26,7 +26,9 @@ _RESTRICTED = {
 }
 
 
-def wait_for_policy(api: Api, name: str, placement: Placement, in_force: bool, timeout: float, warn: Warn) -> bool:
+def wait_for_policy(
+    api: Api, name: str, placement: PolicyPlacement, in_force: bool, timeout: float, warn: Warn
+) -> bool:
     """Waits until this revision acts on new pods or, without `in_force`, no longer does. False if that is unknown."""
     deadline = time.monotonic() + timeout
     while True:
@@ -65,7 +67,7 @@ def matching_labels(selector: dict[str, Any]) -> dict[str, str]:
     return labels
 
 
-def _admitted(api: Api, name: str, placement: Placement) -> dict[str, Any]:
+def _admitted(api: Api, name: str, placement: PolicyPlacement) -> dict[str, Any]:
     """One namespace speaks for all, since they share the policy."""
     metadata = {
         "generateName": "podspec-probe-",
@@ -84,7 +86,7 @@ def _admitted(api: Api, name: str, placement: Placement) -> dict[str, Any]:
     raise min(refusals, key=lambda refusal: (refusal.status == 404, "must specify" in str(refusal)))
 
 
-def _warn_of_rivals(name: str, placement: Placement, pod: dict[str, Any], warn: Warn) -> None:
+def _warn_of_rivals(name: str, placement: PolicyPlacement, pod: dict[str, Any], warn: Warn) -> None:
     for key, value in placement.node_selector.items():
         if (given := dig(pod, "spec", "nodeSelector", key)) != value:
             warn(f"{POLICY} {name} wants {key}={value}, but another policy or a webhook gives new pods {key}={given}")

@@ -6,17 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from .._placement.findings.registry import PREFLIGHT_CODES
 from .._placement.model import Pod
 from .._placement.predict import Judged
-from .._placement.result import STOPS, Finding
+from .._placement.result import STOPS, VERDICTS, Finding
 
 STRICT = (*STOPS["strict"], "unknown_field", "not_created", "stuck_revision", "bare_pod", "eviction_blocked")
 # The gravest first.
-CODES = (
-    *STRICT,
-    *("pending", "eviction_waits", "local_data", "loses_nodes", "downtime", "new_architecture", "no_effect", "unknown"),
-)
-_WORST_LAST = ("fits", "unknown", "unschedulable")
+CODES = tuple(dict.fromkeys((*STRICT, "pending", "eviction_waits", "local_data", *PREFLIGHT_CODES)))
 
 
 class Subject(NamedTuple):
@@ -89,7 +86,7 @@ def by_workload(answers: Iterable[Answer]) -> list[Answer]:
 
 def _joined(answers: list[Answer]) -> Answer:
     rows = [each.row for each in answers]
-    worst = max(rows, key=lambda row: (_WORST_LAST.index(row["verdict"]), bool(row["findings"])))
+    worst = max(rows, key=lambda row: (VERDICTS.index(row["verdict"]), bool(row["findings"])))
     totals: Counter[str] = Counter()
     for row in rows:
         totals.update({key: row[key] for key in ("replicas", "replicas_fit")})

@@ -12,7 +12,6 @@ from .._placement.admission.dry_run import Admitted
 from .._placement.admission.quotas import Quotas
 from .._placement.cluster import Cluster
 from .._placement.findings.move import Move
-from .._placement.findings.registry import findings_of
 from .._placement.model import RefusedError
 from .._placement.pools.growth import Pools
 from .._placement.predict import Judged
@@ -83,7 +82,7 @@ def controller_of(manifest: Manifest) -> Subject | None:
 
 
 def predicted(workload: Workload, admit: Callable[[], Admitted], cluster: Cluster, pools: Pools) -> Prediction:
-    """Quotas count these pods already."""
+    """Without the quotas, which count these pods already."""
     prediction = Prediction(workload, cluster, pools, Quotas(cluster, workload.namespace))
     try:
         prediction.schedule(admit())
@@ -93,9 +92,17 @@ def predicted(workload: Workload, admit: Callable[[], Admitted], cluster: Cluste
 
 
 def answer_of(batch: Batch, prediction: Prediction, fit_together: int | None = None) -> Answer:
-    move = Move(prediction, None, fit_together, [prediction])
-    findings = [each for each in findings_of(move) if each.code in _OF_ROOM]
-    return Answer.of(Judged(prediction, findings, move.pools), **batch.fields)
+    judged = Judged.of(Move(prediction, None, fit_together, [prediction]))
+    findings = [each for each in judged.findings if each.code in _OF_ROOM]
+    return Answer.of(judged._replace(findings=findings), **batch.fields)
+
+
+def plain_answer(batch: Batch, nodes: list[str], message: str) -> Answer:
+    """Where no prediction is needed: all its pods have a place on these nodes, or there is no such node."""
+    count = len(batch.pods)
+    row = {"verdict": "fits" if nodes else "unschedulable", "nodes": nodes, "pools": [], "replicas": count}
+    fit = {"replicas_fit": count if nodes else 0, "reasons": {}, "rollout_blocked": False}
+    return Answer({**batch.fields, **row, **fit, "findings": [], "message": message})
 
 
 def _likeness(spec: dict[str, Any]) -> str:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from functools import partial
 
-from .._converge.edits import Edit, plan_each, plan_edit
-from .._converge.plan import Run
 from .._errors import PodspecError, Warn
 from .._k8s.api import Api
 from .._objects.reference import ObjectRef
+from .._planning.edits import Edit, plan_each
+from .._planning.owner_edit import plan_edit
+from .._planning.plan import Run
 from .._record.record import Owner
 from .._report.rows import Row
 from .._selection.selection import Selection, Target
@@ -16,7 +17,7 @@ from .._sources.context import Context
 from .._sources.registry import is_custom, source_of
 from .._workloads.plan import present_target
 from .answer import Skipped
-from .manifests import Entry, parts_of
+from .manifests.entries import Entry, parts_of
 from .request import Request
 
 
@@ -30,7 +31,8 @@ def selected_entries(request: Request, api: Api, warn: Warn) -> tuple[list[Entry
         present_target(pick, selection.live[ref], wanted.components, request.defaults, context, is_bundle)
         for ref, pick in selection.picks.items()
     ]
-    edits = plan_each(partial(_edit, Run(api, warn, check_mode=True), context, Owner(wanted.owner)), targets)
+    plan = partial(_edit, Run(api, warn, check_mode=True), context, Owner(wanted.owner))
+    edits = plan_each(plan, targets, lambda target: target.manifest)
     if problems := [f"{edit.row.ref}: {edit.row.problem}" for edit in edits if edit.row.problem]:
         raise PodspecError("\n".join(problems))
     entries = []

@@ -6,23 +6,23 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .._errors import PodspecError, Warn, abridged
+from .._errors import PodspecError, Warn
 from .._k8s.connection import connect, context_namespace
 from .._layers.where import Where
 from .._objects.kinds import is_workload
 from .._placement.predict import judge
 from .._placement.sources import Live, Snapshot
-from .._placement.wording import counted
+from .._selection.namespaces import SearchedNamespaces
+from .._wording import abridged, counted
 from .answer import Answer, Skipped
-from .drain import drain_answers
-from .going import Going, read_going
-from .manifests import given_entries
-from .page import page
+from .drain.answers import drain_answers
+from .drain.nodes import RemovedNodes, read_removed_nodes
+from .manifests.entries import given_entries
+from .output.page import page
+from .output.table import failure, table
 from .pending import is_pending, pending_answers
-from .reach import Reach
 from .reading import ClusterReading
 from .request import Request, read_request
-from .table import failure, table
 
 
 def ask(options: dict[str, Any], prefix: str, warn: Warn) -> dict[str, Any]:
@@ -39,26 +39,23 @@ def _ask(options: dict[str, Any], prefix: str, warnings: list[str]) -> dict[str,
     warn = warnings.append
     request = read_request(options, prefix, warn)
     reading = ClusterReading(Snapshot(options["snapshot"], warn) if options["snapshot"] else Live(connect(options)))
-    going = _going(request, reading, warn)
-    reading.gone = going.names
+    removed = _removed_nodes(request, reading, warn)
+    reading.gone = removed.names
     answers: list[Answer] = []
     skipped: list[Skipped] = []
     if request.is_drain:
-        reading.keeps_whole = lambda pod: pod["spec"].get("nodeName") in going.names
-        answers, skipped = drain_answers(request, going, reading, warn)
+        reading.keeps_whole = lambda pod: pod["spec"].get("nodeName") in removed.names
+        answers, skipped = drain_answers(request, removed, reading, warn)
     elif request.pending:
         reading.keeps_whole = is_pending
-        reach = Reach(reading.api, request.wanted.namespaces, partial(context_namespace, options))
-        answers = pending_answers(request, reading, reach, warn)
-    lead = _lead(request, going, answers)
+        scope = SearchedNamespaces(reading.api, request.wanted.namespaces, partial(context_namespace, options))
+        answers = pending_answers(request, reading, scope, warn)
+    lead = _lead(request, removed, answers)
     if request.has_workloads:
         given, skipped = _of_workloads(request, reading, warn)
         answers = given + answers
     if options["report"]:
-        title = " ".join(
-            ["Placement", *(f"in {each}" for each in [options["snapshot"] or options.get("context")] if each)]
-        )
-        title += f" without {abridged(sorted(going.names), 3)}" * bool(going.names)
+        title = _title(options["snapshot"] or options.get("context"), removed)
         _write(options["report"], page(title, answers, skipped, reading, dict.fromkeys(warnings)), prefix)
     problem = failure(answers, request.fail_on)
     return {
@@ -70,13 +67,13 @@ def _ask(options: dict[str, Any], prefix: str, warnings: list[str]) -> dict[str,
     }
 
 
-def _going(request: Request, reading: ClusterReading, warn: Warn) -> Going:
+def _removed_nodes(request: Request, reading: ClusterReading, warn: Warn) -> RemovedNodes:
     if request.without_nodes is None:
-        return Going(set())
+        return RemovedNodes(set())
     where = Where(f"{request.wanted.prefix}without_nodes")
     if not reading.nodes:
         raise where.error("the cluster has no nodes, or this account may not list them; grant it that right")
-    return read_going(request.without_nodes, where, reading.nodes, warn)
+    return read_removed_nodes(request.without_nodes, where, reading.nodes, warn)
 
 
 def _of_workloads(request: Request, reading: ClusterReading, warn: Warn) -> tuple[list[Answer], list[Skipped]]:
@@ -97,8 +94,15 @@ def _of_workloads(request: Request, reading: ClusterReading, warn: Warn) -> tupl
     return [Answer.of(one, **each.fields).having(each.findings) for each, one in zip(workloads, judged)], skipped
 
 
-def _lead(request: Request, going: Going, answers: list[Answer]) -> list[str]:
-    lines = [f"Without {counted(len(going.names), 'node')}: {abridged(sorted(going.names), 5)}"] * bool(going.names)
+def _title(cluster: str | None, removed: RemovedNodes) -> str:
+    title = f"Placement in {cluster}" if cluster else "Placement"
+    return f"{title} without {abridged(sorted(removed.names), 3)}" if removed.names else title
+
+
+def _lead(request: Request, removed: RemovedNodes, answers: list[Answer]) -> list[str]:
+    lines = []
+    if removed.names:
+        lines.append(f"Without {counted(len(removed.names), 'node')}: {abridged(sorted(removed.names), 5)}")
     if request.is_drain and not answers:
         lines.append("No pod there needs another node.")
     if request.pending and not answers:

@@ -5,21 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from .._errors import PodspecError, Warn, abridged
+from .._errors import PodspecError, Warn
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
+from .._objects.status import condition, is_terminating
 from .._placement.cluster import Cluster
 from .._placement.pools.growth import Pools
 from .._placement.predict import judge
 from .._placement.result import Finding
-from .._placement.wording import sentences
 from .._redact import redacted_message, secrets_in
-from .._rollouts.pods import Pods, condition, is_leaving, trouble_of
+from .._rollouts.pods import Pods, trouble_of
 from .._rollouts.stuck import stuck_pods
+from .._selection.namespaces import SearchedNamespaces
 from .._sources.context import Context
+from .._wording import abridged, sentences
 from .answer import Answer, Subject, by_workload
-from .batches import Batch, answer_of, batches_of, controller_of, predicted, subject_of
-from .reach import Reach
+from .batches import Batch, answer_of, batches_of, controller_of, plain_answer, predicted, subject_of
 from .reading import ClusterReading
 from .request import Request
 
@@ -34,12 +35,12 @@ _MENDS = {
 
 def is_pending(pod: Manifest) -> bool:
     phase = (pod.get("status") or {}).get("phase")
-    return (phase == "Pending" or not pod["spec"].get("nodeName")) and not is_leaving(pod)
+    return (phase == "Pending" or not pod["spec"].get("nodeName")) and not is_terminating(pod)
 
 
-def pending_answers(request: Request, reading: ClusterReading, reach: Reach, warn: Warn) -> list[Answer]:
-    reach.check(f"{request.wanted.prefix}namespace")
-    pods, namespaces = _pending_pods(reading, reach, request.wanted.prefix, warn)
+def pending_answers(request: Request, reading: ClusterReading, scope: SearchedNamespaces, warn: Warn) -> list[Answer]:
+    scope.check(f"{request.wanted.prefix}namespace")
+    pods, namespaces = _pending_pods(reading, scope, request.wanted.prefix, warn)
     cluster, live = Cluster(reading), Pods(Context(reading.api))
     pools = Pools(cluster, request.node_pools)
     batches = [
@@ -62,19 +63,19 @@ def pending_answers(request: Request, reading: ClusterReading, reach: Reach, war
 
 
 def _pending_pods(
-    reading: ClusterReading, reach: Reach, prefix: str, warn: Warn
+    reading: ClusterReading, scope: SearchedNamespaces, prefix: str, warn: Warn
 ) -> tuple[list[Manifest], list[str | None]]:
     """Also the namespaces that were searched, where None is all."""
     if (everywhere := reading.whole_pods) is not None:
-        return [pod for pod in everywhere if reach.covers(pod["metadata"]["namespace"])], [*reach.named] or [None]
-    lists = {name: reading.read("Pod", name, lambda pod: pod if is_pending(pod) else None) for name in reach.namespaces}
+        return [pod for pod in everywhere if scope.covers(pod["metadata"]["namespace"])], [*scope.named] or [None]
+    lists = {name: reading.read("Pod", name, lambda pod: pod if is_pending(pod) else None) for name in scope.namespaces}
     searched: list[Any] = [name for name, listed in lists.items() if listed is not None]
     if not searched:
         raise PodspecError(
             f"this account may list pods neither across the cluster nor in {abridged(lists)}; "
             f"set {prefix}namespace to a namespace in which it may"
         )
-    if len(searched) < len(lists) or not reach.named:
+    if len(searched) < len(lists) or not scope.named:
         warn(f"Only namespace {abridged(searched)} was searched: this account may not list pods elsewhere.")
     return [pod for name in searched for pod in lists[name] or () if pod], searched
 
@@ -93,7 +94,9 @@ def _of_batch(batch: Batch, reading: ClusterReading, cluster: Cluster, pools: Po
     if words := said.get("message") or said.get("reason"):
         is_stale = answer.row["verdict"] == "fits" and not answer.findings
         message = sentences(
-            f"The scheduler says: {words}", "It would fit now, so wait for the next try" * is_stale, _mend(words)
+            f"The scheduler says: {words}",
+            "It would fit now, so wait for the next try" if is_stale else "",
+            _mend(words),
         )
     else:
         scheduler = admitted.spec.get("schedulerName", "default-scheduler")
@@ -105,6 +108,9 @@ def _on_a_node(batch: Batch, nodes: list[str], reading: ClusterReading, live: Po
     """It is placed, and waits for its kubelet."""
     pod = batch.pods[0]
     node, text = pod["spec"]["nodeName"], trouble_of(pod).text
+    if reading.nodes and node not in reading.nodes:
+        message = f"It is bound to the node {node}, and there is none of that name. To fix: correct its nodeName."
+        return plain_answer(batch, [], message).having([Finding("unschedulable", message)])
     events = (
         live.events(pod, "FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox")
         if "uid" in pod["metadata"]
@@ -113,22 +119,7 @@ def _on_a_node(batch: Batch, nodes: list[str], reading: ClusterReading, live: Po
     cause = redacted_message(events[-1].get("message") or "", secrets_in(pod)) if events else ""
     mend = _mend(text) or "To fix: if that lasts, see kubectl describe pod, and check the node's kubelet"
     message = sentences(f"It has the node {node}, but has not started: {text}", cause, mend)
-    if is_lost := bool(reading.nodes) and node not in reading.nodes:
-        message = f"It is bound to the node {node}, and there is none of that name. To fix: correct its nodeName."
-    count = len(batch.pods)
-    row = {
-        **batch.fields,
-        "verdict": "unschedulable" if is_lost else "fits",
-        "nodes": [] if is_lost else nodes,
-        "pools": [],
-        "replicas": count,
-        "replicas_fit": 0 if is_lost else count,
-        "reasons": {},
-        "rollout_blocked": False,
-        "findings": [],
-        "message": message,
-    }
-    return Answer(row).having([Finding("unschedulable" if is_lost else "pending", message)])
+    return plain_answer(batch, nodes, message).having([Finding("pending", message)])
 
 
 def _mend(cause: str) -> str:
@@ -184,7 +175,7 @@ def _not_created(
         if not (said or foreseen):
             continue
         quoted = f"Its controller says: {redacted_message(said or '', secrets_in(workload))}"
-        fix = "To fix: raise the quota, or ask for less" * ("exceeded quota" in quoted)
+        fix = "To fix: raise the quota, or ask for less" if "exceeded quota" in quoted else ""
         cause = foreseen or sentences(quoted, fix)
         answer = Answer.of(judged._replace(findings=[]), **subject._asdict(), pods=[])
         yield answer.having(

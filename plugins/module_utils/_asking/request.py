@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from .._errors import PodspecError, Warn, suggestion, type_name
+from .._errors import PodspecError, Warn
 from .._layers.layers import Layer, is_empty, read_layers
 from .._layers.where import Where
 from .._placement.pools.declared import read_node_pools
@@ -13,6 +13,7 @@ from .._placement.pools.pool import Pool
 from .._selection.components import read_components
 from .._selection.selection import Wanted
 from .._selection.selector import EVERY_NAMESPACE, read_names, read_namespaces
+from .._wording import suggestion, type_name
 from .answer import CODES, STRICT
 
 OPTIONS: dict[str, dict[str, Any]] = {

@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from functools import partial
 from typing import Any, NamedTuple
 
-from .._converge.checks import Check, checked_edits, read_check
-from .._converge.edits import as_plan, plan_each, plan_edit
+from .._converge.host import Host
 from .._converge.loop import converge
 from .._converge.pace import read_pace
-from .._converge.plan import Host, Plan, Run
-from .._errors import PodspecError, Warn, suggestion, type_name
+from .._errors import PodspecError, Warn
 from .._k8s.api import ApiError, NotServedError
 from .._layers.layers import Layer, is_empty, read_layers
 from .._layers.reader import NOTHING, Reader
 from .._layers.settings import Settings
 from .._layers.where import Where
 from .._objects.reference import Manifest, ObjectRef
+from .._placement.result import Check
+from .._planning.checks import checked_edits, read_check
+from .._planning.edits import as_plan
+from .._planning.owner_edit import plan_edits
+from .._planning.plan import Plan, Run
 from .._record.record import Owner
 from .._selection.selection import Target
 from .._sources.context import Context
 from .._sources.operators.awx import COMPONENTS
+from .._wording import suggestion, type_name
 
 API_VERSION, KIND = "awx.ansible.com/v1beta1", "AWX"
 _OWNER = Owner("awx", role="awx")
@@ -57,7 +60,7 @@ def plan_awx(run: Run, request: Request, _only: Collection[ObjectRef] | None) ->
     live = _find(run, request.namespace, request.name, must_exist=bool(request.settings))
     if live is None:
         return as_plan([])
-    [edit] = plan_each(partial(plan_edit, run, Context(run.api), _OWNER), [Target(live, None, request.settings)])
+    [edit] = plan_edits(run, Context(run.api), _OWNER, [Target(live, None, request.settings)])
     # Emptied settings are an undo too, and an undo is never blocked.
     is_undo = not request.settings or request.settings.is_empty
     return as_plan(checked_edits(run, [edit], request.check, [edit.row.ref] if is_undo else []))

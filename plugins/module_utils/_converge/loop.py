@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from .._errors import PodspecError, abridged
+from .._errors import PodspecError
 from .._objects.kinds import is_workload
 from .._objects.reference import ObjectRef
+from .._planning.plan import Plan, Planner, Run
+from .._planning.rollback import Written, plan_rollback
 from .._report.report import Report
 from .._report.rows import WRITTEN, Row
-from .._rollouts.look import Awaited, Look
-from .._rollouts.operators import Due, due_workloads
+from .._rollouts.operators import DueWorkload, due_workloads
+from .._rollouts.reader import Awaited, RolloutReader
 from .._rollouts.stuck import StuckPod
+from .._wording import abridged
+from .host import Host
 from .pace import Pace
-from .plan import Host, Plan, Planner, Run
-from .rollback import Written, plan_rollback
 from .stuck_pods import with_stuck_pods
 from .wait import Wait
 from .writer import Writer
@@ -26,7 +28,7 @@ _TAKING_DOWN = ("outage", "downtime", "loses_nodes")
 class Baseline(NamedTuple):
     """What an object has before a write, to tell afterwards what the write has brought about."""
 
-    due: list[Due]
+    due: list[DueWorkload]
     pod_uids: list[str] | None
 
 
@@ -35,7 +37,7 @@ def converge(host: Host, planner: Planner, request: Any, pace: Pace) -> Report:
     move, error = _Move(host, planner, plan._replace(request=plan.request or request), pace), ""
     try:
         if not any(row.problem for row in plan.rows):
-            move.rehearse() if host.check_mode else move.make()
+            move.run()
     except PodspecError as problem:
         error = str(problem)
     if plan.uncovered:
@@ -45,10 +47,10 @@ def converge(host: Host, planner: Planner, request: Any, pace: Pace) -> Report:
 
 
 def take_baselines(run: Run, written: Sequence[Written]) -> list[Baseline]:
-    look, baselines = Look(run.api), []
+    reader, baselines = RolloutReader(run.api), []
     for before, after in written:
-        pods = look.pods(Awaited(ObjectRef.of(before), before["apiVersion"]))
-        due = [] if is_workload(before) else due_workloads(before, after, look.context)
+        pods = reader.pods(Awaited(ObjectRef.of(before), before["apiVersion"]))
+        due = [] if is_workload(before) else due_workloads(before, after, reader.context)
         baselines.append(Baseline(due, None if pods is None else [pod["metadata"]["uid"] for pod in pods]))
     return baselines
 
@@ -64,11 +66,14 @@ class _Move:
         self.rows: dict[ObjectRef, Row] = {}  # At any moment, true as they stand.
         self._update([row.not_started() for row in plan.rows])
 
-    def rehearse(self) -> None:
-        self._update(self._plan.rows)
-        self._name_stuck_pods()
+    def run(self) -> None:
+        if self._host.check_mode:
+            self._update(self._plan.rows)
+            self._name_stuck_pods()
+        else:
+            self._write_batches()
 
-    def make(self) -> None:
+    def _write_batches(self) -> None:
         pace, failed = self._pace, []
         resting = [row.ref for row in self._plan.rows if row.action == "unchanged"]
         if pace.serial:  # A run that was killed may have left their rollouts under way.
@@ -81,7 +86,8 @@ class _Move:
             self._write(batch, is_fresh=number == 1 and not (pace.serial and resting))
             if pace.wait and not (self._has_failed() and pace.rollback == "all"):
                 stored = [ref for ref in batch if self.rows[ref].action in (*WRITTEN, "unchanged", "unconfirmed")]
-                failed += self._wait(stored + resting * (not pace.serial), stops_at_once=pace.rollback != "failed")
+                awaited = stored if pace.serial else stored + resting
+                failed += self._wait(awaited, stops_at_once=pace.rollback != "failed")
         if not pace.wait:
             self._name_stuck_pods()
         elif self._has_failed() and pace.rollback != "none":

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from .._errors import PodspecError
 from .._k8s.api import at_once
 from .._objects.reference import Manifest, ObjectRef
+from .._planning.patches import as_json_patch, basis_of, locked, without_server_fields
+from .._planning.plan import Run, Write
 from .._record.annotation import record_text
-from .patches import as_json_patch, basis_of, locked, without_server_fields
-from .plan import Run, Write
 
 STORED = "stored"
 UNTOUCHED = "untouched"
@@ -20,27 +20,28 @@ EDITED = "edited"
 UNREADABLE = "unreadable"
 
 
-class Seen(NamedTuple):
+class ReadBack(NamedTuple):
     state: str
     write: Write | None = None  # Where the plan still stands: the write, with a fresh lock.
     problem: str = ""
 
 
-def read_back(run: Run, writes: Sequence[Write], contended: Collection[ObjectRef]) -> list[Seen]:
+def read_back(run: Run, writes: Sequence[Write], contended: Collection[ObjectRef]) -> list[ReadBack]:
     """For the `contended`, whose status changes faster than we can write, the fresh lock is a JSON patch."""
 
-    def look(write: Write) -> Seen:
+    def look(write: Write) -> ReadBack:
         api_version, ref = write.body["apiVersion"], write.ref
         live = run.api.get(api_version, ref.kind, ref.namespace, ref.name)
         state = _state(write, live)
         if state != STATUS_WRITTEN or not live:
-            return Seen(state, write if state == UNTOUCHED else None)
+            return ReadBack(state, write if state == UNTOUCHED else None)
         has_status = run.api.resource(api_version, ref.kind).has_status
         operations = as_json_patch(write.patch, live, write.release, has_status) if ref in contended else []
-        return Seen(state, write._replace(body=locked(write.patch, live, write.release), json_patch=operations))
+        return ReadBack(state, write._replace(body=locked(write.patch, live, write.release), json_patch=operations))
 
     return [
-        Seen(UNREADABLE, None, str(each)) if isinstance(each, PodspecError) else each for each in at_once(look, writes)
+        ReadBack(UNREADABLE, None, str(each)) if isinstance(each, PodspecError) else each
+        for each in at_once(look, writes)
     ]
 
 

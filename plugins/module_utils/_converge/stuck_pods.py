@@ -5,11 +5,12 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
+from .._planning.plan import Run
 from .._report.rows import Row
-from .._rollouts.look import Awaited, Look
 from .._rollouts.progress import stuck_mend
+from .._rollouts.reader import Awaited, RolloutReader
 from .._rollouts.stuck import StuckPod
-from .plan import Host, Run
+from .host import Host
 
 # For the controller to see a write. Only then is the newest revision known.
 _SECONDS_TO_OBSERVE = 5
@@ -18,7 +19,7 @@ _SECONDS_TO_OBSERVE = 5
 def find_stuck_pods(run: Run, awaited: Sequence[Awaited]) -> list[list[StuckPod]]:
     deadline = time.monotonic() + _SECONDS_TO_OBSERVE
     while True:
-        found = list(map(Look(run.api).stuck, awaited))
+        found = list(map(RolloutReader(run.api).stuck, awaited))
         if None not in found or time.monotonic() > deadline:
             return [each or [] for each in found]
         time.sleep(0.2)

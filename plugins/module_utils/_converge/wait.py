@@ -6,22 +6,24 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from .._errors import PodspecError, abridged
+from .._errors import PodspecError
 from .._k8s.api import ApiError
 from .._objects.reference import ObjectRef
+from .._planning.plan import Run
 from .._report.report import pods_text
 from .._report.rows import Row
-from .._rollouts.look import Awaited, Look
 from .._rollouts.progress import Progress
+from .._rollouts.reader import Awaited, RolloutReader
 from .._rollouts.stuck import StuckPod
-from .plan import Host, Run
+from .._wording import abridged
+from .host import Host
 from .stuck_pods import delete_pods
 
 PROGRESS_INTERVAL = 30
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.2, 2
 
 
-class Seen(NamedTuple):
+class RolloutState(NamedTuple):
     progress: Progress
     pods: dict[str, int] | None = None  # By pool.
 
@@ -31,12 +33,15 @@ class Waited(NamedTuple):
     failed: list[ObjectRef]  # Those whose rollout is known to have failed.
 
 
-def look_at_rollouts(run: Run, awaited: Sequence[Awaited], with_pods: bool) -> list[Seen] | str:
+def look_at_rollouts(run: Run, awaited: Sequence[Awaited], with_pods: bool) -> list[RolloutState] | str:
     """While the API server is away, the reason. The pods are counted where a rollout is done, or `with_pods`."""
-    look = Look(run.api)
+    reader = RolloutReader(run.api)
     try:
-        found = [(each, look.progress(each)) for each in awaited]
-        return [Seen(done, look.pods_by_pool(each) if with_pods or not done.awaited else None) for each, done in found]
+        found = [(each, reader.progress(each)) for each in awaited]
+        return [
+            RolloutState(done, reader.pods_by_pool(each) if with_pods or not done.awaited else None)
+            for each, done in found
+        ]
     except ApiError as error:
         if error.is_transient:
             return str(error)
@@ -82,7 +87,7 @@ class Wait:
             pause = min(pause * 1.3, _LONGEST_PAUSE)
         return Waited(list(self._rows.values()), self._failed)
 
-    def _is_over(self, ref: ObjectRef, seen: dict[ObjectRef, Seen], is_last: bool) -> bool:
+    def _is_over(self, ref: ObjectRef, seen: dict[ObjectRef, RolloutState], is_last: bool) -> bool:
         progress, pods = seen[ref]
         if pods is not None:
             self._note(ref, pods=pods)
@@ -113,7 +118,7 @@ class Wait:
         self._host.show(f"{ref}: {problem}")
         return True
 
-    def _is_hopeless(self, ref: ObjectRef, seen: dict[ObjectRef, Seen]) -> bool:
+    def _is_hopeless(self, ref: ObjectRef, seen: dict[ObjectRef, RolloutState]) -> bool:
         progress, now = seen[ref].progress, time.monotonic()
         patience = progress.trouble.patience if progress.trouble else None
         since, counts = self._troubled_since.get(ref, (float("inf"), ""))

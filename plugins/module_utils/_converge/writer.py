@@ -10,9 +10,10 @@ from .._errors import PodspecError
 from .._k8s.api import ApiError
 from .._k8s.retries import SILENCE_SHARE, pause_after
 from .._objects.reference import Manifest, ObjectRef
+from .._planning.plan import Plan, Planner, Write
 from .._report.rows import WRITTEN, Row
-from .plan import Host, Plan, Planner, Write
-from .read_back import EDITED, OTHER_OWNER, STATUS_WRITTEN, STORED, UNREADABLE, UNTOUCHED, Seen, read_back
+from .host import Host
+from .read_back import EDITED, OTHER_OWNER, STATUS_WRITTEN, STORED, UNREADABLE, UNTOUCHED, ReadBack, read_back
 from .writes import DELETED, Outcome, send
 
 # Losing to a status update or to another owner's run uses up no retry. This only ends a loop that never would.
@@ -58,20 +59,21 @@ class Writer:
             self._plan_again()
         return [self._final(row) for row in self._rows.values()]
 
-    def _looked_into(self, outcomes: list[Outcome]) -> list[tuple[Outcome, Seen]]:
+    def _looked_into(self, outcomes: list[Outcome]) -> list[tuple[Outcome, ReadBack]]:
         self._tries.update(each.write.ref for each in outcomes)
         unclear = [each.write for each in outcomes if each.error and (each.may_be_stored or _is_conflict(each.error))]
         contended = [each.ref for each in unclear if self._tries[each.ref] > 1]
         try:
             found = self._host.read(read_back, unclear, contended) if unclear else []
         except PodspecError as error:
-            found = [Seen(UNREADABLE, None, str(error))] * len(unclear)
+            found = [ReadBack(UNREADABLE, None, str(error))] * len(unclear)
         seen = {write.ref: each for write, each in zip(unclear, found)}
         return [
-            (each, seen.get(each.write.ref, Seen(UNTOUCHED if each.error else STORED, each.write))) for each in outcomes
+            (each, seen.get(each.write.ref, ReadBack(UNTOUCHED if each.error else STORED, each.write)))
+            for each in outcomes
         ]
 
-    def _settle(self, outcome: Outcome, seen: Seen, has_progress: bool, is_late: bool) -> None:
+    def _settle(self, outcome: Outcome, seen: ReadBack, has_progress: bool, is_late: bool) -> None:
         write, error, ref = outcome.write, outcome.error, outcome.write.ref
         if write.before and (
             not error
@@ -135,7 +137,7 @@ def _is_conflict(error: ApiError) -> bool:
     return error.status in (404, 409, 422)
 
 
-def _with_mend(error: ApiError, seen: Seen, tries: int) -> str:
+def _with_mend(error: ApiError, seen: ReadBack, tries: int) -> str:
     problem = f"{error} (tried {tries} times)" if tries > 1 else str(error)
     if seen.state == EDITED and error.status != 404:
         return f"{problem}; someone keeps editing it, so allow more retries"

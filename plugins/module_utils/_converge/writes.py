@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 
 from .._k8s.api import ApiError
 from .._objects.reference import ObjectRef
+from .._planning.plan import Write
 from .._redact import redacted_message, secrets_in
-from .plan import Host, Write
+from .host import Host
 
 DELETED = "it was deleted between the read and the write"
 _STATUS_OF_PHRASE = {**{status.phrase: status.value for status in HTTPStatus}, "Unprocessable Entity": 422}

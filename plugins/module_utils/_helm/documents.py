@@ -10,14 +10,14 @@ from typing import Any
 from .._errors import PodspecError
 from .._objects.kinds import KINDS, dig, is_workload
 from .._objects.reference import Manifest
-from .._sources.registry import is_custom
-from .._text import Bare, resolved
+from .._sources.registry import is_custom, is_custom_group
+from .._text import Bare, resolved, yaml_loader
 
 with suppress(ImportError):  # The workspace module checks for it.
     import yaml
 
 _MAY_HOLD_WORKLOAD = re.compile(rf"""\bkind["']?\s*:\s*["']?({"|".join(KINDS)})\b""")
-_MAY_HOLD_CUSTOM = re.compile(r"""\bapiVersion["']?\s*:\s*["']?[-\w]+\.[-\w.]+(?<!\.k8s\.io)/""")
+_API_GROUP = re.compile(r"""\bapiVersion["']?\s*:\s*["']?([-\w.]+)/""")
 _MAY_BE_NEEDED = re.compile(
     r"(?m)^kind: *.?(LimitRange|Namespace|PersistentVolumeClaim|(Priority|Runtime)Class|ResourceQuota|ServiceAccount)"
 )
@@ -32,7 +32,8 @@ def split_documents(text: str) -> list[str]:
 
 def read_document(text: str) -> Any:
     """None for a document that holds no workload or custom resource."""
-    return _parsed(text) if _MAY_HOLD_WORKLOAD.search(text) or _MAY_HOLD_CUSTOM.search(text) else None
+    may_hold_pods = _MAY_HOLD_WORKLOAD.search(text) or any(map(is_custom_group, _API_GROUP.findall(text)))
+    return _parsed(text) if may_hold_pods else None
 
 
 def read_for_preflight(text: str) -> list[Manifest]:
@@ -60,7 +61,7 @@ def read_secrets(pieces: list[str]) -> list[Manifest]:
 def _parsed(text: str) -> Any:
     """As in Helm, the last of two equal keys counts."""
     try:
-        return _value(yaml.compose(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+        return _value(yaml.compose(text, yaml_loader()))
     except (yaml.YAMLError, RecursionError) as error:
         problem = getattr(error, "problem", None) or "it cannot be read"
         raise PodspecError(f"{template_name(text)} is not valid YAML ({problem}); mend the chart") from None

@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from .._converge.checks import Check, placements_by_part
-from .._converge.edits import Edit
-from .._converge.plan import Host, Run
+from .._converge.host import Host
 from .._errors import PodspecError
 from .._k8s.api import ApiError
 from .._objects.reference import Manifest, ObjectRef
-from .._placement.result import Placement
+from .._placement.result import Check, Placement
+from .._planning.checks import placements_by_part
+from .._planning.edits import Edit
+from .._planning.plan import Run
 from .._report.rows import Row
 from .._sources.context import Context
 from .._sources.registry import is_custom, source_of

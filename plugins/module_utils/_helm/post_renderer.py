@@ -10,8 +10,9 @@ import sys
 from base64 import b64decode
 from typing import Any
 
-from .._errors import PodspecError, abridged
+from .._errors import PodspecError
 from .._objects.reference import Manifest, ObjectRef
+from .._wording import abridged
 from .command import Helm, release_in
 from .documents import read_for_preflight, read_workloads, split_documents
 from .immutable import Existing, immutable_ref

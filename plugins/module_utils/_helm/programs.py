@@ -12,7 +12,7 @@ import subprocess
 import sys
 from typing import Any
 
-from .._errors import abridged
+from .._wording import abridged
 from .command import Helm, release_in
 from .post_renderer import post_render
 from .rehearsal import Release, dropped_values, hook_workloads, is_same, upgraded_rows

@@ -7,14 +7,14 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from .._converge.edits import Edit
-from .._errors import PodspecError, type_name
+from .._errors import PodspecError
 from .._redact import redacted_message, secrets_in
 from .._report.report import Report
 from .._report.rows import Row
 from .._text import as_boolean
+from .._wording import type_name
 from .placement import Placements
-from .settings import Settings
+from .settings import ReleaseSettings
 
 _ALIASES = {
     "name": "release_name",
@@ -68,7 +68,7 @@ def check_versions(helm: list[int], kubernetes_core: str | None) -> None:
 
 
 def task_result(
-    result: Mapping[str, Any], report: Mapping[str, Any], settings: Settings, placed: Placements
+    result: Mapping[str, Any], report: Mapping[str, Any], settings: ReleaseSettings, placed: Placements
 ) -> dict[str, Any]:
     """`result` is the module's and `report` the workspace's. Neither env values nor the release's values come out."""
     rendering, verdict, secrets = report["rendering"], report["verdict"], set(secrets_in(settings))
@@ -87,7 +87,7 @@ def task_result(
     if not changed:
         rows = [Row(row.ref, row.api_version, "unchanged") for row in rows]
     rows = [row._replace(coverage=each.coverage) for row, each in zip(rows, rendered)]
-    rows = [Edit(row, {}).placed(placed.get(row.ref, {})).row for row in rows]
+    rows = [row.placed(placed.get(row.ref, {})) for row in rows]
     if any(row.problem for row in rows):
         return {**Report([row.not_started() for row in rows], report["check_mode"]).result(), "workloads": workloads}
     shown = Report(rows, report["check_mode"]).result()

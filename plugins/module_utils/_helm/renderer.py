@@ -20,7 +20,7 @@ from .._sources.registry import is_custom
 from .._sources.source import PodSource
 from .documents import read_crds, read_document, read_secrets, rewritten, split_documents, workloads_in
 from .immutable import FindExisting, immutable_ref, left_alone
-from .settings import Settings
+from .settings import ReleaseSettings
 
 # A comment stays in the release and never reaches the cluster. Unlike a value, no schema can forbid it.
 _MARK = "podspec.core settings: "
@@ -38,7 +38,7 @@ class Rendering(NamedTuple):
 
 def render(
     text: str,
-    settings: Settings,
+    settings: ReleaseSettings,
     namespace: str,
     warn: Warn,
     find_crds: FindCrds | None = None,

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from .._errors import PodspecError
+from .._text import yaml_loader
 from .documents import head_of, split_documents, template_name
 from .rehearsal import Release
 
@@ -33,7 +34,7 @@ def protected(text: str) -> str:
 def check_lists(text: str) -> None:
     """For Helm 4's own text, where an alias may have been parted from its anchor."""
     for piece in split_documents(text):
-        events = list(yaml.parse(piece, _loader()))
+        events = list(yaml.parse(piece, yaml_loader()))
         anchors = {event.anchor for event in events if isinstance(event, (yaml.ScalarEvent, yaml.CollectionStartEvent))}
         if any(isinstance(event, yaml.AliasEvent) and event.anchor not in anchors for event in events):
             raise PodspecError(
@@ -44,7 +45,7 @@ def check_lists(text: str) -> None:
 
 def _fragile_events(piece: str) -> Iterator[Any]:
     in_flow = [False]
-    for event in yaml.parse(piece, _loader()):
+    for event in yaml.parse(piece, yaml_loader()):
         if isinstance(event, yaml.CollectionStartEvent):
             in_flow.append(bool(event.flow_style))
         elif isinstance(event, yaml.CollectionEndEvent):
@@ -60,7 +61,7 @@ def _fragile_events(piece: str) -> Iterator[Any]:
 
 
 def _respelt(piece: str) -> str:
-    body = yaml.serialize(_sturdy(yaml.compose(piece, _loader())), Dumper=yaml.SafeDumper, width=2**30)
+    body = yaml.serialize(_sturdy(yaml.compose(piece, yaml_loader())), Dumper=yaml.SafeDumper, width=2**30)
     return f"{head_of(piece)}\n{body}".lstrip("\n")
 
 
@@ -72,7 +73,3 @@ def _sturdy(node: Any) -> Any:
         return yaml.SequenceNode(node.tag, [_sturdy(item) for item in node.value], flow_style=False)
     is_quoted = node.style or not _RARE_BREAKS.isdisjoint(node.value)
     return yaml.ScalarNode(node.tag, node.value, style='"' if is_quoted else None)
-
-
-def _loader() -> Any:
-    return getattr(yaml, "CSafeLoader", yaml.SafeLoader)

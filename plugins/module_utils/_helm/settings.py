@@ -4,28 +4,28 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from .._errors import PodspecError, Warn, suggestion
+from .._errors import PodspecError, Warn
 from .._k8s.discovery import WORKLOAD_KINDS
 from .._layers.layers import Layer, read_layers
-from .._layers.settings import Settings as ObjectSettings
-from .._layers.settings import stacked
+from .._layers.settings import Settings, stacked
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
-from .._schema.labels import selector_matches
+from .._schema.selectors import selector_matches
 from .._selection.components import Component, read_components
 from .._selection.selector import Selector, is_among, kind_of
 from .._sources.registry import is_custom
+from .._wording import suggestion
 
 Namespaces = dict[str, dict[str, str]]  # Each one's labels.
 
 
-class Settings(NamedTuple):
+class ReleaseSettings(NamedTuple):
     defaults: list[Layer]
     components: list[Component]
     namespaces: Namespaces = {}  # The cluster's, read only for a namespace_selector.
 
     @classmethod
-    def read(cls, defaults: Any, components: Any, warn: Warn) -> Settings:
+    def read(cls, defaults: Any, components: Any, warn: Warn) -> ReleaseSettings:
         found = read_components(components, "helm_components", warn)
         for component in found:
             if component.definition is not None:
@@ -41,12 +41,12 @@ class Settings(NamedTuple):
     def needs_namespaces(self) -> bool:
         return any(one.namespace_selector for each in self.components for one in (each.selector, *each.exclude))
 
-    def given_to(self, workload: Manifest, namespace: str) -> ObjectSettings:
+    def given_to(self, workload: Manifest, namespace: str) -> Settings:
         """`namespace` is the release's."""
         own = (
             each.settings for each in self.components if _selects(each, workload, _Place(namespace, self.namespaces))
         )
-        settings = stacked([ObjectSettings(self.defaults), *own])
+        settings = stacked([Settings(self.defaults), *own])
         return settings if is_custom(workload) else settings._replace(parts={})
 
     def unmatched(self, workloads: list[Manifest], namespace: str) -> list[str]:
@@ -91,7 +91,8 @@ def _is_in_reach(selector: Selector, workload: Manifest, place: _Place) -> bool:
 
 def _no_match(selector: Selector, workloads: list[Manifest], place: _Place) -> str:
     there = f"the chart's namespace {' or '.join(selector.namespaces)}" if selector.namespaces else "the chart"
-    there += " where namespace_selector holds" * bool(selector.namespace_selector)
+    if selector.namespace_selector:
+        there += " where namespace_selector holds"
     near = [each for each in workloads if _is_in_reach(selector, each, place)]
     known = [*WORKLOAD_KINDS.values(), *map(kind_of, workloads)]
     kinds = [next((each for each in known if each.is_called(text)), None) for text in selector.kinds]

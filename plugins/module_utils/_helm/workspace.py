@@ -101,9 +101,7 @@ class Workspace:
     def _install_programs(self, helm: str, programs: ModuleType) -> None:
         """The host that runs Helm need not have the collection, and a module's own copy ends with the module."""
         root = __name__.rsplit(".", 2)[0]
-        import_module(
-            f"{root}._sources.operators.lookup"
-        )  # The renderer loads it only when it meets a custom resource.
+        import_module(f"{root}._sources.custom_source")  # Else it is loaded only for a custom resource.
         for name, module in list(sys.modules.items()):
             if name.startswith(f"{root}.") and not hasattr(module, "__path__"):
                 self.write(f"podspec{name.removeprefix(root).replace('.', '/')}.py", inspect.getsource(module))

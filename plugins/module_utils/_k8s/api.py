@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
@@ -61,6 +62,16 @@ class ApiError(PodspecError):
 
 class NotServedError(ApiError):
     """The cluster does not know this kind in this API version."""
+
+
+@contextmanager
+def tolerating(*statuses: int) -> Iterator[None]:
+    """Like `suppress`, for refusals with these HTTP statuses."""
+    try:
+        yield
+    except ApiError as error:
+        if error.status not in statuses:
+            raise
 
 
 class Resource(NamedTuple):
@@ -152,13 +163,9 @@ class Api:
         return answer.body
 
     def _read_if_found(self, path: str) -> dict[str, Any] | None:
-        try:
-            found: dict[str, Any] = self.read(path)
-        except ApiError as error:
-            if error.status == 404:
-                return None
-            raise
-        return found
+        with tolerating(404):
+            return self.read(path)
+        return None
 
 
 def at_once(function: Callable[[A], R], items: Iterable[A]) -> list[R | PodspecError]:

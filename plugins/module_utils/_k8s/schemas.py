@@ -10,7 +10,7 @@ from urllib.parse import quote
 from .._objects.kinds import dig
 from .._schema.openapi import read_schema
 from .._schema.shapes import Shape
-from .api import Api, ApiError
+from .api import Api, tolerating
 
 # A new CRD is served a moment before its schema is published.
 _PAUSES = (0, 0.2, 0.4, 0.8, 1.6)
@@ -44,9 +44,6 @@ class Schemas:
         return None
 
     def _fetch(self, api_version: str) -> dict[str, Any]:
-        try:
+        with tolerating(403, 404):
             return dig(self._api.read(f"/openapi/v3/apis/{quote(api_version)}"), "components", "schemas") or {}
-        except ApiError as error:
-            if error.status not in (403, 404):
-                raise
-            return {}
+        return {}

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from .._errors import nearest, suggestion, type_name
 from .._schema.shapes import PATCH, fold
+from .._wording import nearest, suggestion, type_name
 from .where import Where
 
 

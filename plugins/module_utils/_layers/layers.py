@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from .._errors import PodspecError, Warn, suggestion, type_name
+from .._errors import PodspecError, Warn
 from .._schema.shapes import CONTAINER, PATCH, POD_SPEC, TEMPLATE, Shape, fold, shape_of
 from .._text import MAX_DEPTH, TOO_DEEP
+from .._wording import suggestion, type_name
 from .autopilot_key import AUTOPILOT
 from .directives import replacing
 from .reader import NOTHING, Reader, snake_case

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from .._errors import Warn, nearest, suggestion, type_name
+from .._errors import Warn
 from .._schema.labels import check_label_key
 from .._schema.shapes import PATCH, Shape, fold
 from .._text import MAX_DEPTH, MAX_SIZE, TOO_BIG, TOO_DEEP, Bare, parse_documents, resolved
+from .._wording import nearest, suggestion, type_name
 from .autopilot_key import read_switch
 from .directives import OWN
 from .env_mapping import expand_env
-from .resources import doubts, refuse_claim_storage, resource_name
+from .resources import refuse_claim_storage, resource_name, unlikely_amounts
 from .scalars import TEXT_KINDS, as_key, as_text, read_scalar
 from .short_forms import expand
 from .where import Where
@@ -133,8 +134,8 @@ class Reader:
         if shape.name == "ResourceRequirements":  # A claim's resources have a shape of their own.
             refuse_claim_storage(patch, where)
         if shape.item.kind == "quantity":
-            for doubt in doubts(patch):
-                self._warn(where.says(doubt))
+            for problem in unlikely_amounts(patch):
+                self._warn(where.says(problem))
         return patch
 
     def _key(self, key: Any, where: Where) -> str:

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .._errors import PodspecError, suggestion
+from .._errors import PodspecError
 from .._schema.labels import check_label_key
 from .._schema.shapes import fold
+from .._wording import suggestion
 from .where import Where
 
 _NATIVE = {fold(name): name for name in ("cpu", "memory", "ephemeral-storage", "storage")}
@@ -32,7 +33,7 @@ def refuse_claim_storage(resources: dict[str, Any], where: Where) -> None:
             raise where.key(side).key("storage").error("only a volume claim has it; did you mean ephemeral-storage?")
 
 
-def doubts(amounts: dict[str, Any]) -> Iterator[str]:
+def unlikely_amounts(amounts: dict[str, Any]) -> Iterator[str]:
     """Amounts that Kubernetes accepts and hardly anyone means."""
     for name, amount in amounts.items():
         if name in ("memory", "ephemeral-storage", "storage") and re.fullmatch(r"[0-9]{1,7}m", str(amount)):

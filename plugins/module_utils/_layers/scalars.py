@@ -7,11 +7,12 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from .._errors import PodspecError, suggestion, type_name
+from .._errors import PodspecError
 from .._schema.labels import check_label_key, check_label_value
 from .._schema.quantity import canonical_quantity
 from .._schema.shapes import Shape, fold
 from .._text import Bare, as_boolean, resolved
+from .._wording import suggestion, type_name
 
 TEXT_KINDS = frozenset(("string", "annotation", "label", "label-key", "env-value"))
 _DIGITS = re.compile(r"\s*[-+]?[0-9]{1,19}\s*")

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from .._errors import Warn, type_name
+from .._errors import Warn
+from .._wording import type_name
 from .layers import Layer, is_empty, read_layers
 from .reader import NOTHING, Reader
 from .strategy import stacked_strategy

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from .._errors import PodspecError, type_name
+from .._errors import PodspecError
 from .._schema.shapes import PATCH, Shape
+from .._wording import type_name
 from .scalars import as_text
 
 

@@ -10,6 +10,7 @@ from .._errors import PodspecError, Warn
 from .._layers.autopilot_key import COMPUTE_CLASSES
 from .._objects.kinds import dig
 from .._schema.quantity import parse_quantity
+from .._schema.shapes import NODE_TERMS
 
 Amounts = dict[str, Fraction]
 
@@ -131,8 +132,7 @@ def _compute_class(wanted: dict[str, set[str]], given: str | None, warn: Warn) -
 def _wanted_labels(template: dict[str, Any]) -> dict[str, set[str]]:
     """The node labels that the pod asks for, by selector or by required affinity."""
     wanted: dict[str, set[str]] = {}
-    required = dig(template, "spec", "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
-    for term in dig(required, "nodeSelectorTerms") or ():
+    for term in dig(template, "spec", *NODE_TERMS) or ():
         for expression in dig(term, "matchExpressions") or ():
             if dig(expression, "operator") == "In":
                 wanted.setdefault(str(expression.get("key")), set()).update(map(str, expression.get("values") or ()))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
-from .._errors import Warn, nearest
+from .._errors import Warn
 from .._layers.directives import replacing
 from .._layers.layers import LAYER, each_mapping, is_empty, layer_key, layer_keys, read_settings
 from .._layers.reader import Reader, snake_case
@@ -14,6 +14,7 @@ from .._layers.where import Where
 from .._objects.kinds import dig
 from .._schema.shapes import fold
 from .._text import resolved
+from .._wording import nearest
 from .autopilot import stacked_choice
 from .env_order import in_reference_order
 from .limits import check_requests_fit

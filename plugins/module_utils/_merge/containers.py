@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from .._errors import nearest
 from .._layers.directives import REPLACE, is_deletion
 from .._layers.layers import CONTAINER_LISTS, MAIN_CONTAINER_KEYS, Layer
 from .._layers.where import Where
 from .._objects.kinds import dig
 from .._schema.shapes import PATCH
+from .._wording import nearest
 
 DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
 EVERY_CONTAINER = "*"

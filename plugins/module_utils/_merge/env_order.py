@@ -7,7 +7,8 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from .._errors import PodspecError, abridged
+from .._errors import PodspecError
+from .._wording import abridged
 
 _REFERENCE = re.compile(r"\$\$|\$\(([^()$]+)\)")
 

@@ -9,6 +9,7 @@ from .._errors import PodspecError, Warn
 from .._layers.layers import CONTAINER_LISTS, Layer
 from .._layers.where import Where
 from .._objects.kinds import dig, display_name, pod_selector, pod_template, with_pod_template
+from .._schema.selectors import requirements_of
 from .._schema.shapes import POD_SPEC, TEMPLATE
 from .autopilot import AUTOPILOT_STEP, autopilot_options, fit_for_autopilot
 from .containers import check_new_containers, container_patches, containers_of
@@ -93,10 +94,7 @@ def _each_resources(template: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def check_selected_labels(selector: dict[str, Any], history: History) -> None:
-    for key in [
-        *(selector.get("matchLabels") or ()),
-        *(each["key"] for each in selector.get("matchExpressions") or ()),
-    ]:
+    for key in (each["key"] for each in requirements_of(selector)):
         values = [(name, dig(template, "metadata", "labels", key)) for name, template in history]
         if values[0][1] != values[-1][1]:
             culprit = next(name for name, value in values if value == values[-1][1])

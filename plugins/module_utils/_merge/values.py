@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._errors import type_name
 from .._layers.directives import REPLACE, is_deletion
 from .._layers.where import Where
 from .._schema.shapes import PATCH, UNION_ENTRIES, Shape
+from .._wording import type_name
 from .checks import check_struct
 from .node_terms import both_hold, check_term_count
 

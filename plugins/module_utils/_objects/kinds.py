@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from .._errors import PodspecError, type_name
+from .._errors import PodspecError
+from .._wording import type_name
 
 
 class Kind(NamedTuple):
@@ -23,6 +24,8 @@ KINDS = {
     "ReplicationController": Kind("v1", ("spec", "template")),
     "Pod": Kind("v1", ()),
 }
+# A Deployment owns its pods through a ReplicaSet named `<its name>-<suffix>`, and the others likewise.
+OWNS_THROUGH = {"Deployment": "ReplicaSet", "DeploymentConfig": "ReplicationController", "CronJob": "Job"}
 
 
 def dig(value: Any, *keys: str) -> Any:
@@ -62,6 +65,12 @@ def pod_selector(workload: dict[str, Any]) -> dict[str, Any]:
         raise PodspecError(f"the selector is {type_name(selector)}; give a mapping such as {{matchLabels: {{app: a}}}}")
     is_plain_mapping = workload["kind"] in ("DeploymentConfig", "ReplicationController")
     return {"matchLabels": selector} if is_plain_mapping and selector else selector
+
+
+def ordinal_of(pod_name: str) -> int:
+    """A pod's place in its StatefulSet, or -1."""
+    suffix = pod_name.rpartition("-")[2]
+    return int(suffix) if suffix.isdecimal() else -1
 
 
 def display_name(manifest: dict[str, Any]) -> str:

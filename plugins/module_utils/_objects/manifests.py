@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._errors import PodspecError, Warn, type_name
+from .._errors import PodspecError, Warn
 from .._text import parse_documents
+from .._wording import type_name
 from .kinds import KINDS, dig, is_workload
 from .words import typed_manifest
 

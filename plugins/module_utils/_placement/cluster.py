@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
 from .._objects.kinds import dig
-from .model import NewPod, Node, Pod, Unknown
+from .model import ByOwner, NewPod, Node, Pod, Taint, Unknown, by_owner
 from .sources import Source
 
 _Label = tuple[str, str]
@@ -35,8 +35,10 @@ class Cluster:
         self.unread: list[str] = []
         # The pods that have no node yet. They hold nothing, but take what room they can get.
         self.waiting: list[NewPod] = []
-        # Answers that depend on nodes alone, or on the pods as they were read.
-        self.memo: dict[Any, Any] = {}
+        # What the rules about nodes alone say, by the settings that they look at.
+        self.node_verdicts: dict[str, Any] = {}
+        self._has_pods: bool | None = None
+        self._by_owner: dict[tuple[str, str], ByOwner] = {}
 
     @cached_property
     def nodes(self) -> dict[str, Node]:
@@ -44,15 +46,36 @@ class Cluster:
 
     def read_pods(self) -> bool:
         """Puts the cluster's pods on their nodes, once. False if they cannot be read."""
-        if "pods" not in self.memo:
-            found = self.memo["pods"] = self._read("Pod", None, _placed_or_waiting)
+        if self._has_pods is None:
+            found = self._read("Pod", None, _placed_or_waiting)
+            self._has_pods = found is not None
             # Snapshots that were joined may hold a pod twice.
             for pod in {(each.namespace, each.name): each for each in found or ()}.values():
                 if pod.node_name in self.nodes:
                     self.add(pod)
                 elif isinstance(pod, NewPod) and not pod.terminating:
                     self.waiting.append(pod)
-        return self.memo["pods"] is not None
+        return self._has_pods
+
+    def placed_pods(self, namespace: str) -> ByOwner:
+        """As they were read, whatever has been tried since."""
+        return self._indexed("placed", namespace, lambda: self.select({}, [namespace]))
+
+    def waiting_pods(self, namespace: str) -> ByOwner:
+        return self._indexed("waiting", namespace, lambda: (pod for pod in self.waiting if pod.namespace == namespace))
+
+    def listed_pods(self, namespace: str) -> ByOwner:
+        """With a node or without. It takes a list of the namespace, which needs fewer rights than `read_pods`."""
+        return self._indexed("listed", namespace, lambda: map(Pod, (self.objects("Pod", namespace) or {}).values()))
+
+    def _indexed(self, name: str, namespace: str, pods: Callable[[], Iterable[Pod]]) -> ByOwner:
+        if (name, namespace) not in self._by_owner:
+            self._by_owner[name, namespace] = by_owner(pods())
+        return self._by_owner[name, namespace]
+
+    @cached_property
+    def taints(self) -> set[Taint]:
+        return {each for node in self.nodes.values() for each in (*node.taints, *node.soft_taints)}
 
     @cached_property
     def release(self) -> tuple[int, int]:

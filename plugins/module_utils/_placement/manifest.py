@@ -6,12 +6,12 @@ import re
 from functools import cache
 from typing import Any
 
-from .._errors import PodspecError, suggestion, type_name
+from .._errors import PodspecError
 from .._objects.kinds import KINDS, display_name
 from .._schema.quantity import canonical_quantity
 from .._schema.shapes import TEMPLATE, Shape, shape_of
+from .._wording import suggestion, type_name
 
-REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 INLINE_DISKS = ("awsElasticBlockStore", "gcePersistentDisk", "iscsi", "rbd")
 
 

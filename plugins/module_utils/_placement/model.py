@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import copy
+from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Optional
 
+from .._objects.kinds import OWNS_THROUGH
+from .._schema.shapes import REQUIRED
 from .amounts import is_sidecar, node_amounts, pod_requests
-from .manifest import REQUIRED
 
 ANY_ADDRESS = "0.0.0.0"
 HOSTNAME, ZONE, ARCHITECTURE = "kubernetes.io/hostname", "topology.kubernetes.io/zone", "kubernetes.io/arch"
 _NOTHING: dict[str, Any] = {}
+_OWNED_BY = {owned: owner for owner, owned in OWNS_THROUGH.items()}
 
 
 class Taint(NamedTuple):
@@ -150,12 +153,21 @@ class Replicas(NamedTuple):
     wanted: int
 
 
+ByOwner = dict[Optional[tuple[str, str]], list[Pod]]  # By kind and name.
+
+
+def by_owner(pods: Iterable[Pod]) -> ByOwner:
+    index: ByOwner = defaultdict(list)
+    for pod in pods:
+        index["Pod", pod.name].append(pod)
+        index[pod.owner].append(pod)
+        if pod.owner and pod.owner[0] in _OWNED_BY:
+            index[_OWNED_BY[pod.owner[0]], pod.owner[1].rpartition("-")[0]].append(pod)
+    return index
+
+
 def taints_of(spec: dict[str, Any]) -> list[Taint]:
     return [Taint(each["key"], each.get("value") or "", each["effect"]) for each in spec.get("taints") or ()]
-
-
-def is_finished(pod: dict[str, Any]) -> bool:
-    return (pod.get("status") or _NOTHING).get("phase") in ("Succeeded", "Failed")
 
 
 def required_terms(spec: dict[str, Any], kind: str) -> Any:

@@ -9,13 +9,13 @@ import re
 import uuid
 from typing import Any
 
-from .._objects.kinds import KINDS, dig
+from .._objects.kinds import KINDS, OWNS_THROUGH, dig
 from .admission.dry_run import Admitted
 from .amounts import is_extended
 from .claims import find_volumes
 from .cluster import Cluster
 from .model import NewPod, Replicas, Unknown, pod_affinity_terms
-from .workload import OWNS_THROUGH, Workload
+from .workload import Workload
 
 _JOB_LABELS = ("controller-uid", "job-name", "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-name")
 # Labels that a controller adds. Their real values cannot be known, but no pod has them yet.

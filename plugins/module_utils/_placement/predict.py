@@ -6,8 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from .._errors import PodspecError, Warn, abridged, nearest
+from .._errors import PodspecError, Warn
 from .._objects.kinds import KINDS, is_workload
+from .._wording import abridged, nearest, sentences
 from .admission.dry_run import Admission, Admitted
 from .admission.quotas import Quotas
 from .cluster import Cluster
@@ -23,7 +24,6 @@ from .result import POD_WARNING, Finding
 from .rollouts.simulation import simulate
 from .sources import Source
 from .together import place_together
-from .wording import sentences
 from .workload import Workload
 
 
@@ -31,6 +31,10 @@ class Judged(NamedTuple):
     prediction: Prediction
     findings: list[Finding]
     pools: list[str]
+
+    @classmethod
+    def of(cls, move: Move) -> Judged:
+        return cls(move.prediction, findings_of(move), move.pools)
 
     def result(self) -> dict[str, Any]:
         """As placement_info returns it."""
@@ -61,6 +65,7 @@ def judge(
     node_pools: Sequence[Pool] = (),
     together: bool = False,
     dry_runs: bool = True,
+    deletes_stuck_pods: bool = False,
 ) -> list[Judged]:
     """One result for each workload. Other manifests count as existing where a workload refers to them.
 
@@ -77,7 +82,7 @@ def judge(
     admission = Admission(cluster, dry_runs)
     predictions = _predict(workloads, cluster, admission, Pools(cluster, node_pools), warn)
     moves = _moves(predictions, cluster, together and len(predictions) > 1)
-    judged = [Judged(move.prediction, findings_of(move), move.pools) for move in moves]
+    judged = [Judged.of(move._replace(deletes_stuck_pods=deletes_stuck_pods)) for move in moves]
     if unseen := sentences(cluster.unread_warning(), admission.unseen_warning()):
         warn(unseen)
     return judged

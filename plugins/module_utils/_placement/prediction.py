@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from .._errors import abridged
+from .._wording import abridged, counted, sentences
 from .admission.dry_run import Admitted
 from .admission.quotas import Charge, Quotas
 from .cluster import Cluster
@@ -16,7 +16,6 @@ from .preemption import may_preempt
 from .rules.volume_binding import affinity_terms
 from .rules.volume_limits import attach_limit_unknowns
 from .scheduler import Diagnosis, Scheduler, filter_by_node, without_hosts
-from .wording import counted, sentences
 from .workload import Workload
 
 PREEMPTION = "preemption of lower-priority pods"
@@ -100,11 +99,15 @@ class Prediction:
         if shortage and self.cluster.objects("Pod", self.workload.namespace) is None:
             self.unknowns.append(Unknown(f"what its own pods use of the quotas: today {shortage}"))
         elif shortage:
-            self.within_quotas, fix = room, "raise the quota, or ask for less"
-            if not room:
-                raise RefusedError(shortage, fix)
-            if room <= len(self.placed) + self.awaiting_nodes or not self.shortfall:
-                self.shortfall = sentences(shortage, f"To fix: {fix}")
+            self.limit_to(room, shortage)
+
+    def limit_to(self, room: int, shortage: str) -> None:
+        """A quota has room for only so many pods. Raises RefusedError if for none."""
+        self.within_quotas, fix = room, "raise the quota, or ask for less"
+        if not room:
+            raise RefusedError(shortage, fix)
+        if room <= len(self.placed) + self.awaiting_nodes or not self.shortfall:
+            self.shortfall = sentences(shortage, f"To fix: {fix}")
 
     def scheduler_for(self, pod: NewPod) -> Scheduler:
         return Scheduler(pod, self.cluster, self.selected or None)

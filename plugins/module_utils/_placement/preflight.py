@@ -3,48 +3,46 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Collection
 
 from .._collector import collector_paused
-from .._errors import PodspecError, Warn, abridged, suggestion
+from .._errors import PodspecError, Warn
 from .._k8s.api import Api
 from .._objects.kinds import is_workload
-from .findings.pods_stay import MEND_OF_STUCK_PODS
+from .._objects.reference import Manifest
+from .._wording import abridged, suggestion
 from .pool_labels import by_pool
-from .pools.pool import Pool
 from .predict import Judged, judge
-from .result import STOPS, Finding, Placement
+from .result import STOPS, Check, Finding, Placement
 from .sources import Live
 
 
 def preflight(
-    api: Api,
-    manifests: list[dict[str, Any]],
-    mode: str,
-    warn: Warn,
-    variable: str = "workloads_preflight",
-    node_pools: Sequence[Pool] = (),
-    undone: Collection[int] = (),
-    dry_runs: bool = True,
-    deletes_stuck_pods: bool = False,
+    api: Api, manifests: list[Manifest], check: Check, warn: Warn, undone: Collection[int] = (), dry_runs: bool = True
 ) -> list[Placement]:
-    """One placement for each workload among the manifests. `variable` is the name under which users set the mode.
+    """One placement for each workload among the manifests.
 
     `undone` holds the positions of the manifests that an undo gives. Those are checked, but never refused.
     """
+    mode, variable, node_pools, deletes_stuck_pods = check
     if mode not in STOPS:
         raise PodspecError(f"{variable} cannot be {mode!r}; {suggestion(str(mode), STOPS)}")
     if mode == "skip" or not manifests:
         return []
     with collector_paused():
-        judged = judge(manifests, Live(api), warn, node_pools=node_pools, together=True, dry_runs=dry_runs)
+        judged = judge(
+            manifests,
+            Live(api),
+            warn,
+            node_pools=node_pools,
+            together=True,
+            dry_runs=dry_runs,
+            deletes_stuck_pods=deletes_stuck_pods,
+        )
     positions = [position for position, manifest in enumerate(manifests) if is_workload(manifest)]
     placements = []
     warnings = defaultdict(list)
     for position, each in zip(positions, judged):
-        if deletes_stuck_pods:
-            each = each._replace(findings=[one for one in each.findings if MEND_OF_STUCK_PODS not in one.message])
         stops = () if position in undone else STOPS[mode]
         stopping = [finding for finding in each.findings if finding.code in stops]
         placements.append(_placement(each, _refusal(stopping, variable) if stopping else ""))

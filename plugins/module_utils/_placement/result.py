@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+if TYPE_CHECKING:
+    from .pools.pool import Pool
+
+VERDICTS = ("fits", "unknown", "unschedulable")  # The worst last.
 _FATAL = ("unschedulable", "outage")
 # The codes of the findings that stop a run in each mode. All other findings are warnings.
 STOPS = {
@@ -15,6 +19,15 @@ STOPS = {
 }
 # Leads in a warning that the API server sent when it was asked about a pod.
 POD_WARNING = "the API server warns of its pods: "
+
+
+class Check(NamedTuple):
+    """How a role wants its writes checked."""
+
+    mode: str  # A key of STOPS.
+    variable: str  # The name under which the user sets the mode.
+    node_pools: Sequence[Pool] = ()
+    deletes_stuck_pods: bool = False
 
 
 class Finding(NamedTuple):

@@ -46,9 +46,9 @@ def filter_by_node(pod: NewPod, cluster: Cluster) -> Diagnosis:
     """Applies the rules about nodes alone. Workloads with the same settings share the answer."""
     settings = [pod.spec.get(key) for key in ("nodeName", "nodeSelector", "tolerations")]
     key = repr((settings, required_terms(pod.spec, "nodeAffinity"), pod.bypasses_scheduler))
-    if key not in cluster.memo:
-        cluster.memo[key] = _diagnose(_prepared(_NODE_RULES, pod, cluster), cluster.nodes.values())
-    return cluster.memo[key]
+    if key not in cluster.node_verdicts:
+        cluster.node_verdicts[key] = _diagnose(_prepared(_NODE_RULES, pod, cluster), cluster.nodes.values())
+    return cluster.node_verdicts[key]
 
 
 class Scheduler:

@@ -8,14 +8,13 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Protocol
 
 from .._errors import PodspecError, Warn
 from .._k8s.api import Api, ApiError, NotServedError
 from .._objects.kinds import KINDS, dig
-from .._text import load_documents
-from .model import is_finished
+from .._objects.status import UNFINISHED, is_finished
+from .._text import load_documents, read_file
 
 SNAPSHOT_COMMAND = (
     "kubectl get nodes,pods,ns,limits,quota,runtimeclasses,priorityclasses,pvc,pv,csinodes,csidrivers -A -o json"
@@ -27,7 +26,6 @@ _API_VERSIONS = {
     "PriorityClass": "scheduling.k8s.io/v1",
     "RuntimeClass": "node.k8s.io/v1",
 }
-_UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
 _BLANKS = re.compile(r"\s*")
 
 Keep = Callable[[dict[str, Any]], Any]
@@ -66,7 +64,7 @@ class Live:
         return self._api_version(kind) is not None
 
     def read(self, kind: str, namespace: str | None, keep: Keep, name: str = "") -> list[Any] | None:
-        query: dict[str, Any] = {"fieldSelector": _UNFINISHED} if kind == "Pod" else {}
+        query: dict[str, Any] = {"fieldSelector": UNFINISHED} if kind == "Pod" else {}
         try:
             if (api_version := self._api_version(kind)) is None:
                 return []
@@ -107,7 +105,7 @@ class Snapshot:
         self._path = path
         self._objects: dict[str, list[dict[str, Any]]] = defaultdict(list)
         try:
-            for document in _documents(_text(path)):
+            for document in _documents(read_file(path)):
                 self._add(document, None)
         except PodspecError as error:
             raise self._error(str(error)) from None
@@ -161,16 +159,6 @@ class Snapshot:
 
     def _error(self, fault: str) -> PodspecError:
         return PodspecError(f"snapshot {self._path}: {fault}. Make the file with `{SNAPSHOT_COMMAND}`")
-
-
-def _text(path: str) -> str:
-    try:
-        data = Path(path).read_bytes()
-        return data.decode(json.detect_encoding(data))
-    except OSError as error:
-        raise PodspecError(f"it cannot be read ({error.strerror})") from None
-    except UnicodeError:
-        raise PodspecError("it is not UTF-8 text") from None
 
 
 def _documents(text: str) -> list[Any]:

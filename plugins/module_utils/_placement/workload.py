@@ -4,23 +4,16 @@ from __future__ import annotations
 
 import math
 import re
-from collections import defaultdict
-from collections.abc import Iterable
-from typing import Any, NamedTuple, Optional
+from typing import Any, NamedTuple
 
-from .._objects.kinds import KINDS, dig, pod_selector, pod_template
-from .._schema.labels import selector_matches
+from .._objects.kinds import KINDS, OWNS_THROUGH, dig, pod_selector, pod_template
+from .._schema.selectors import selector_matches
 from .cluster import Cluster
 from .manifest import checked
-from .model import Pod
-
-# A Deployment owns its pods through a ReplicaSet named `<its name>-<suffix>`, and the others likewise.
-OWNS_THROUGH = {"Deployment": "ReplicaSet", "DeploymentConfig": "ReplicationController", "CronJob": "Job"}
-_OWNED_BY = {owned: owner for owner, owned in OWNS_THROUGH.items()}
-_ByOwner = dict[Optional[tuple[str, str]], list[Pod]]
+from .model import ByOwner, Pod
 
 
-class Pace(NamedTuple):
+class UpdateLimits(NamedTuple):
     """How many pods an update may add beyond the wanted number, and how many it may take away."""
 
     surge: int
@@ -61,14 +54,14 @@ class Workload:
         return range(start, start + self.replicas)
 
     @property
-    def pace(self) -> Pace:
+    def pace(self) -> UpdateLimits:
         if self.strategy == "Recreate":
-            return Pace(0, self.replicas)
+            return UpdateLimits(0, self.replicas)
         if self.is_daemon:
-            return Pace(1, 0) if _scaled(self._rolling.get("maxSurge", 0), 1) else Pace(0, 1)
-        surge, fewer = (_scaled(self._rolling.get(key, "25%"), self.replicas) for key in ("maxSurge", "maxUnavailable"))
+            return UpdateLimits(1, 0) if scaled(self._rolling.get("maxSurge", 0), 1) else UpdateLimits(0, 1)
+        surge, fewer = (scaled(self._rolling.get(key, "25%"), self.replicas) for key in ("maxSurge", "maxUnavailable"))
         # The controller lets one pod go if both come to nothing.
-        return Pace(math.ceil(surge), math.floor(fewer) or int(not surge))
+        return UpdateLimits(math.ceil(surge), math.floor(fewer) or int(not surge))
 
     def stored(self, cluster: Cluster) -> dict[str, Any] | None:
         """The workload as the cluster has it now, if it is there and can be read."""
@@ -76,24 +69,16 @@ class Workload:
 
     def own_pods(self, cluster: Cluster) -> set[Pod]:
         """Those that are on a node."""
-        if ("placed pods", self.namespace) not in cluster.memo:
-            cluster.memo["placed pods", self.namespace] = by_owner(cluster.select({}, [self.namespace]))
-        return set(self._own(cluster.memo["placed pods", self.namespace]))
+        return set(self._own(cluster.placed_pods(self.namespace)))
 
     def listed_pods(self, cluster: Cluster) -> list[Pod]:
-        """All of its pods, those without a node too. It takes a list of its namespace's pods."""
-        if ("listed pods", self.namespace) not in cluster.memo:
-            listed = cluster.objects("Pod", self.namespace) or {}
-            cluster.memo["listed pods", self.namespace] = by_owner(map(Pod, listed.values()))
-        return self._own(cluster.memo["listed pods", self.namespace])
+        """All of its pods, those without a node too."""
+        return self._own(cluster.listed_pods(self.namespace))
 
     def own_waiting_pods(self, cluster: Cluster) -> list[Pod]:
-        if ("waiting pods", self.namespace) not in cluster.memo:
-            waiting = (pod for pod in cluster.waiting if pod.namespace == self.namespace)
-            cluster.memo["waiting pods", self.namespace] = by_owner(waiting)
-        return self._own(cluster.memo["waiting pods", self.namespace])
+        return self._own(cluster.waiting_pods(self.namespace))
 
-    def _own(self, pods: _ByOwner) -> list[Pod]:
+    def _own(self, pods: ByOwner) -> list[Pod]:
         own = pods.get((self.kind, self.name), [])
         if self._selector and self.kind not in OWNS_THROUGH:
             # These controllers adopt the pods that they select and that nothing owns.
@@ -102,15 +87,5 @@ class Workload:
         return [pod for pod in own if selector_matches(self._selector, pod.labels)]
 
 
-def by_owner(pods: Iterable[Pod]) -> _ByOwner:
-    index: _ByOwner = defaultdict(list)
-    for pod in pods:
-        index["Pod", pod.name].append(pod)
-        index[pod.owner].append(pod)
-        if pod.owner and pod.owner[0] in _OWNED_BY:
-            index[_OWNED_BY[pod.owner[0]], pod.owner[1].rpartition("-")[0]].append(pod)
-    return index
-
-
-def _scaled(count_or_percent: int | str, total: int) -> float:
-    return int(count_or_percent[:-1]) * total / 100 if isinstance(count_or_percent, str) else count_or_percent
+def scaled(count_or_percent: int | str, total: int) -> float:
+    return int(count_or_percent.rstrip("%")) * total / 100 if isinstance(count_or_percent, str) else count_or_percent

@@ -55,7 +55,7 @@ def damaged(stored: Manifest) -> PodspecError:
 def with_record(manifest: Manifest, record: Record) -> Manifest:
     """A copy that holds this record; for an empty one, a copy without the annotation."""
     metadata = dict(manifest["metadata"])
-    annotations = {key: value for key, value in (metadata.pop("annotations", 0) or {}).items() if key != ANNOTATION}
+    annotations = {key: value for key, value in (metadata.pop("annotations", None) or {}).items() if key != ANNOTATION}
     if record.owners or record.release:
         room = _MAX_ANNOTATIONS - len(ANNOTATION) - sum(len(f"{k}{v}".encode()) for k, v in annotations.items())
         text = _json({"version": VERSION, "kind": manifest["kind"], **_record_data(record)})

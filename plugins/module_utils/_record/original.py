@@ -102,7 +102,8 @@ def _take_off_dropped(document: Document, earlier: list[Change], current: Sequen
         value = document.get(path)
         if path_key(path) not in recorded and digest(value) == digest_of_recorded(after):
             document.set(path, before)
-            revived += [path] * (not Change(path, before, value).is_bookkeeping)
+            if not Change(path, before, value).is_bookkeeping:
+                revived.append(path)
     return revived
 
 

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from .._errors import abridged
 from .._selection.uncovered import Uncovered
+from .._wording import abridged, first_lines
 from .columns import aligned
 from .rows import WRITTEN, Row
 
 _IN_CHECK_MODE = dict(zip(WRITTEN, ("would change", "would create", "would restore", "would delete")))
-_PROBLEMS_SHOWN = 20
+_NAMES_SHOWN = 20
 
 
 class Report(NamedTuple):
@@ -69,16 +69,21 @@ class Report(NamedTuple):
 
     def _failure(self) -> str:
         named = list(zip(self._names(), self.rows))
-        lines = [f"{name}: {row.problem}" for name, row in named if row.problem]
-        if len(lines) > _PROBLEMS_SHOWN:
-            lines[_PROBLEMS_SHOWN:] = [f"{len(lines) - _PROBLEMS_SHOWN} more objects failed; their rows say why."]
-        lines += filter(None, [self.error])
-        written = [name for name, row in named if row.action in WRITTEN and not self.check_mode]
-        unconfirmed = [name for name, row in named if row.action == "unconfirmed"]
-        outcome = [f"These were written: {abridged(written, 50)}."] * bool(written)
-        outcome += [f"These may have been written: {abridged(unconfirmed, 50)}."] * bool(unconfirmed)
-        back = [name for name, row in named if row.action == "rolled_back"]
-        outcome += [f"These were rolled back: {abridged(back, 50)}."] * bool(back)
+        by_problem: dict[str, list[str]] = {}
+        for name, row in (pair for pair in named if pair[1].problem):
+            by_problem.setdefault(row.problem, []).append(name)
+        lines = [f"{abridged(names, _NAMES_SHOWN)}: {problem}" for problem, names in by_problem.items()]
+        lines = [*first_lines(lines, "The rows have {} more problems."), *filter(None, [self.error])]
+        fates = {
+            "were written": () if self.check_mode else WRITTEN,
+            "may have been written": ("unconfirmed",),
+            "were rolled back": ("rolled_back",),
+        }
+        outcome = [
+            f"These {fate}: {abridged(names, 50)}."
+            for fate, actions in fates.items()
+            if (names := [name for name, row in named if row.action in actions])
+        ]
         if outcome and any(row.action not in (*WRITTEN, "unchanged") for row in self.rows):
             outcome.append("Run again to finish the rest.")
         return "\n".join([*lines, " ".join(outcome) or "Nothing was written."]) if lines else ""

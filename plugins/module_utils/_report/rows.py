@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .._objects.reference import Manifest, ObjectRef
-from .._placement.result import Placement
+from .._placement.result import VERDICTS, Placement
 from .._schema.changes import Change
 from .._sources.coverage import Coverage
 from .diffs import Diff, diff_of, field_of
@@ -38,6 +38,11 @@ class Row(NamedTuple):
     def failed(self, problem: object) -> Row:
         return self._replace(action="failed", problem=" ".join(str(problem).removeprefix(f"{self.ref}: ").split()))
 
+    def placed(self, placements: dict[str, Placement]) -> Row:
+        row = self._replace(placements=placements)
+        refusals = dict.fromkeys(each.refusal for each in placements.values() if each.refusal)
+        return row.failed(" ".join(refusals)) if refusals else row
+
     def not_started(self) -> Row:
         return self._replace(action="not_started") if self.action in WRITTEN else self
 
@@ -57,8 +62,7 @@ class Row(NamedTuple):
     @property
     def verdict(self) -> str | None:
         """The worst of its parts'."""
-        verdicts = {each.verdict for each in self.placements.values()}
-        return next((each for each in ("unschedulable", "unknown", "fits") if each in verdicts), None)
+        return max((each.verdict for each in self.placements.values()), key=VERDICTS.index, default=None)
 
     def parts(self) -> dict[str, Any]:
         if not self.coverage:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from .._errors import no_warning
 from .._objects.kinds import dig, pod_template
 from .._objects.reference import Manifest, ObjectRef
 from .._record.record import digest
@@ -12,17 +13,19 @@ from .._sources.custom.workloads import owned_workloads
 from .._sources.registry import source_of
 
 
-class Due(NamedTuple):
+class DueWorkload(NamedTuple):
     """A workload that the operator has yet to change, as it was before the write."""
 
     ref: ObjectRef
     template: str  # A digest.
 
 
-def due_workloads(before: Manifest, after: Manifest, context: Context) -> list[Due]:
-    expected = {ObjectRef.of(each): each for _part, each in source_of(before, context).outcome(after, False, _silence)}
+def due_workloads(before: Manifest, after: Manifest, context: Context) -> list[DueWorkload]:
+    expected = {
+        ObjectRef.of(each): each for _part, each in source_of(before, context).outcome(after, False, no_warning)
+    }
     return [
-        Due(ref, _template_digest(live))
+        DueWorkload(ref, _template_digest(live))
         for ref, live in workloads_behind(before, context).items()
         if ref in expected and _template_digest(expected[ref]) != _template_digest(live)
     ]
@@ -38,7 +41,7 @@ def workloads_behind(resource: Manifest, context: Context) -> dict[ObjectRef, Ma
 
 
 def awaited_of_operator(
-    resource: Manifest, due: list[Due], workloads: dict[ObjectRef, Manifest], context: Context
+    resource: Manifest, due: list[DueWorkload], workloads: dict[ObjectRef, Manifest], context: Context
 ) -> str:
     """What the operator has yet to do. Empty once its workloads have the resource's settings."""
     observed = str(dig(resource, "status", "observedGeneration"))
@@ -62,7 +65,7 @@ def awaited_of_operator(
 
 def _expected(resource: Manifest, context: Context) -> list[Manifest]:
     """Its live workloads, with its settings on them."""
-    outcome = source_of(resource, context).outcome(resource, True, _silence)
+    outcome = source_of(resource, context).outcome(resource, True, no_warning)
     return [each for _part, each in outcome if each is not resource and "uid" in each["metadata"]]
 
 
@@ -76,7 +79,3 @@ def _template_digest(workload: Manifest) -> str:
 
 def _selector(workload: Manifest) -> object:
     return pod_template(workload)["spec"].get("nodeSelector") or {}
-
-
-def _silence(_message: str) -> None:
-    """The plan has said it."""

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from .._objects.kinds import KINDS, dig, pod_template
+from .._objects.kinds import KINDS, OWNS_THROUGH, dig, pod_template
 from .._objects.reference import Manifest
+from .._objects.status import condition, is_finished
 from .._sources.context import Context
 
 _REVISION_LABELS = ("controller-revision-hash", "pod-template-hash", "deployment")
@@ -37,14 +38,12 @@ class Pods:
         """Those that have not finished. None if they cannot be read."""
         if workload["kind"] == "Pod":
             return [workload]
-        between = {"Deployment": "ReplicaSet", "DeploymentConfig": "ReplicationController", "CronJob": "Job"}
-        owners = self._owned(between[workload["kind"]], workload) if workload["kind"] in between else [workload]
+        between = OWNS_THROUGH.get(workload["kind"])
+        owners = self._owned(between, workload) if between else [workload]
         found = [self._owned("Pod", owner) for owner in owners or ()]
         if owners is None or None in found:
             return None
-        return [
-            pod for pods in found for pod in pods or () if dig(pod, "status", "phase") not in ("Succeeded", "Failed")
-        ]
+        return [pod for pods in found for pod in pods or () if not is_finished(pod)]
 
     def of_earlier_jobs(self, cron_job: Manifest) -> list[Manifest]:
         """Those of the Jobs that it started with another pod spec than it has now."""
@@ -90,19 +89,6 @@ class Pods:
 
 def revision_of(pod: Manifest) -> str | None:
     return next(filter(None, map((pod["metadata"].get("labels") or {}).get, _REVISION_LABELS)), None)
-
-
-def condition(stored: Manifest, name: str, status: str) -> dict[str, Any] | None:
-    conditions = dig(stored, "status", "conditions") or ()
-    return next((each for each in conditions if (each.get("type"), each.get("status")) == (name, status)), None)
-
-
-def is_ready(pod: Manifest) -> bool:
-    return condition(pod, "Ready", "True") is not None
-
-
-def is_leaving(pod: Manifest) -> bool:
-    return bool(pod["metadata"].get("deletionTimestamp"))
 
 
 def trouble_of(pod: Manifest) -> Trouble:

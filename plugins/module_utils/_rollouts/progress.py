@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .._errors import abridged
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
+from .._objects.status import condition, is_observed, is_ready, is_terminating
 from .._redact import redacted_message, secrets_in
-from .pods import Pods, Trouble, condition, gravest, is_leaving, is_ready, revision_of, trouble_of
-from .stuck import StuckPod, is_held_back, is_observed, partition_of, stuck_pods
+from .._wording import abridged
+from .pods import Pods, Trouble, gravest, revision_of, trouble_of
+from .stuck import StuckPod, is_held_back, partition_of, stuck_pods
 
 # For a controller to act on a write. Until then its conditions and events may speak of the spec before.
 _SETTLING = 3
@@ -30,7 +31,7 @@ def progress_of(workload: Manifest, pods: Pods, may_grow: bool) -> Progress:
     """`may_grow` says that the preflight counted on a pool that has yet to get nodes."""
     kind, spec = workload["kind"], workload["spec"]
     if kind == "Pod":
-        is_done = is_ready(workload) and not is_leaving(workload)
+        is_done = is_ready(workload) and not is_terminating(workload)
         return Progress() if is_done else Progress("it is not ready", trouble_of(workload))
     if kind in ("CronJob", "Job"):
         names = [pod["metadata"]["name"] for pod in pods.of_earlier_jobs(workload)] if kind == "CronJob" else []
@@ -66,7 +67,7 @@ def _is_idle(workload: Manifest, pods: Pods) -> bool:
     own, revision = pods.of(workload), pods.revision(workload)
     return own is None or (
         len(own) == _counts(workload)[0]
-        and not any(is_leaving(pod) or (revision_of(pod) == revision and not is_ready(pod)) for pod in own)
+        and not any(is_terminating(pod) or (revision_of(pod) == revision and not is_ready(pod)) for pod in own)
     )
 
 
@@ -74,13 +75,13 @@ def _staying(workload: Manifest, pods: Pods, reason: str) -> str:
     own, revision = pods.of(workload), pods.revision(workload)
     if own is None or revision is None:
         return f"its old pods stay as they are, because {reason}"
-    names = sorted(pod["metadata"]["name"] for pod in own if revision_of(pod) != revision and not is_leaving(pod))
+    names = sorted(pod["metadata"]["name"] for pod in own if revision_of(pod) != revision and not is_terminating(pod))
     return f"these pods stay as they are: {abridged(names)}, because {reason}" if names else ""
 
 
 def _diagnosed(progress: Progress, workload: Manifest, pods: Pods, may_grow: bool) -> Progress:
     own, revision = pods.of(workload), pods.revision(workload)
-    unready = [pod for pod in own or () if not is_ready(pod) and not is_leaving(pod)]
+    unready = [pod for pod in own or () if not is_ready(pod) and not is_terminating(pod)]
     # An old pod that crashes is about to be replaced, unless it is stuck.
     new = [pod for pod in unready if revision in (None, revision_of(pod)) and not is_held_back(workload, pod)]
     troubles = [trouble_of(pod) for pod in new]
@@ -92,7 +93,7 @@ def _diagnosed(progress: Progress, workload: Manifest, pods: Pods, may_grow: boo
             Trouble(f"{text}. {stuck_mend(pod['metadata']['name'])}", _STUCK_PATIENCE if is_hopeless else None)
         )
     trouble = gravest(troubles)
-    is_moving = bool(new) or any(map(is_leaving, own or ()))
+    is_moving = bool(new) or any(map(is_terminating, own or ()))
     if not (trouble and trouble.patience is not None) and (refusal := _refusal(workload, own, pods)):
         text = redacted_message(f"its pods{_of(revision)} are refused: {refusal}", secrets_in(workload))
         return progress._replace(trouble=Trouble(text, None if is_moving else _SETTLING), is_refusal=True)

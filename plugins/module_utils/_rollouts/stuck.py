@@ -1,15 +1,13 @@
-"""The pods that stop a StatefulSet for good.
-
-Under OrderedReady its controller does nothing while a pod is not ready, not even replace that pod with a mended one.
-"""
+"""The pods that stop a StatefulSet for good: their revision is outdated, and they will never be ready."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
-from .._objects.kinds import dig
+from .._objects.kinds import dig, ordinal_of
 from .._objects.reference import Manifest
-from .pods import Pods, is_leaving, is_ready, revision_of
+from .._objects.status import is_observed, is_ready, is_terminating, may_be_stuck
+from .pods import Pods, revision_of
 
 
 class StuckPod(NamedTuple):
@@ -27,30 +25,14 @@ def stuck_pods(workload: Manifest, pods: Pods) -> list[StuckPod]:
     return [
         StuckPod._make([*map(pod["metadata"].get, ("namespace", "name", "uid", "resourceVersion")), revision_of(pod)])
         for pod in pods.of(workload) or ()
-        if not (is_ready(pod) or is_leaving(pod)) and revision_of(pod) != _due_revision(workload, pod)
+        if not (is_ready(pod) or is_terminating(pod)) and revision_of(pod) != _due_revision(workload, pod)
     ]
-
-
-def may_be_stuck(workload: Manifest) -> bool:
-    spec, status = workload["spec"], workload.get("status") or {}
-    return (
-        workload["kind"] == "StatefulSet"
-        and spec.get("podManagementPolicy") != "Parallel"
-        and dig(spec, "updateStrategy", "type") != "OnDelete"
-        and status.get("readyReplicas", 0) < status.get("replicas", 0)
-    )
-
-
-def is_observed(workload: Manifest) -> bool:
-    """Until then its status speaks of the spec before."""
-    return (dig(workload, "status", "observedGeneration") or 0) >= workload["metadata"].get("generation", 0)
 
 
 def is_held_back(workload: Manifest, pod: Manifest) -> bool:
     """By a StatefulSet's partition."""
-    ordinal = pod["metadata"]["name"].rpartition("-")[2]
     first = (dig(workload, "spec", "ordinals", "start") or 0) + partition_of(workload)
-    return workload["kind"] == "StatefulSet" and ordinal.isdecimal() and int(ordinal) < first
+    return workload["kind"] == "StatefulSet" and 0 <= ordinal_of(pod["metadata"]["name"]) < first
 
 
 def partition_of(workload: Manifest) -> int:

@@ -6,7 +6,8 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .._errors import PodspecError, suggestion
+from .._errors import PodspecError
+from .._wording import suggestion
 from .catalog import PREDICATES, PRIORITIES, RATIO
 from .presets import REGION, ZONE
 from .values import MAX_WEIGHT, Reader, boolean, integer_in, label_key, list_of, mapping_of, text

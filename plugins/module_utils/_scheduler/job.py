@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._converge.plan import Host, Run
+from .._converge.host import Host
+from .._planning.plan import Run
 
 
 def server_version(run: Run) -> str:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from .._errors import PodspecError, type_name
+from .._errors import PodspecError
+from .._wording import type_name
 from .entries import read_predicate, read_priority
 from .extenders import read_extender
 from .presets import default_lists

@@ -71,14 +71,14 @@ def _check_scheduler_name(name: str) -> None:
 
 
 def _doubts(options: Mapping[str, Any], policy: Policy) -> list[str]:
-    doubts = [
+    warnings = [
         f"extenders[{index}].httpTimeout is {timeout} nanoseconds, so every call will time out; for seconds, "
         f"write {timeout}s"
         for index, extender in enumerate(policy.get("extenders", ()))
         if 0 < (timeout := extender.get("httpTimeout", 0)) < NANOSECONDS["ms"]
     ]
     if (version := options.get("kubernetes_version")) in DOUBTFUL_TEXTS:
-        doubts.append(
+        warnings.append(
             f"kubernetes_version is {version}, a very old release; if you meant {version}0, write v{version}0"
         )
-    return doubts
+    return warnings

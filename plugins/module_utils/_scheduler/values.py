@@ -8,9 +8,10 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from .._errors import PodspecError, suggestion, type_name
+from .._errors import PodspecError
 from .._schema.labels import check_label_key
 from .._text import MAX_SIZE, as_boolean, parse_documents
+from .._wording import suggestion, type_name
 
 Reader = Callable[[Any, str], Any]
 

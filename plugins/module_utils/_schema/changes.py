@@ -77,6 +77,14 @@ def step_to(shape: Shape, entry: dict[str, Any]) -> dict[str, Any]:
     return {key: entry[key] for key, default in shape.keys.items() if entry.get(key) not in (None, "", default)}
 
 
+def is_within(path: Path, outer: Path) -> bool:
+    return path[: len(outer)] == outer
+
+
+def overlap(first: Path, second: Path) -> bool:
+    return is_within(first, second) or is_within(second, first)
+
+
 def join_key(path: str, key: str) -> str:
     if "." in key or "/" in key:
         return f'{path}["{key}"]'

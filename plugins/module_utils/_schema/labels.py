@@ -1,12 +1,12 @@
-"""Label syntax and label selectors."""
+"""The syntax of labels, and of label selectors as kubectl takes them."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
 from .._errors import PodspecError
+from .selectors import is_number
 
 _NAME = re.compile(r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?")
 _PREFIX = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
@@ -59,31 +59,8 @@ def _expression(match: re.Match[str]) -> dict[str, Any]:
     for value in values:
         check_label_value(value)
     if match["sign"] in ("<", ">"):
-        if not _is_number(values[0]):
+        if not is_number(values[0]):
             raise PodspecError(f"{match['key']}{match['sign']}{values[0]} compares with text; give a whole number")
         return {"key": match["key"], "operator": "Gt" if match["sign"] == ">" else "Lt", "values": values}
     excludes = match["sign"] == "!=" or match["word"] == "notin"
     return {"key": match["key"], "operator": "NotIn" if excludes else "In", "values": values}
-
-
-def selector_matches(selector: Mapping[str, Any], labels: Mapping[str, str]) -> bool:
-    """Whether a LabelSelector selects these labels. An empty one selects everything."""
-    return all(labels.get(key) == value for key, value in (selector.get("matchLabels") or {}).items()) and all(
-        expression_holds(expression, labels) for expression in selector.get("matchExpressions") or ()
-    )
-
-
-def expression_holds(expression: Mapping[str, Any], labels: Mapping[str, str]) -> bool:
-    key, operator = expression["key"], expression["operator"]
-    if operator in ("Exists", "DoesNotExist"):
-        return (key in labels) == (operator == "Exists")
-    if operator in ("Gt", "Lt"):
-        value, [limit, *_rest] = labels.get(key, ""), expression.get("values") or [""]
-        return (
-            _is_number(value) and _is_number(limit) and (int(value) - int(limit)) * (1 if operator == "Gt" else -1) > 0
-        )
-    return (labels.get(key) in (expression.get("values") or ())) == (operator == "In")
-
-
-def _is_number(text: object) -> bool:
-    return bool(re.fullmatch(r"[-+]?[0-9]{1,19}", str(text))) and abs(int(str(text))) < 2**63

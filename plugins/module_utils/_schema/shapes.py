@@ -14,17 +14,18 @@ PATCH = "$patch"
 _ROWS = map(str.split, TABLE.replace("\n", "").split(";"))
 TYPES = {name: dict(each.split(":") for each in fields) for name, *fields in _ROWS}
 
-_PREFERRED, _REQUIRED = (f"{word}DuringSchedulingIgnoredDuringExecution" for word in ("preferred", "required"))
+PREFERRED, REQUIRED = (f"{word}DuringSchedulingIgnoredDuringExecution" for word in ("preferred", "required"))
+NODE_TERMS = ("affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms")  # Within a pod spec.
 _POD_TERMS = {
-    _PREFERRED: "[podAffinityTerm]WeightedPodAffinityTerm",
-    _REQUIRED: f"[{','.join(TYPES['PodAffinityTerm'])}]PodAffinityTerm",
+    PREFERRED: "[podAffinityTerm]WeightedPodAffinityTerm",
+    REQUIRED: f"[{','.join(TYPES['PodAffinityTerm'])}]PodAffinityTerm",
 }
 
 # In the table's notation. Kubernetes replaces these lists whole; here they add up.
 _REFINED: dict[str, dict[str, str]] = {
     "PodSpec": {"nodeSelector": "{}label", "tolerations": "[key,operator=Equal,value,effect]Toleration"},
     "Container": {"envFrom": "[configMapRef,secretRef,prefix]EnvFromSource"},
-    "NodeAffinity": {_PREFERRED: "[preference]PreferredSchedulingTerm"},
+    "NodeAffinity": {PREFERRED: "[preference]PreferredSchedulingTerm"},
     "PodAffinity": _POD_TERMS,
     "PodAntiAffinity": _POD_TERMS,
     "ObjectMeta": {"labels": "{}label", "annotations": "{}annotation"},

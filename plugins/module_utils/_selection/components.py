@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from .._errors import PodspecError, Warn, suggestion, type_name
+from .._errors import PodspecError, Warn
 from .._layers.layers import is_empty, read_layers
 from .._layers.scalars import read_scalar
 from .._layers.settings import Settings, read_parts
@@ -16,6 +16,7 @@ from .._objects.manifests import read_manifests
 from .._objects.reference import Manifest
 from .._schema.shapes import fold, shape_of
 from .._text import parse_documents, resolved
+from .._wording import suggestion, type_name
 from .selector import SELECTOR_KEYS, Selector, read_selector
 
 _OWN_KEYS = ("settings", "parts", "strategy", "definition", "exclude", "optional", "owned")

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from .._errors import PodspecError, abridged, nearest, suggestion
-from .._k8s.api import Api, ApiError, NotServedError
+from .._errors import PodspecError
+from .._k8s.api import Api, NotServedError, tolerating
 from .._k8s.discovery import WORKLOAD_KINDS, ServedKind, served_kinds
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
-from .._schema.labels import selector_matches
+from .._schema.selectors import selector_matches
 from .._sources.registry import is_custom
+from .._wording import abridged, nearest, suggestion
 from .selector import EVERY_NAMESPACE, LabelSelector, is_among
 
 NAMESPACE, NODE = ServedKind("v1", "Namespace", (), False), ServedKind("v1", "Node", (), False)
@@ -88,20 +89,18 @@ class Inventory:
 
     def missing_namespace(self, name: str) -> str | None:
         """Says so if there is no such namespace. None if there is, or if that cannot be told."""
-        try:
-            if (
-                name in self._namespaces
-                if self._namespaces is not None
-                else self.api.get("v1", "Namespace", None, name)
-            ):
-                return None
-        except ApiError as error:
-            if error.status != 403:
-                raise
+        if self._may_exist(name):
             return None
         guess = nearest(name, self._namespaces or ())
         known = f"there are {abridged(self._namespaces)}" if self._namespaces else "create it first"
         return f"there is no namespace {name!r}; {f'did you mean {guess}?' if guess else known}"
+
+    def _may_exist(self, namespace: str) -> bool:
+        if self._namespaces is not None:
+            return namespace in self._namespaces
+        with tolerating(403):
+            return self.api.get("v1", "Namespace", None, namespace) is not None
+        return True
 
     @cached_property
     def _namespaces(self) -> dict[str, dict[str, str]] | None:
@@ -135,19 +134,17 @@ class Inventory:
         if namespace and (everywhere := self._lists.get((*key[:2], None, is_brief))) is not None:
             return [each for each in everywhere if each["metadata"]["namespace"] == namespace]
         if (*key, is_brief) not in self._lists:
-            try:
-                self._lists[(*key, is_brief)] = self.api.items(
-                    *key,
-                    _brief_pod if kind.kind == "Pod" and is_brief else None,
-                    only_metadata=is_brief and kind.kind != "Pod",
-                )
-            except NotServedError:
-                self._lists[(*key, is_brief)] = []
-            except ApiError as error:
-                if error.status != 403:
-                    raise
-                self._lists[(*key, is_brief)] = None
+            self._lists[(*key, is_brief)] = self._read(kind, namespace, is_brief)
         return self._lists[(*key, is_brief)]
+
+    def _read(self, kind: ServedKind, namespace: str | None, is_brief: bool) -> list[Manifest] | None:
+        keep = _brief_pod if is_brief and kind.kind == "Pod" else None  # A pod's node is not in its metadata.
+        with tolerating(403):
+            try:
+                return self.api.items(kind.api_version, kind.kind, namespace, keep, only_metadata=is_brief and not keep)
+            except NotServedError:
+                return []
+        return None
 
 
 def is_custom_kind(kind: ServedKind) -> bool:

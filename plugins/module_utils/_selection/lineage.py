@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._k8s.api import ApiError
+from .._k8s.api import tolerating
 from .._k8s.discovery import WORKLOAD_KINDS, ServedKind
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
+from .._objects.status import is_finished
 from .inventory import Inventory, Scope
 
 _DEEPEST = 8
+_NEEDED_WHOLE = ("Deployment", "StatefulSet", "DaemonSet", "CronJob")
 
 
 class Lineage:
@@ -23,7 +25,7 @@ class Lineage:
     def pods(self) -> list[Manifest] | None:
         """Those that have not finished, in brief. None if no namespace lets them be listed."""
         found, forbidden = self._inventory.listing(WORKLOAD_KINDS["Pod"], self._scope, is_brief=True)
-        unfinished = [pod for pod in found if pod["status"].get("phase") not in ("Succeeded", "Failed")]
+        unfinished = [pod for pod in found if not is_finished(pod)]
         return None if forbidden and not found else unfinished
 
     def owners(self, manifest: Manifest) -> list[Manifest]:
@@ -43,38 +45,25 @@ class Lineage:
         index = self._by_uid[api_version, kind]
         if index is not None:
             return index.get(reference["uid"])
-        try:
+        with tolerating(403, 404):
             return self._inventory.api.get(api_version, kind, namespace, reference["name"])
-        except ApiError as error:
-            if error.status not in (403, 404):
-                raise
         metadata = {"name": reference["name"], "namespace": namespace, "uid": reference["uid"]}
         return {"apiVersion": api_version, "kind": kind, "metadata": metadata, "unread": True}
 
     def _index(self, api_version: str, kind: str) -> dict[str, Manifest] | None:
-        try:
-            served = ServedKind(api_version, kind, (), self._inventory.api.resource(api_version, kind).namespaced)
-        except ApiError as error:
-            if error.status not in (403, 404):
-                raise
-            # A reference keeps the version in which it was made, which may no longer be served.
-            same = (
-                each
-                for each in self._inventory.served
-                if (each.group, each.kind) == (api_version.rpartition("/")[0], kind)
-            )
-            if (current := next(same, None)) is None:
-                return None
-            served = current
+        if (served := self._served(api_version, kind)) is None:
+            return None
         # Of what only stands between a workload and its pods, the metadata will do.
-        is_brief = served.group in ("", "apps", "batch") and kind not in (
-            "Deployment",
-            "StatefulSet",
-            "DaemonSet",
-            "CronJob",
-        )
+        is_brief = served.group in ("", "apps", "batch") and kind not in _NEEDED_WHOLE
         found, forbidden = self._inventory.listing(served, self._scope, is_brief)
         return None if forbidden else {each["metadata"]["uid"]: each for each in found}
+
+    def _served(self, api_version: str, kind: str) -> ServedKind | None:
+        with tolerating(403, 404):
+            return ServedKind(api_version, kind, (), self._inventory.api.resource(api_version, kind).namespaced)
+        # A reference keeps the version in which it was made, which may no longer be served.
+        group = api_version.rpartition("/")[0]
+        return next((each for each in self._inventory.served if (each.group, each.kind) == (group, kind)), None)
 
 
 def _owner_reference(manifest: Manifest) -> dict[str, Any] | None:

@@ -6,15 +6,15 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from .._errors import PodspecError, abridged, nearest
+from .._errors import PodspecError
 from .._objects.kinds import dig, is_workload, pod_template
 from .._objects.reference import Manifest
-from .._schema.labels import expression_holds, selector_matches
+from .._schema.selectors import requirements_of, selector_matches, term_matches
+from .._schema.shapes import NODE_TERMS
+from .._wording import abridged, nearest
 from .inventory import NODE, Inventory
 from .lineage import Lineage
 from .selector import LabelSelector
-
-_TERMS = ("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms")
 
 
 class OnNodes:
@@ -33,10 +33,10 @@ class OnNodes:
         if manifest["metadata"].get("uid") in self._uids:
             return True
         spec = dig(pod_template(manifest), "spec") if is_workload(manifest) and "spec" in manifest else None
-        wishes: list[Any] = [dig(spec, "nodeName"), dig(spec, "nodeSelector") or {}, dig(spec, *_TERMS) or [{}]]
+        wishes: list[Any] = [dig(spec, "nodeName"), dig(spec, "nodeSelector") or {}, dig(spec, *NODE_TERMS) or []]
         key = json.dumps(wishes, sort_keys=True)  # Most workloads wish the same.
         if key not in self._pinned:
-            self._pinned[key] = wishes != [None, {}, [{}]] and self._is_pinned(*wishes)
+            self._pinned[key] = any(wishes) and self._is_pinned(*wishes)
         return self._pinned[key]
 
     @property
@@ -54,35 +54,23 @@ class OnNodes:
             for name, labels in self._labels.items()
             if node_name in (None, name)
             and node_selector.items() <= labels.items()
-            and any(_term_allows(term, labels, name) for term in terms)
+            and (not terms or any(term_matches(term, labels, name) for term in terms))
         }
         if allowed:
             return allowed <= self._names
         # A pool at zero has no node to ask. Then the workload's own wishes must spell out the selector.
-        keys = {
-            *(self._selector.get("matchLabels") or ()),
-            *(each["key"] for each in self._selector.get("matchExpressions") or ()),
-        }
-        certain = ({**_certain_labels(term), **node_selector} for term in terms)
+        keys = {each["key"] for each in requirements_of(self._selector)}
+        certain = ({**_certain_labels(term), **node_selector} for term in terms or [{}])
         return all(keys <= labels.keys() and selector_matches(self._selector, labels) for labels in certain)
 
 
 def selector_text(selector: LabelSelector) -> str:
-    """One text for a selector, however it was written."""
-    pairs = [(key, "In", [value]) for key, value in (selector.get("matchLabels") or {}).items()]
-    pairs += [
-        (each["key"], each["operator"], sorted(each.get("values") or ()))
-        for each in selector.get("matchExpressions") or ()
-    ]
+    """One text for a selector, however it was written. The undo record holds it, so it must not change."""
+    pairs = [(each["key"], each["operator"], sorted(each.get("values") or ())) for each in requirements_of(selector)]
     return ",".join(
         f"{key}={values[0]}" if operator == "In" and len(values) == 1 else f"{key} {operator} ({','.join(values)})"
         for key, operator, values in sorted(pairs)
     )
-
-
-def _term_allows(term: Mapping[str, Any], labels: Mapping[str, str], name: str) -> bool:
-    fields = all(expression_holds(each, {"metadata.name": name}) for each in term.get("matchFields") or ())
-    return fields and all(expression_holds(each, labels) for each in term.get("matchExpressions") or ())
 
 
 def _certain_labels(term: Mapping[str, Any]) -> dict[str, str]:

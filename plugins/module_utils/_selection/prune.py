@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._errors import PodspecError, Warn, abridged
+from .._errors import PodspecError, Warn
 from .._k8s.api import at_once
 from .._k8s.discovery import ServedKind
 from .._objects.reference import Manifest, ObjectRef
 from .._record.annotation import read_record, record_text
 from .._record.owners import is_meant
 from .._record.record import Owner
+from .._wording import abridged
 from .inventory import Scope, is_custom_kind
 from .selection import Selection, Wanted
 from .selector import Selector
@@ -27,9 +28,9 @@ def has_settings_of(owner: str, manifest: Manifest) -> bool:
 def unselected(selection: Selection, wanted: Wanted, warn: Warn, kinds: str) -> list[Manifest]:
     """In the namespaces that are searched. `kinds` adds to the searched ones: `custom`, `every` or none."""
     inventory = selection.inventory
-    scopes = [search.scope for _component, search in selection.searches] + [Scope(wanted.namespaces)] * bool(
-        wanted.namespaces
-    )
+    scopes = [search.scope for _component, search in selection.searches]
+    if wanted.namespaces:
+        scopes.append(Scope(wanted.namespaces))
     scopes = list({repr(each): each for each in scopes}.values())
     usual = [*Selector().default_kinds, *(kind for _component, search in selection.searches for kind in search.kinds)]
     usual = list({str(each): each for each in usual}.values())

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from .._errors import PodspecError, Warn, abridged
-from .._k8s.api import ApiError
+from .._errors import PodspecError, Warn
+from .._k8s.api import tolerating
 from .._k8s.discovery import ServedKind
 from .._objects.kinds import is_workload
 from .._objects.reference import Manifest, ObjectRef
+from .._objects.status import is_terminating
 from .._sources.context import Context
 from .._sources.registry import is_custom
+from .._wording import abridged
 from .components import Component
 from .following import Following
 from .inventory import Inventory, Scope
@@ -21,7 +23,7 @@ from .selector import EVERY_NAMESPACE, Selector, kind_of
 from .uncovered import Uncovered, why_uncovered
 
 
-class Cluster(NamedTuple):
+class SharedState(NamedTuple):
     """What the searches of one run share."""
 
     inventory: Inventory
@@ -38,12 +40,12 @@ class Found(NamedTuple):
 
 
 class Search:
-    def __init__(self, cluster: Cluster, component: Component, scope: Scope) -> None:
-        self._cluster, self._component, self._selector, self.scope = cluster, component, component.selector, scope
-        self._inventory = cluster.inventory
+    def __init__(self, shared: SharedState, component: Component, scope: Scope) -> None:
+        self._shared, self._component, self._selector, self.scope = shared, component, component.selector, scope
+        self._inventory = shared.inventory
         self._lineage = Lineage(self._inventory, scope)
         self._on_nodes: dict[str, OnNodes] = {}
-        self._following = Following(component.owned, cluster.context, cluster.warn, self._owners_of_excluded)
+        self._following = Following(component.owned, shared.context, shared.warn, self._owners_of_excluded)
         self._excluded_by: set[int] = set()
         self.kinds = [self._inventory.kind(text) for text in self._selector.kinds] or self._selector.default_kinds
         self.has_matched = False
@@ -62,7 +64,7 @@ class Search:
             found += self._resources_moved_already()
         for index, each in enumerate(self._component.exclude):
             if each.name and index not in self._excluded_by and not any(map(each.matches, self._all_candidates())):
-                self._cluster.warn(
+                self._shared.warn(
                     f"{self._component.label}: exclude names {each.name!r}, and there is none of that name"
                 )
         return list({ObjectRef.of(each.manifest): each for each in found}.values())
@@ -81,21 +83,8 @@ class Search:
         return [name for name in named if name not in used]
 
     def is_excluded(self, manifest: Manifest) -> bool:
-        for index, each in enumerate(self._component.exclude):
-            scope = Scope(each.namespaces or [EVERY_NAMESPACE, *self.scope.namespaces], each.namespace_selector)
-            kind = kind_of(manifest)
-            if (
-                each.matches(manifest)
-                and (
-                    not each.kinds
-                    or any(
-                        (one.group, one.kind) == (kind.group, kind.kind)
-                        for one in map(self._inventory.kind, each.kinds)
-                    )
-                )
-                and self._inventory.covers(scope, manifest["metadata"].get("namespace"))
-                and self._is_on_nodes(each, manifest)
-            ):
+        for index, exclusion in enumerate(self._component.exclude):
+            if self._excludes(exclusion, manifest):
                 self._excluded_by.add(index)
                 return True
         return False
@@ -107,12 +96,12 @@ class Search:
             return
         pods = self._lineage.pods()
         if pods is None and selector.is_all:
-            self._cluster.warn(
+            self._shared.warn(
                 f"It is forbidden to list pods in {self.scope}, so pods with no workload were not looked for"
             )
-        for pod in (
-            each for each in pods or () if selector.matches(each) and not each["metadata"].get("deletionTimestamp")
-        ):
+        for pod in pods or ():
+            if not selector.matches(pod) or is_terminating(pod):
+                continue
             chain = [pod, *self._lineage.owners(pod)]
             if selector.on_nodes and not self._nodes(selector).holds(pod):
                 continue
@@ -125,17 +114,27 @@ class Search:
                     pod["metadata"]["namespace"], pod["metadata"]["name"], pod["spec"].get("nodeName"), reason
                 )
 
+    def _excludes(self, exclusion: Selector, manifest: Manifest) -> bool:
+        scope = Scope(exclusion.namespaces or [EVERY_NAMESPACE, *self.scope.namespaces], exclusion.namespace_selector)
+        kinds = (str(self._inventory.kind(text)) for text in exclusion.kinds)
+        return (
+            exclusion.matches(manifest)
+            and (not exclusion.kinds or str(kind_of(manifest)) in kinds)
+            and self._inventory.covers(scope, manifest["metadata"].get("namespace"))
+            and self._is_on_nodes(exclusion, manifest)
+        )
+
     def _candidates(self) -> list[Manifest]:
         """All of the right kinds and namespaces; for a name, only those that have it."""
         name = self._selector.name
         if not name:
             return self._all_candidates()
         key = repr((self.kinds, self.scope))
-        if key not in self._cluster.indexes:
-            index = self._cluster.indexes[key] = {}
+        if key not in self._shared.indexes:
+            index = self._shared.indexes[key] = {}
             for each in self._all_candidates():
                 index.setdefault(each["metadata"]["name"], []).append(each)
-        return [*self._cluster.indexes[key].get(name, ()), *self._got_by_name(name)]
+        return [*self._shared.indexes[key].get(name, ()), *self._got_by_name(name)]
 
     def _all_candidates(self) -> list[Manifest]:
         found = {}
@@ -145,7 +144,7 @@ class Search:
             if forbidden and (not self._selector.name or forbidden == [EVERY_NAMESPACE]):
                 self._report_forbidden(kind, forbidden)
         kinds = {(each.group, each.kind) for each in self.kinds}
-        for ref, each in self._cluster.defined.items():
+        for ref, each in self._shared.defined.items():
             if ref[:2] in kinds and self._inventory.covers(self.scope, ref.namespace):
                 found[ref] = each
         return list(found.values())
@@ -153,27 +152,24 @@ class Search:
     def _got_by_name(self, name: str) -> Iterator[Manifest]:
         """Credentials may cover one object by name and still not allow a list."""
         for kind in self.kinds:
-            for namespace in (
-                each for each in self._inventory.listing(kind, self.scope).forbidden if each != EVERY_NAMESPACE
-            ):
-                try:
+            forbidden = self._inventory.listing(kind, self.scope).forbidden
+            for namespace in (each for each in forbidden if each != EVERY_NAMESPACE):
+                with tolerating(403):
                     yield from filter(None, [self._inventory.api.get(kind.api_version, kind.kind, namespace, name)])
-                except ApiError as error:
-                    if error.status != 403:
-                        raise
-                    self._report_forbidden(kind, [namespace])
+                    continue
+                self._report_forbidden(kind, [namespace])
 
     def _report_forbidden(self, kind: ServedKind, namespaces: list[str]) -> None:
         place = "across the cluster" if namespaces == [EVERY_NAMESPACE] else f"in namespace {abridged(namespaces, 100)}"
         if self._selector.kinds and not self.scope.is_wide:
             raise PodspecError(f"it is forbidden to list {kind.kind}s {place}; grant get and list")
-        self._cluster.warn(f"Skipping {kind.kind}s: it is forbidden to list them {place}")
+        self._shared.warn(f"Skipping {kind.kind}s: it is forbidden to list them {place}")
 
     def _is_on_nodes(self, selector: Selector, manifest: Manifest) -> bool:
         if not selector.on_nodes or self._nodes(selector).holds(manifest):
             return True
         # What has been moved stays selected, so that a second run changes nothing and an undo finds it.
-        return selector is self._selector and selector_text(selector.on_nodes) in self._cluster.moved_from(manifest)
+        return selector is self._selector and selector_text(selector.on_nodes) in self._shared.moved_from(manifest)
 
     def _nodes(self, selector: Selector) -> OnNodes:
         key = selector_text(selector.on_nodes or {})
@@ -200,7 +196,7 @@ class Search:
         text = selector_text(self._selector.on_nodes or {})
         for each in (*self._all_candidates(), *(self._lineage.pods() or ())):
             for owner in filter(is_custom, self._lineage.owners(each)):
-                if text in self._cluster.moved_from(owner) and not self.is_excluded(owner):
+                if text in self._shared.moved_from(owner) and not self.is_excluded(owner):
                     self.has_matched = True
                     yield Found(owner, is_followed=True)
 

@@ -18,7 +18,7 @@ from .._sources.registry import is_custom, source_of
 from .components import Component
 from .inventory import Inventory, Scope, UnknownKindError
 from .nodes import selector_text
-from .search import Cluster, Search
+from .search import Search, SharedState
 from .selector import EVERY_NAMESPACE, kind_of
 from .uncovered import Uncovered
 
@@ -77,13 +77,14 @@ class Selection:
         ]
         defined = {ref: pick.definition for ref, pick in self.picks.items() if pick.definition}
         self.context = Context(api, list(defined.values()))
-        self._cluster = Cluster(self.inventory, self.context, warn, defined, self._moved_from, {})
+        self._shared = SharedState(self.inventory, self.context, warn, defined, self._moved_from, {})
         self._check_namespaces({ref.namespace: "the definition" for ref in defined if not self.live[ref]})
         for index, component in enumerate(wanted.components):
             try:
-                self._search(index, component) if component.definition is None else self._set(
-                    index, component, own[index]
-                )
+                if component.definition is None:
+                    self._search(index, component)
+                else:
+                    self._set(index, component, own[index])
             except UnknownKindError as error:
                 self._unmatched(component, str(error))
             except ApiError:
@@ -110,7 +111,7 @@ class Selection:
         return sorted({pod[:2]: pod for pod in found}.values(), key=lambda pod: pod[:2])
 
     def _search(self, index: int, component: Component) -> None:
-        search = Search(self._cluster, component, self.scope_of(component))
+        search = Search(self._shared, component, self.scope_of(component))
         self.searches.append((component, search))
         found = search.run()
         for manifest, is_followed in found:
@@ -118,7 +119,8 @@ class Selection:
             self.live.setdefault(ref, manifest)
             pick = self.picks.setdefault(ref, Pick(ref, manifest["apiVersion"], [], []))
             pick.components.append(index)
-            pick.followed.extend([index] * is_followed)
+            if is_followed:
+                pick.followed.append(index)
         if component.settings.parts and found and not any(is_custom(each.manifest) for each in found):
             raise PodspecError("parts are for custom resources, and it selects none; for a workload, use settings")
         if component.is_optional or self._check_namespaces(dict.fromkeys(search.empty_namespaces(), component.label)):
@@ -130,7 +132,7 @@ class Selection:
         """Gives a component's settings to its own definitions."""
         kinds = component.selector.kinds
         search = Search(
-            self._cluster,
+            self._shared,
             component._replace(selector=component.selector._replace(kinds=())),
             Scope([pick.ref.namespace or "" for pick in picks]),
         )

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from .._errors import Warn, abridged, nearest
+from .._errors import Warn
 from .._k8s.discovery import WORKLOAD_KINDS, ServedKind
 from .._layers.reader import Reader
 from .._layers.scalars import as_text, read_scalar
 from .._layers.where import Where
 from .._objects.kinds import dig, is_workload, pod_template
 from .._objects.reference import Manifest
-from .._schema.labels import selector_matches
+from .._schema.selectors import selector_matches
 from .._schema.shapes import shape_of
+from .._wording import abridged, nearest
 from .label_selector import read_label_selector
 
 SELECTOR_KEYS = ("kind", "namespace", "namespace_selector", "name", "label_selector", "all", "on_nodes")
@@ -47,10 +48,12 @@ class Selector(NamedTuple):
 
     def no_match(self, kinds: Sequence[ServedKind], place: str, candidates: Sequence[Manifest] | None) -> str:
         """With the candidates, it says what might have been meant."""
-        wishes = [f"is named {self.name!r}"] * bool(self.name) + ["has labels that match label_selector"] * bool(
-            self.labels
-        )
-        wishes += ["runs on or is pinned to a node that on_nodes selects"] * bool(self.on_nodes)
+        keys = {
+            f"is named {self.name!r}": self.name,
+            "has labels that match label_selector": self.labels,
+            "runs on or is pinned to a node that on_nodes selects": self.on_nodes,
+        }
+        wishes = [text for text, value in keys.items() if value]
         named = " or ".join(each.kind for each in kinds if self.kinds or each.kind != "DeploymentConfig")
         problem = f"no {named} in {place} {' and '.join(wishes) or 'was found'}"
         return problem if candidates is None else f"{problem}; {self._hint(candidates)}"

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._errors import Warn, abridged
+from .._errors import Warn
 from .._objects.kinds import display_name
 from .._objects.reference import Manifest
+from .._wording import abridged
 from .context import Context
 from .registry import source_of
 from .source import PodSource

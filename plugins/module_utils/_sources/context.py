@@ -6,7 +6,7 @@ from base64 import b64decode
 from collections.abc import Sequence
 from typing import Any
 
-from .._k8s.api import Api, ApiError
+from .._k8s.api import Api, tolerating
 from .._k8s.schemas import Schemas
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
@@ -38,27 +38,22 @@ class Context:
         """None where the cluster is out of reach, or these credentials may not list."""
         key = api_version, kind, namespace
         if self.api and key not in self._lists:
-            try:
-                self._lists[key] = self.api.items(*key)
-            except ApiError as error:
-                if error.status not in (403, 404):
-                    raise
-                self._lists[key] = None
+            found = None
+            with tolerating(403, 404):
+                found = self.api.items(*key)
+            self._lists[key] = found
         return self._lists.get(key)
 
     def has_external_database(self, resource: Manifest, secret: str | None) -> bool:
         """As Ansible's operators decide it: a Secret that they did not make themselves points to one."""
         name, namespace = (dig(resource, "metadata", key) for key in ("name", "namespace"))
-        try:
+        with tolerating(403):
             found = self._secret(namespace, secret or f"{name}-postgres-configuration")
-        except ApiError as error:
-            if error.status != 403:
-                raise
-            running = (each["metadata"]["name"] for each in self.items("apps/v1", "StatefulSet", namespace))
-            return not any(each.startswith(f"{name}-postgres-") for each in running)
-        if found is None:
-            return bool(secret)
-        return (dig(found, "stringData", "type") or _decoded(dig(found, "data", "type"))) != "managed"
+            if found is None:
+                return bool(secret)
+            return (dig(found, "stringData", "type") or _decoded(dig(found, "data", "type"))) != "managed"
+        running = (each["metadata"]["name"] for each in self.items("apps/v1", "StatefulSet", namespace))
+        return not any(each.startswith(f"{name}-postgres-") for each in running)
 
     def _secret(self, namespace: str | None, name: str) -> Manifest | None:
         for each in self._manifests:

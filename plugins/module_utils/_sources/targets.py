@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .._errors import PodspecError, Warn, abridged
+from .._errors import PodspecError, Warn
 from .._layers.layers import Layer
 from .._layers.settings import Settings
 from .._layers.where import Where
@@ -14,8 +14,9 @@ from .._objects.kinds import KINDS, dig, display_name, is_workload
 from .._objects.manifests import read_manifests
 from .._objects.reference import Manifest
 from .._record.record import SPELLING
-from .._schema.changes import Path, changes_between, path_text
+from .._schema.changes import changes_between, overlap, path_text
 from .._schema.shapes import TEMPLATE
+from .._wording import abridged
 from .bundle import sources_of, warn_of_unknown
 from .context import Context, is_crd
 from .registry import is_custom
@@ -121,9 +122,5 @@ def _explained(document: dict[str, Any], layers: Sequence[Layer], warn: Warn) ->
                 "path": path_text(change.path[1:] if _is_bare_spec(document) else (*prefix, *change.path)),
                 "value": change.after,
                 "former": change.before,
-                "layer": [name for name, paths in steps if any(_overlap(change.path, path) for path in paths)][-1],
+                "layer": [name for name, paths in steps if any(overlap(change.path, path) for path in paths)][-1],
             }
-
-
-def _overlap(first: Path, second: Path) -> bool:
-    return all(a == b for a, b in zip(first, second))

@@ -6,25 +6,20 @@ import os
 import re
 from typing import Any
 
-from .._errors import Warn, suggestion, type_name
+from .._errors import Warn
 from .._layers.layers import is_empty
+from .._layers.nodes import TAINT_KEYS, read_node
 from .._layers.reader import NOTHING, Reader
 from .._layers.where import Where
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
-from .._schema.shapes import POD_SPEC, shape_of
+from .._schema.shapes import shape_of
+from .._wording import type_name
 from .client import Kube
 
-_SHAPES = {
-    "name": shape_of("label"),
-    "labels": POD_SPEC.fields["nodeSelector"],
-    "taints": POD_SPEC.fields["tolerations"],  # A taint is written as the toleration for it is.
-    "cpu": shape_of("quantity"),
-    "memory": shape_of("quantity"),
-}
+_SHAPES = {"name": shape_of("label"), "cpu": shape_of("quantity"), "memory": shape_of("quantity")}
 _ROOM = {"cpu": "8", "memory": "32Gi", "ephemeral-storage": "100Gi", "pods": "110"}
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
-_TAINT_KEYS = ("key", "value", "effect")
 # Tells the list's nodes from those that a scenario creates itself.
 _LISTED = "podspec.core/test-cluster"
 
@@ -78,23 +73,14 @@ def _write(kube: Kube, old: Manifest | None, new: Manifest) -> None:
 
 
 def _essence(manifest: Manifest) -> list[Any]:
-    taints = [[taint.get(key) for key in _TAINT_KEYS] for taint in dig(manifest, "spec", "taints") or ()]
+    taints = [[taint.get(key) for key in TAINT_KEYS] for taint in dig(manifest, "spec", "taints") or ()]
     return [manifest["metadata"].get("labels"), taints, [dig(manifest, "status", "allocatable", key) for key in _ROOM]]
 
 
 def _read_node(reader: Reader, entry: Any, where: Where) -> Manifest:
-    if not isinstance(entry, dict):
-        raise where.error(f"expected a mapping such as {{name: node-1, labels: {{pool: a}}}}; got {type_name(entry)}")
-    for key in entry:
-        if key not in _SHAPES:
-            raise where.error(f"unknown key {key!r}; {suggestion(str(key), _SHAPES)}")
-    given = {key: reader.read(_SHAPES[key], item, where.key(key)) for key, item in entry.items() if not is_empty(item)}
+    given = read_node(reader, entry, where, **_SHAPES)
     if not re.fullmatch(r"[a-z0-9]+((-+|\.)[a-z0-9]+)*", given.get("name", "")):
         raise where.key("name").error("give a name of lower-case letters, digits, '-' and '.', such as node-1")
-    taints = [{key: each[key] for key in _TAINT_KEYS if each.get(key)} for each in given.get("taints", ())]
-    if not all("key" in taint and "effect" in taint for taint in taints):
-        raise where.key("taints").error("a taint needs a key and an effect; write key=value:NoSchedule")
     machine = os.uname().machine
     labels = {"kubernetes.io/arch": _ARCHITECTURES.get(machine, machine), **given.get("labels", {})}
-    labels = {key: text for key, text in labels.items() if text is not None}
-    return node(given["name"], labels, taints, {key: given.get(key, usual) for key, usual in _ROOM.items()})
+    return node(given["name"], labels, given["taints"], {key: given.get(key, usual) for key, usual in _ROOM.items()})

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from .._converge.host import Host
 from .._converge.loop import converge
 from .._converge.pace import read_pace
-from .._converge.plan import Host
 from .plan import plan_workloads
 from .request import read_request
 

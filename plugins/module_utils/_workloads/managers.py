@@ -6,10 +6,11 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from .._errors import Warn, abridged
+from .._errors import Warn
 from .._objects.kinds import KINDS, display_name, is_workload
 from .._objects.reference import Manifest
 from .._schema.changes import Change, Path, path_text
+from .._wording import abridged
 
 _REVERTS = "puts its own values back and leaves our other settings, which can strand pods"
 _CONFLICTS = "fails with a field conflict unless it is forced"

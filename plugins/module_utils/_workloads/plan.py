@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from functools import partial
 
-from .._converge.checks import checked_edits
-from .._converge.edits import as_plan, plan_each, plan_edit
-from .._converge.plan import Plan, Run
-from .._errors import PodspecError, abridged
+from .._errors import PodspecError
 from .._layers.layers import Layer
 from .._layers.settings import Settings
 from .._merge.containers import containers_of
 from .._objects.kinds import is_workload, pod_template
 from .._objects.reference import Manifest, ObjectRef
+from .._planning.checks import checked_edits
+from .._planning.edits import as_plan
+from .._planning.owner_edit import plan_edits
+from .._planning.plan import Plan, Run
 from .._record.annotation import read_record
 from .._record.record import Owner
 from .._selection.components import Component
@@ -23,6 +23,7 @@ from .._selection.selection import Pick, Selection, Target, read_again
 from .._sources.bundle import warn_of_unknown
 from .._sources.context import Context
 from .._sources.registry import is_custom, source_of
+from .._wording import abridged
 from .managers import warn_of_managers
 from .request import Request
 
@@ -71,7 +72,7 @@ def _plan_again(run: Run, request: Request, only: set[ObjectRef]) -> Plan:
 
 
 def _plan(run: Run, request: Request, context: Context, targets: list[Target]) -> Plan:
-    edits = plan_each(partial(plan_edit, run, context, Owner(request.wanted.owner)), targets)
+    edits = plan_edits(run, context, Owner(request.wanted.owner), targets)
     # Emptied settings are an undo too, and an undo is never blocked.
     forward = [pair for pair in zip(targets, edits) if pair[0].definition or not (pair[0].settings or _NONE).is_empty]
     warn_of_managers(

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from .._converge.checks import Check, read_check
 from .._converge.pace import PACE_OPTIONS, Pace
 from .._errors import PodspecError, Warn
 from .._layers.layers import Layer, read_layers
 from .._layers.where import Where
+from .._placement.result import Check
+from .._planning.checks import read_check
 from .._record.owners import EVERY_OWNER
 from .._selection.components import read_components
 from .._selection.selection import Pick, Wanted

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._admission.conformance import nonconforming_pods
-from ansible_collections.podspec.core.plugins.module_utils._admission.placement import Placement
+from ansible_collections.podspec.core.plugins.module_utils._admission.placement import PolicyPlacement
 from ansible_collections.podspec.core.plugins.module_utils._admission.policy import compile_policy
 from ansible_collections.podspec.core.plugins.module_utils._admission.probe import wait_for_policy
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
@@ -49,7 +49,7 @@ def test_the_result_is_that_of_the_merge(api, kube, policy):
     cases = [values for _ in range(16) if any((values := random_values(rng)).values())]
     cases.append({"nodeSelector": {}, "tolerations": [{"operator": "Exists"}]})
     placements = [
-        Placement([policy.name], {"matchLabels": {"case": str(number)}}, *case.values())
+        PolicyPlacement([policy.name], {"matchLabels": {"case": str(number)}}, *case.values())
         for number, case in enumerate(cases)
     ]
     created = [

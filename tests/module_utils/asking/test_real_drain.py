@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from tests.support.asking import asked
-from tests.support.placement import apart, node, pod, sized, thing, workload
+from tests.support.asking import asked, codes
+from tests.support.placement import apart, findings, node, pod, sized, thing, workload
 from tools import objects
 from tools.binaries import program
 from tools.control_plane import control_plane
@@ -20,7 +20,7 @@ SEEDS = range(6)
 def plane(programs):
     with control_plane() as plane:
         plane.start_scheduler()
-        plane.start_controllers("disruption")
+        plane.start_controllers("disruption", "resourcequota")
         with Kubelet(plane.kube).running(0.3):
             yield plane
 
@@ -83,3 +83,40 @@ def test_the_check_passes_if_and_only_if_the_drain_ends_well(plane, seed):
     else:
         assert not found
     assert bool(result.get("failed")) == bool(found)
+
+
+@pytest.mark.parametrize(("most", "coming_back", "found"), [(3, 3, []), (2, 2, ["too_few"]), (0, 0, ["unschedulable"])])
+def test_a_quota_that_has_shrunk_keeps_evicted_pods_from_coming_back(plane, most, coming_back, found):
+    kube, name = plane.kube, f"quota-{most}"
+    old = kube.create(node(f"{name}-old", {"case": name}))
+    kube.create(objects.namespace(name))
+    kube.create(workload("Deployment", 3, None, "web", name, containers=sized("1"), nodeSelector={"case": name}))
+    eventually(lambda: sum(map(is_ready, kube.items("v1", "Pod", name))) == 3, "the pods")
+    kube.create(node(f"{name}-new", {"case": name}))
+    quota = kube.create(thing("ResourceQuota", "team", name, spec={"hard": {"requests.cpu": str(most)}}))
+    eventually(lambda: kube.get(quota)["status"].get("used") == {"requests.cpu": "3"}, "the quota")
+
+    result = asked(plane.kubeconfig, without_nodes=f"{name}-old", fail_on="strict")
+    [row] = result["workloads"]
+    assert (codes(result), row["replicas_fit"], bool(result.get("failed"))) == (
+        {"web": found},
+        coming_back,
+        bool(found),
+    )
+    assert all("quota team has 0 of its" in message for message in findings(row).values())
+
+    kube.patch(old, {"spec": {"unschedulable": True}})
+    for each in kube.items("v1", "Pod", name):
+        kube.delete(each)
+
+    def has_settled():
+        [replica_set] = kube.items("apps/v1", "ReplicaSet", name)
+        # A controller that has been refused waits ever longer, unless its object changes.
+        kube.patch(replica_set, {"metadata": {"labels": {"nudged": replica_set["metadata"]["resourceVersion"]}}})
+        is_refused = any(each["type"] == "ReplicaFailure" for each in replica_set["status"].get("conditions", ()))
+        return len(kube.items("v1", "Pod", name)) == coming_back and is_refused == bool(found)
+
+    eventually(has_settled, "the successors", 60)
+    if found:
+        [row] = eventually(lambda: asked(plane.kubeconfig, pending=True, namespace=name)["workloads"], "the refusal")
+        assert "Quota team" in findings(row)["not_created"]

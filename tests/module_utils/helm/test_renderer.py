@@ -12,7 +12,7 @@ from ansible_collections.podspec.core.plugins.module_utils._errors import Podspe
 from ansible_collections.podspec.core.plugins.module_utils._helm import programs as helm_programs
 from ansible_collections.podspec.core.plugins.module_utils._helm.release import read_release
 from ansible_collections.podspec.core.plugins.module_utils._helm.renderer import marks_in, render
-from ansible_collections.podspec.core.plugins.module_utils._helm.settings import Settings
+from ansible_collections.podspec.core.plugins.module_utils._helm.settings import ReleaseSettings
 from ansible_collections.podspec.core.plugins.module_utils._helm.workspace import Workspace
 from tests.support import crds
 from tests.support.charts import Shop, helm_path, pod_spec, revisions, variables, write_chart, write_files
@@ -28,7 +28,7 @@ def text_of(kind, name, namespace=None, **options):
 
 
 def rendered(text, defaults=None, components=None):
-    return render(text, Settings.read(defaults, components, pytest.fail), "shop", pytest.fail)
+    return render(text, ReleaseSettings.read(defaults, components, pytest.fail), "shop", pytest.fail)
 
 
 def test_documents_that_do_not_change_pass_byte_for_byte():
@@ -36,7 +36,9 @@ def test_documents_that_do_not_change_pass_byte_for_byte():
     before += "---\n# only a comment\n---\napiVersion: batch.volcano.sh/v1\nkind: Job\n"
     before += f"---\n{text_of('DaemonSet', 'placed', nodeSelector=SELECTOR)}---\n# Source: web.yaml\n"
     after = "---   \nkind: Service"
-    result = render(before + text_of("Deployment", "web") + after, Settings.read(POOL, None, print), "shop", print)
+    result = render(
+        before + text_of("Deployment", "web") + after, ReleaseSettings.read(POOL, None, print), "shop", print
+    )
     assert result.text.startswith(f"{before}# podspec.core settings: ")
     assert result.text.endswith(f"\n{after}")
     assert [(row.ref.name, row.fields) for row in result.rows] == [("placed", []), ("web", ["nodeSelector"])]
@@ -101,7 +103,7 @@ def test_defaults_reach_every_workload_and_components_stack_on_theirs():
 )
 def test_what_a_component_selects(component, moved):
     text = "---\n".join([text_of("Deployment", "a"), text_of("StatefulSet", "b", "blog"), text_of("DaemonSet", "c")])
-    settings = Settings.read(None, [{**component, "settings": POOL}], pytest.fail)
+    settings = ReleaseSettings.read(None, [{**component, "settings": POOL}], pytest.fail)
     rows = render(text, settings._replace(namespaces={"blog": {"team": "blog"}}), "shop", pytest.fail).rows
     assert [row.ref.name for row in rows if row.action == "changed"] == moved.split()
 
@@ -223,7 +225,7 @@ def test_custom_resources_get_the_defaults_by_the_clusters_schemas(shop, operato
 
 def test_a_custom_resource_with_no_schema_is_named_unless_the_chart_has_it():
     manifests, warnings = [crds.resource("Shop"), workload("Deployment", "web", "shop")], []
-    settings = Settings.read(POOL, None, pytest.fail)
+    settings = ReleaseSettings.read(POOL, None, pytest.fail)
     render(yaml.safe_dump_all(manifests), settings, "shop", warnings.append)
     assert ["Shop shop/demo" in each for each in warnings] == [True]
     result = render(yaml.safe_dump_all([crds.crd("Shop"), *manifests]), settings, "shop", pytest.fail)
@@ -279,7 +281,7 @@ def test_the_users_renderer_and_plugins_keep_working(shop, kube, namespace):
 
 @pytest.mark.parametrize("text", [b"kind: Job\n\t{", b"\xff", b"kind: Job\nspec: {}"])
 def test_a_failed_renderer_gives_no_output_and_leaves_nothing(programs, tmp_path, text):
-    workspace = Shop(3, tmp_path, "shop").workspace(Settings.read(POOL, None, pytest.fail))
+    workspace = Shop(3, tmp_path, "shop").workspace(ReleaseSettings.read(POOL, None, pytest.fail))
     assert {stat.S_IMODE(each.stat().st_mode) for each in (workspace.path, *workspace.path.glob("*.json"))} == {
         0o700,
         0o600,

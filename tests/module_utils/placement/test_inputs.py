@@ -41,6 +41,11 @@ def test_a_snapshot_is_read_however_it_was_saved(tmp_path, text, encoding):
     assert nodes_from(tmp_path / "snapshot") == ["b"]
 
 
+def test_a_comment_in_a_legacy_encoding_does_no_harm(tmp_path):
+    (tmp_path / "snapshot").write_bytes(f"# Zürich\n{yaml.safe_dump_all(NODES + PODS)}".encode("cp1252"))
+    assert nodes_from(tmp_path / "snapshot") == ["b"]
+
+
 def test_an_object_that_is_listed_twice_counts_once(predict):
     assert predict(2 * (NODES + PODS), workload(replicas=9, containers=sized("1")))["replicas_fit"] == 5
 
@@ -58,12 +63,11 @@ def test_a_snapshot_without_pods_is_pointed_out(predict, warned):
         (json.dumps(PODS).encode(), "holds no nodes"),
         (json.dumps(LIST).encode()[:-20], "may be cut short"),
         (b"NAME STATUS\na Ready\n", "other than Kubernetes objects"),
-        (b"kind: \xe9\xe9", "not UTF-8"),
         (json.dumps([*NODES, thing("Pod", "odd")]).encode(), r"Pod odd .* \(it has no spec\)"),
         (json.dumps([node("a", cpu="lots"), *PODS]).encode(), "Node a .*'lots' is not a quantity"),
         (json.dumps([node("a", {"cores": 8}), *PODS]).encode(), "Node a .*value is not text"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_a_bad_snapshot_says_why_and_how_to_make_one(tmp_path, content, fault):
     if content is not None:

@@ -23,16 +23,19 @@ def test_check_mode_says_would_in_the_table_and_keeps_the_rows_words():
     assert (result["changed"], result["workloads"][0]["action"]) == (True, "changed")
 
 
-def test_a_failure_has_a_line_for_each_object_and_the_rows_hold_the_rest():
-    rows = [row(f"app-{number}", {}).failed("it is\nfrozen") for number in range(25)]
+def test_a_failure_has_a_line_for_each_problem_and_the_rows_hold_the_rest():
+    rows = [row(f"app-{number}", {}).failed(f"it is\nfrozen by {max(number, 1)}") for number in range(26)]
     result = Report([*rows, row("fine", {})]).result()
     lines = result["msg"].splitlines()
-    assert lines[:2] == ["Deployment shop/app-0: it is frozen", "Deployment shop/app-1: it is frozen"]
+    assert lines[:2] == [
+        "Deployment shop/app-0, Deployment shop/app-1: it is frozen by 1",
+        "Deployment shop/app-2: it is frozen by 2",
+    ]
     assert lines[20:] == [
-        "5 more objects failed; their rows say why.",
+        "The rows have 5 more problems.",
         "These were written: Deployment shop/fine. Run again to finish the rest.",
     ]
-    assert result["workloads"][24]["msg"] == "it is frozen"
+    assert result["workloads"][25]["msg"] == "it is frozen by 25"
 
 
 def test_a_diff_shows_a_preferred_term_once():

@@ -97,3 +97,11 @@ def test_explain_gives_the_resources_own_paths():
 def test_mistakes_are_named(target, options, message):
     with pytest.raises(PodspecError, match=message):
         merge(target, MOVE, **options)
+
+
+def test_a_group_under_k8s_io_may_be_an_operators():
+    spark = {**resource("Rollout", template={"spec": pod()}), "apiVersion": "sparkoperator.k8s.io/v1", "kind": "App"}
+    route = {"apiVersion": "gateway.networking.k8s.io/v1", "kind": "HTTPRoute", "metadata": {"name": "a"}, "spec": {}}
+    warnings = []
+    moved, same = merge([spark, route], MOVE, warnings=warnings)
+    assert (moved["spec"]["template"]["spec"]["nodeSelector"], same, warnings) == (POOL, route, [])

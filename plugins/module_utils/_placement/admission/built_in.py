@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..._errors import nearest
 from ..._objects.kinds import dig
 from ..._schema.quantity import format_quantity
+from ..._wording import nearest
 from ..amounts import containers_total, is_extended
 from ..cluster import Cluster
 from ..model import RefusedError, Unknown

@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from ..._errors import PodspecError, abridged
+from ..._errors import PodspecError
 from ..._k8s.api import Api, ApiError, at_once
 from ..._objects.kinds import dig
+from ..._wording import abridged
 from ..amounts import resources_of
 from ..cluster import Cluster
 from ..model import RefusedError, Unknown

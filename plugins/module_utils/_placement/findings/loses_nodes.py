@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..._wording import counted
 from ..pool_labels import by_pool
 from ..rollouts.simulation import running_pods
-from ..wording import counted
 from .move import Move
 
 

@@ -16,6 +16,7 @@ class Move(NamedTuple):
     fit_together: int | None
     # Every workload that was given, itself too.
     run: list[Prediction]
+    deletes_stuck_pods: bool = False
 
     @property
     def fit_alone(self) -> int:

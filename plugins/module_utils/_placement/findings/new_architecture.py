@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from ..._errors import abridged
 from ..._objects.kinds import dig
+from ..._wording import abridged
 from ..model import ARCHITECTURE, NewPod, Node
 from ..new_pods import pod_before_admission
 from ..prediction import Prediction

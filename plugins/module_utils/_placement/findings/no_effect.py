@@ -5,19 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..._errors import nearest
 from ..._objects.kinds import dig
-from ..._schema.labels import selector_matches
+from ..._schema.selectors import holds, requirement_text, requirements_of, selector_matches, term_matches
+from ..._schema.shapes import PREFERRED
+from ..._wording import nearest, sentences
 from ..model import NewPod, Taint, pod_affinity_terms
 from ..prediction import Prediction
-from ..rules.inter_pod_affinity import InterPodAffinity, requirements_of
-from ..rules.node_affinity import holds, missing_label, spelled, term_matches, unmet
+from ..rules.inter_pod_affinity import InterPodAffinity
+from ..rules.node_affinity import missing_label, unmet
 from ..rules.taint_toleration import tolerates
 from ..scheduler import filter_by_node
-from ..wording import sentences
 from .move import Move
 
-_PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
 # Taints that come and go, or are on nodes that a managed cluster does not show.
 _USUAL_TAINTS = (
     *("node.kubernetes.io/", "node-role.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "CriticalAddonsOnly"),
@@ -36,7 +35,7 @@ def no_effect(move: Move) -> Iterator[str]:
 
 def _node_preferences(prediction: Prediction, pod: NewPod) -> Iterator[str]:
     nodes, pools = prediction.cluster.nodes.values(), prediction.pools
-    for entry in dig(pod.spec, "affinity", "nodeAffinity", _PREFERRED) or ():
+    for entry in dig(pod.spec, "affinity", "nodeAffinity", PREFERRED) or ():
         term = entry["preference"]
         wishes = term.get("matchExpressions") or []
         if any(term_matches(term, each.labels, each.name) for each in filter_by_node(pod, prediction.cluster).feasible):
@@ -48,20 +47,18 @@ def _node_preferences(prediction: Prediction, pod: NewPod) -> Iterator[str]:
         if missed:
             fault = next(pools.respellings(missed), None) or unmet(missed, labels)
         else:
-            fault = f"no node that the pod may use has {','.join(map(spelled, wishes)) or 'what it asks for'}"
+            fault = f"no node that the pod may use has {','.join(map(requirement_text, wishes)) or 'what it asks for'}"
         yield f"A preferred node affinity has no effect: {fault}"
 
 
 def _tolerations(prediction: Prediction, _pod: NewPod) -> Iterator[str]:
     """Those of the template only: what admission adds is not the user's to mend."""
     cluster = prediction.cluster
-    if "taints" not in cluster.memo:
-        cluster.memo["taints"] = {each for node in cluster.nodes.values() for each in (*node.taints, *node.soft_taints)}
     for toleration in prediction.workload.template["spec"].get("tolerations", ()):
         key = toleration.get("key")
-        if not key or key.startswith(_USUAL_TAINTS) or any(tolerates([toleration], t) for t in cluster.memo["taints"]):
+        if not key or key.startswith(_USUAL_TAINTS) or any(tolerates([toleration], t) for t in cluster.taints):
             continue
-        taints = {*cluster.memo["taints"], *(taint for pool in prediction.pools.all for taint in pool.taints)}
+        taints = {*cluster.taints, *(taint for pool in prediction.pools.all for taint in pool.taints)}
         is_hidden = any(not pool.is_described for pool in prediction.growing.values())
         if not (is_hidden or any(tolerates([toleration], taint) for taint in taints)):
             text = str(Taint(key, toleration.get("value", ""), toleration.get("effect", ""))).rstrip(":")
@@ -94,13 +91,13 @@ def _spread_selectors(_prediction: Prediction, pod: NewPod) -> Iterator[str]:
         if not wishes:
             yield f"{lead}: it has no labelSelector; select the pods' own labels"
         elif missed := next((wish for wish in wishes if not holds(wish, pod.labels)), None):
-            yield f"{lead}: they lack {spelled(missed)}{_nearest_label(missed, [pod.labels])}"
+            yield f"{lead}: they lack {requirement_text(missed)}{_nearest_label(missed, [pod.labels])}"
 
 
 def _pod_preferences(move: Move, pod: NewPod) -> Iterator[str]:
     cluster = move.prediction.cluster
     for kind in ("podAffinity", "podAntiAffinity"):
-        for entry in dig(pod.spec, "affinity", kind, _PREFERRED) or ():
+        for entry in dig(pod.spec, "affinity", kind, PREFERRED) or ():
             term = entry["podAffinityTerm"]
             selector = term.get("labelSelector")
             if selector is None:
@@ -115,7 +112,7 @@ def _pod_preferences(move: Move, pod: NewPod) -> Iterator[str]:
             known = [*coming, *(other.labels for other in cluster.select({}, [pod.namespace]))]
             missed = next((wish for wish in wishes if not any(holds(wish, labels) for labels in known)), None)
             hint = _nearest_label(missed, known) if missed else ""
-            yield f"A preferred {kind} term has no effect: no pod has {','.join(map(spelled, wishes))}{hint}"
+            yield f"A preferred {kind} term has no effect: no pod has {','.join(map(requirement_text, wishes))}{hint}"
 
 
 def _nearest_label(wish: Any, known: list[dict[str, str]]) -> str:

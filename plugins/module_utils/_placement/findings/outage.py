@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._errors import abridged
-from ..wording import counted, sentences
+from ..._wording import abridged, counted, sentences
 from .move import Move
 
 

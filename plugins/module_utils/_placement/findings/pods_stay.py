@@ -5,22 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..._errors import abridged
-from ..._objects.kinds import dig
+from ..._objects.kinds import dig, ordinal_of
+from ..._objects.status import condition, is_ready, may_be_stuck
+from ..._wording import abridged
 from ..prediction import Prediction
 from ..rollouts.simulation import outdates_pods, running_pods
-from ..rollouts.stateful_set import ordinal_of
 from .move import Move
-
-MEND_OF_STUCK_PODS = "To fix: delete that pod after the write, or set delete_stuck_pods."
 
 
 def pods_stay(move: Move) -> Iterator[str]:
     prediction, workload = move.prediction, move.prediction.workload
-    if workload.kind == "StatefulSet" and workload.strategy != "OnDelete" and (stuck := _stuck_pods(prediction)):
+    if workload.kind == "StatefulSet" and not move.deletes_stuck_pods and (stuck := _stuck_pods(prediction)):
         yield (
             f"No pod is replaced while {abridged(stuck, 3)} is not ready: under OrderedReady, Kubernetes waits for "
-            f"such a pod even when its revision is outdated. {MEND_OF_STUCK_PODS}"
+            "such a pod even when its revision is outdated. "
+            "To fix: delete that pod after the write, or set delete_stuck_pods."
         )
     if not outdates_pods(prediction):
         return
@@ -31,17 +30,15 @@ def pods_stay(move: Move) -> Iterator[str]:
     elif workload.kind in ("ReplicaSet", "ReplicationController"):
         yield f"A {workload.kind} replaces no pod, so its pods stay as they are. To move them, delete them one by one."
     elif held := [
-        pod.name for pod in running_pods(prediction) if ordinal_of(pod) in workload.ordinals[: workload.partition]
+        pod.name for pod in running_pods(prediction) if ordinal_of(pod.name) in workload.ordinals[: workload.partition]
     ]:
         yield f"With partition {workload.partition}, {abridged(held, 3)} will not be replaced. To fix: lower it to 0."
 
 
 def _stuck_pods(prediction: Prediction) -> list[str]:
     workload, cluster = prediction.workload, prediction.cluster
-    status = dig(workload.stored(cluster), "status") or {}
-    if workload.spec.get("podManagementPolicy") == "Parallel" or status.get("readyReplicas", 0) >= status.get(
-        "replicas", 0
-    ):
+    status = dig(workload.stored(cluster), "status")
+    if not may_be_stuck({"kind": workload.kind, "spec": workload.spec, "status": status}):
         return []
     stored = cluster.objects("Pod", workload.namespace) or {}
     return sorted(
@@ -52,6 +49,5 @@ def _stuck_pods(prediction: Prediction) -> list[str]:
 def _is_stuck(pod: dict[str, Any]) -> bool:
     """A pod that has only just got its node is starting, not stuck."""
     status = pod.get("status") or {}
-    conditions = {each["type"]: each["status"] for each in status.get("conditions") or ()}
     is_starting = status.get("phase") == "Pending" and not status.get("containerStatuses")
-    return conditions.get("PodScheduled") == "False" or not (conditions.get("Ready") == "True" or is_starting)
+    return bool(condition(pod, "PodScheduled", "False")) or not (is_ready(pod) or is_starting)

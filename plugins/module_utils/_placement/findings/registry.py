@@ -19,6 +19,7 @@ _CHECKS = (
     *(outage, too_few, not_together, rollout_blocked, pods_stay),
     *(loses_nodes, downtime, new_architecture, no_effect, unknown),
 )
+PREFLIGHT_CODES = ("unschedulable", *(check.__name__ for check in _CHECKS))
 
 
 def findings_of(move: Move) -> list[Finding]:

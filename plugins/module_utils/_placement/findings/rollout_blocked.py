@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..wording import sentences
+from ..._wording import sentences
 from .move import Move
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._errors import abridged
+from ..._wording import abridged
 from ..prediction import PREEMPTION
 from .move import Move
 

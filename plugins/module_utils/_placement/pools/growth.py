@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from ..._errors import nearest
+from ..._schema.selectors import Requirement, as_requirements, holds, requirement_text
+from ..._wording import nearest
 from ..cluster import Cluster
 from ..model import NewPod, required_terms
-from ..rules.node_affinity import Requirement, as_requirements, holds, spelled
 from .autoscaler_status import status_pools
 from .karpenter import karpenter_pools
 from .machines import machine_pools
@@ -54,14 +54,15 @@ class Pools:
         key, nodes = wish["key"], self._cluster.nodes.values()
         if wish["operator"] != "In" or any(holds(wish, node.labels) for node in nodes):
             return
+        fault = f"no node or pool has {requirement_text(wish)}"
         on_nodes = {node.labels[key] for node in nodes if key in node.labels}
         in_pools = {value: pool.name for pool in self.all for value in pool.values(key)}
         if not (on_nodes or in_pools):
             keys = {each["key"]: pool.name for pool in self.all for each in pool.requirements}
             if guess := nearest(key, keys, cutoff=0.8):
-                yield f"no node or pool has {spelled(wish)}; did you mean the label {guess} (pool {keys[guess]})?"
+                yield f"{fault}; did you mean the label {guess} (pool {keys[guess]})?"
         elif in_pools.keys().isdisjoint(wish.get("values", ())):
             for value in wish.get("values", ()):
                 guess = nearest(value, [*on_nodes, *in_pools])
                 if guess in in_pools and guess not in on_nodes:
-                    yield f"no node or pool has {spelled(wish)}; did you mean {guess} (pool {in_pools[guess]})?"
+                    yield f"{fault}; did you mean {guess} (pool {in_pools[guess]})?"

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..._objects.kinds import dig
+from ..._objects.status import is_ready, is_terminating
+from ..._schema.selectors import Requirement, as_requirements
 from ..amounts import node_amounts
 from ..cluster import Cluster
 from ..model import taints_of
-from ..rules.node_affinity import Requirement, as_requirements
 from .pool import WELL_KNOWN, Pool
 
 _OPEN_KEYS = (*WELL_KNOWN, "karpenter.sh/capacity-type", "node.kubernetes.io/windows-build")
@@ -47,9 +48,7 @@ def karpenter_pools(cluster: Cluster) -> Iterator[Pool]:
 
 def _is_active(pool: dict[str, Any]) -> bool:
     """A pool with `replicas` is static: pending pods never make it grow."""
-    conditions = dig(pool, "status", "conditions") or ()
-    is_ready = any((each.get("type"), each.get("status")) == ("Ready", "True") for each in conditions)
-    return is_ready and dig(pool, "spec", "replicas") is None and not pool["metadata"].get("deletionTimestamp")
+    return is_ready(pool) and dig(pool, "spec", "replicas") is None and not is_terminating(pool)
 
 
 def _strict(requirement: Requirement) -> Requirement:

@@ -9,10 +9,10 @@ from typing import Any
 
 from ..._errors import PodspecError
 from ..._objects.kinds import dig
+from ..._schema.selectors import as_requirements
 from ..amounts import Amounts, node_amounts
 from ..cluster import Cluster
 from ..model import ARCHITECTURE, Node, Taint, taints_of
-from ..rules.node_affinity import as_requirements
 from .pool import AUTOSCALER_CUTOFF, OS, Pool, lasting, like
 
 _CLUSTER_API, _OPENSHIFT = "cluster.x-k8s.io", "machine.openshift.io"

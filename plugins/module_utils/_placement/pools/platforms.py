@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..._schema.selectors import as_requirements
 from ..cluster import Cluster
 from ..model import NewPod
-from ..rules.node_affinity import as_requirements
 from .pool import WELL_KNOWN, Pool
 
 FARGATE = Pool("Fargate", open_keys=("*",))

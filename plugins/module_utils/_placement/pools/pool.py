@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
+from ..._schema.selectors import Requirement, as_requirements, holds
 from ..amounts import is_extended, spelled
 from ..model import ARCHITECTURE, HOSTNAME, ZONE, NewPod, Node, Taint, required_terms
-from ..rules.node_affinity import Requirement, as_requirements, holds
 from ..rules.taint_toleration import add_tolerations, tolerates
 from ..rules.volume_binding import translated_terms
 

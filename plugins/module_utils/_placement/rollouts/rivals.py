@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from ..._errors import abridged
+from ..._wording import abridged
 from ..claims import find_volumes
 from ..cluster import Cluster
 from ..model import NewPod, Pod, RefusedError

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
-from ..._errors import abridged
+from ..._wording import abridged, sentences
 from ..model import NewPod, Node, Pod
 from ..prediction import Prediction
 from ..preemption import may_preempt
 from ..scheduler import Scheduler, free_share
-from ..wording import sentences
 
 # How far the scheduler's other scores may outweigh a node's emptiness, which runs from 0 to 2.
 _SCORE_NOISE = 1.0

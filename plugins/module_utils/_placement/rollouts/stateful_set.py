@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from ..._objects.kinds import ordinal_of
 from ..model import NewPod, Pod
 from .rollout import Rollout
 
@@ -19,14 +20,18 @@ class StatefulSetRollout(Rollout):
         if self._replacing and self.started == self._started_before:
             return False
         self._replacing = None
-        surplus = [pod for pod in self.old if ordinal_of(pod) not in workload.ordinals]
+        surplus = [pod for pod in self.old if ordinal_of(pod.name) not in workload.ordinals]
         for pod in surplus:
             self._stop(pod)
         if self._missing:
             return bool(surplus)
-        due = [pod for pod in self.old if ordinal_of(pod) >= workload.ordinals.start + workload.partition]
+        due = [pod for pod in self.old if ordinal_of(pod.name) >= workload.ordinals.start + workload.partition]
         if due:
-            self._replacing, self._is_created, self._started_before = max(due, key=ordinal_of), False, self.started
+            self._replacing, self._is_created, self._started_before = (
+                max(due, key=lambda pod: ordinal_of(pod.name)),
+                False,
+                self.started,
+            )
             self._stop(self._replacing)
         return bool(due or surplus)
 
@@ -50,7 +55,7 @@ class StatefulSetRollout(Rollout):
     def _missing(self) -> dict[NewPod, int]:
         counts = dict(self.prediction.pods) if self.prediction.replicas else {}
         for pod in self.old:
-            if ordinal_of(pod) in self.prediction.workload.ordinals:
+            if ordinal_of(pod.name) in self.prediction.workload.ordinals:
                 counts[self._successor(pod.name)] -= 1
         return {pod: count for pod, count in counts.items() if count > 0}
 
@@ -61,8 +66,3 @@ class StatefulSetRollout(Rollout):
     def _successor(self, name: str) -> NewPod:
         """The last of the different pods stands for all the replicas that are alike."""
         return self._by_name.get(name, self.prediction.pods[-1].pod)
-
-
-def ordinal_of(pod: Pod) -> int:
-    suffix = pod.name.rpartition("-")[2]
-    return int(suffix) if suffix.isdecimal() else -1

@@ -7,9 +7,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..._objects.kinds import dig
-from ..._schema.labels import selector_matches
+from ..._schema.selectors import requirement_text, requirements_of, selector_matches
 from ..model import HOSTNAME, Node, Pod, required_terms
-from .node_affinity import as_requirements, spelled
 from .rule import Reasons, Rule
 
 Term = Mapping[str, Any]
@@ -145,10 +144,6 @@ class InterPodAffinity(Rule):
         return {**(dig(namespaces, name, "metadata", "labels") or {}), **labels}
 
 
-def requirements_of(selector: Term) -> list[dict[str, Any]]:
-    return [*as_requirements(selector.get("matchLabels") or {}), *(selector.get("matchExpressions") or ())]
-
-
 def _spelled_term(term: Term) -> str:
-    labels = ",".join(map(spelled, requirements_of(term.get("labelSelector") or {})))
+    labels = ",".join(map(requirement_text, requirements_of(term.get("labelSelector") or {})))
     return f"a pod with {labels or 'any labels'} (by {term['topologyKey']})"

@@ -2,19 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Mapping
 from typing import Any
 
-from ..._errors import abridged, nearest
-from ..._schema.labels import expression_holds
+from ..._schema.selectors import Requirement, as_requirements, holds, requirement_text, term_matches
+from ..._wording import abridged, counted, nearest
 from ..model import Node, required_terms
-from ..wording import counted
 from .rule import Reasons, Rule
-
-Requirement = Mapping[str, Any]
-_INTEGER = re.compile(r"[-+]?[0-9]{1,19}")
 
 
 class NodeAffinity(Rule):
@@ -46,7 +40,8 @@ class NodeAffinity(Rule):
         if 0 in counts:
             return unmet(*checks[counts.index(0)])
         parts = (
-            f"{spelled(requirement)} ({counted(count, 'node')})" for (requirement, _all), count in zip(checks, counts)
+            f"{requirement_text(requirement)} ({counted(count, 'node')})"
+            for (requirement, _all), count in zip(checks, counts)
         )
         return f"no node has all of {', '.join(parts)}"
 
@@ -70,30 +65,6 @@ class NamedNodes(NodeAffinity):
         return () if node.name in self._names else ("node(s) didn't satisfy plugin(s) [NodeAffinity]",)
 
 
-def term_matches(term: Mapping[str, Any], labels: Mapping[str, str], name: str | None) -> bool:
-    """Without a node's name, `matchFields` are passed over, as the scheduler does for volumes."""
-    expressions, fields = term.get("matchExpressions") or (), term.get("matchFields") or ()
-    for expression in expressions:
-        if not holds(expression, labels):
-            return False
-    if fields and name is not None:
-        return all(holds(field, {"metadata.name": name}) for field in fields)
-    return bool(expressions or fields)
-
-
-def as_requirements(labels: Mapping[str, str]) -> list[dict[str, Any]]:
-    return [{"key": key, "operator": "In", "values": [value]} for key, value in labels.items()]
-
-
-def spelled(requirement: Requirement) -> str:
-    key, operator, values = requirement["key"], requirement["operator"], requirement.get("values") or []
-    if operator in ("Exists", "DoesNotExist"):
-        return key if operator == "Exists" else f"!{key}"
-    if len(values) == 1:
-        return key + {"In": "=", "NotIn": "!=", "Gt": ">", "Lt": "<"}[operator] + values[0]
-    return f"{key} {operator.lower()} ({abridged(values, 5)})"
-
-
 def missing_label(key: str, labels: list[Any]) -> str:
     """For a label key that no node has."""
     keys = Counter(name for each in labels for name in each)
@@ -102,19 +73,9 @@ def missing_label(key: str, labels: list[Any]) -> str:
     return f"did you mean the label {guess} ({counted(keys[guess], 'node')})?" if guess else f"none has a label {key}"
 
 
-def holds(requirement: Requirement, labels: Mapping[str, str]) -> bool:
-    operator = requirement["operator"]
-    if operator in ("In", "NotIn", "Exists", "DoesNotExist"):
-        return expression_holds(requirement, labels)
-    value, values = labels.get(requirement["key"]), requirement.get("values") or []
-    if value is None or len(values) != 1 or not (_INTEGER.fullmatch(value) and _INTEGER.fullmatch(values[0])):
-        return False
-    return int(value) > int(values[0]) if operator == "Gt" else int(value) < int(values[0])
-
-
 def unmet(requirement: Requirement, labels: list[Any]) -> str:
     key = requirement["key"]
-    fault = f"no node has {spelled(requirement)}"
+    fault = f"no node has {requirement_text(requirement)}"
     present = Counter(each[key] for each in labels if key in each)
     if not present:
         return f"{fault}; {missing_label(key, labels)}"

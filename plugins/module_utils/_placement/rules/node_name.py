@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..._errors import nearest
+from ..._wording import nearest
 from ..model import Node
 from .rule import Reasons, Rule
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..._errors import abridged
+from ..._wording import abridged
 from ..model import Node, Taint
 from .rule import Reasons, Rule
 from .taint_toleration import tolerates

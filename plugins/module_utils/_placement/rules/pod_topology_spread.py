@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from ..._schema.labels import selector_matches
+from ..._schema.selectors import selector_matches
 from ..cluster import Cluster
 from ..model import NewPod, Node, Pod
 from .node_affinity import NodeAffinity, missing_label

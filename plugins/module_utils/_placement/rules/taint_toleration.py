@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from ..._schema.selectors import holds
+from ..._wording import counted
 from ..model import Node, Taint
-from ..wording import counted
-from .node_affinity import holds
 from .rule import Reasons, Rule
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from ..._objects.kinds import dig
+from ..._schema.selectors import requirement_text, term_matches
 from ..model import ZONE, Node
-from .node_affinity import spelled, term_matches
 from .rule import Reasons, Rule
 
 Terms = list[dict[str, Any]]
@@ -37,7 +37,10 @@ class VolumeBinding(Rule):
 
     def fix(self, nodes: list[Node]) -> str:
         volume = self._out_of_reach(nodes[0])
-        places = (",".join(map(spelled, term.get("matchExpressions") or ())) for term in self._terms(volume, nodes[0]))
+        places = (
+            ",".join(map(requirement_text, term.get("matchExpressions") or ()))
+            for term in self._terms(volume, nodes[0])
+        )
         name = volume["metadata"]["name"]
         return f"volume {name} needs a node with {' or '.join(places)}; let the pod run there, or move the data"
 

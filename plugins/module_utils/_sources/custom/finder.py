@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ..._schema.changes import Path, Step, path_text
+from ..._schema.changes import Path, Step, is_within, path_text
 from ..._schema.shapes import Shape, fold
 from .layout import Field
-from .paths import EACH, is_within
+from .paths import EACH
 from .pod_fields import AFFINITIES, IN_BLOCK, IN_CONTAINER, IN_METADATA, IN_POD_SPEC, PLACEMENT, fields_in
 from .sites import Site, template_site
 

@@ -12,11 +12,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ..._errors import PodspecError, type_name
+from ..._errors import PodspecError
 from ..._layers.scalars import TEXT_KINDS
 from ..._schema.changes import Path, path_text
 from ..._schema.shapes import Shape
 from ..._text import Bare, as_boolean, parse_documents, resolved
+from ..._wording import type_name
 from .braces import OPENING, source_of, texts_in
 from .paths import value_in, with_value
 

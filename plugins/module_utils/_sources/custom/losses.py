@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from ..._errors import PodspecError, Warn, abridged
-from ..._schema.changes import Path
-from .paths import overlap
+from ..._errors import PodspecError, Warn
+from ..._schema.changes import Path, overlap
+from ..._wording import abridged
 from .pods import place_text
 
 NO_FIELD = "the resource has no field for"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ..._errors import PodspecError, Warn
+from ..._errors import PodspecError, Warn, no_warning
 from ..._layers.layers import Layer
 from ..._layers.where import Where
 from ..._merge.own_selector import with_own_selector
@@ -14,14 +14,15 @@ from ..._merge.stack import History, check_selected_labels
 from ..._merge.values import merge_value
 from ..._objects.kinds import dig
 from ..._record.replay import undo
-from ..._schema.changes import Change, Path, changes_between
-from ..._schema.shapes import TEMPLATE, Shape
+from ..._schema.changes import Change, Path, changes_between, is_within, overlap
+from ..._schema.selectors import as_requirements
+from ..._schema.shapes import NODE_TERMS, TEMPLATE, Shape
 from .layout import MAIN, Field, Layout, Part, Pod
 from .losses import NO_FIELD, PRUNED, Loss
-from .paths import is_within, overlap, with_value
+from .paths import with_value
 
 _SELECTOR = ("spec", "nodeSelector")
-_TERMS = ("spec", "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms")
+_TERMS = ("spec", *NODE_TERMS)
 
 
 class Merged(NamedTuple):
@@ -62,7 +63,7 @@ def merge_part(
     edits = list(_edits(history, own_names))
     # Alone too, for what a part repeats from the shared layers. Alone, its layers may be incomplete.
     with suppress(PodspecError):
-        edits += _edits(history_of(own, lambda _message: None), own_names) if own else ()
+        edits += _edits(history_of(own, no_warning), own_names) if own else ()
     merged = Merged(part.name, pod, history[-1][1], edits, [])
     changes = list(changes_between(TEMPLATE, pod, merged.pod))
     for change in (each for each in changes if not each.is_bookkeeping):
@@ -85,7 +86,7 @@ def _edits(history: History, own_names: set[str]) -> Iterator[tuple[str, Path, b
 
 def _selector_as_term(layer: str, pod: Pod) -> Pod:
     selector = dig(pod, *_SELECTOR) or {}
-    term = {"matchExpressions": [{"key": key, "operator": "In", "values": [selector[key]]} for key in sorted(selector)]}
+    term = {"matchExpressions": as_requirements(dict(sorted(selector.items())))}
     patch = with_value(None, _TERMS, [term]) if selector else {}
     return merge_value(TEMPLATE, with_value(pod, _SELECTOR, None), patch, Where(layer))
 

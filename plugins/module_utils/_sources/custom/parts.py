@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ..._errors import PodspecError, abridged, suggestion
+from ..._errors import PodspecError
 from ..._layers.layers import Layer
+from ..._wording import abridged, suggestion
 from .layout import Part
 
 

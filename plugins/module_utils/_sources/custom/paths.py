@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..._errors import PodspecError, type_name
+from ..._errors import PodspecError
 from ..._objects.kinds import dig
 from ..._schema.changes import Path, Step
+from ..._wording import type_name
 
 EACH = {"name": "*"}  # In a path that comes from a schema: any entry.
 
@@ -52,14 +53,6 @@ def overlaid(default: Any, override: Any) -> Any:
         return override
     default = default if isinstance(default, dict) else {}
     return {**default, **{key: overlaid(default.get(key), new) for key, new in override.items() if new is not None}}
-
-
-def is_within(path: Path, outer: Path) -> bool:
-    return path[: len(outer)] == outer
-
-
-def overlap(first: Path, second: Path) -> bool:
-    return is_within(first, second) or is_within(second, first)
 
 
 def _key(holder: Any, step: Step) -> Any:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..._errors import PodspecError, abridged
+from ..._errors import PodspecError
 from ..._layers.layers import CONTAINER_LISTS, is_empty
 from ..._record.replay import redo
-from ..._schema.changes import Path, changes_between, path_text
+from ..._schema.changes import Path, changes_between, is_within, path_text
+from ..._wording import abridged
 from .layout import MAIN, Field, Layout, Part, Pod
-from .paths import is_within, value_in, with_value
+from .paths import value_in, with_value
 from .view import Values
 
 

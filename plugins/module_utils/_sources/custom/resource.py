@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-from ..._errors import PodspecError, Warn, abridged
+from ..._errors import PodspecError, Warn, no_warning
 from ..._layers.layers import Layer
 from ..._layers.settings import Settings
 from ..._merge.limits import check_requests_fit
 from ..._objects.kinds import dig, display_name
 from ..._objects.reference import Manifest
-from ..._schema.changes import Change, Path, changes_between
+from ..._schema.changes import Change, Path, changes_between, is_within
+from ..._wording import abridged
 from ..context import Context
 from ..coverage import Coverage
 from .layout import Layout, Part
 from .losses import PRUNED, Loss, report
 from .merging import Merged, merge_part
 from .parts import own_layers
-from .paths import is_within
 from .pods import pod_of, values_for
 from .view import Values, View, meaning, values_of
 from .workloads import workloads_of
@@ -73,14 +73,14 @@ class CustomResource(View):
             if change.after is not None and not change.is_bookkeeping
             for slot in field.slots
         ]
-        merged = self._merged(base, settings, _unheard) if pruned else {}
+        merged = self._merged(base, settings, no_warning) if pruned else {}
         losses = [merged[part].loss(path, PRUNED) for part, path in pruned if part in merged]
         if ours := [loss for loss in losses if loss.layer]:
             self._report(base, merged, ours, self._named(warn))
 
     def coverage(self, base: Manifest, settings: Settings, warn: Warn) -> Coverage:
         layout, own = self.layout_of(base), self._own_layers(base, settings)
-        merged = self._merged(base, settings, _unheard)
+        merged = self._merged(base, settings, no_warning)
         for part, plain in zip(self._parts(base), layout.parts):
             if settings.layers and part.obstacle != plain.obstacle:
                 self._named(warn)(f"the {part.name} pod goes without: {part.obstacle}")
@@ -89,7 +89,7 @@ class CustomResource(View):
 
     def layer_at(self, base: Manifest, settings: Settings) -> Callable[[Path], str]:
         """Tells which layer has the last word on a path in what `get` returns."""
-        fields, merged = self.layout_of(base).fields, self._merged(base, settings, _unheard)
+        fields, merged = self.layout_of(base).fields, self._merged(base, settings, no_warning)
 
         def layer(path: Path) -> str:
             field = next(each for each in fields if is_within(path[1:], each.path))
@@ -166,7 +166,3 @@ def _hidden_values(layout: Layout, merged: dict[str, Merged]) -> Iterator[str]:
                     f"{part.name} gets its own {key}, which the operator may use in place of that of {part.outer}; "
                     "if its pods need those values too, add them to the settings"
                 )
-
-
-def _unheard(_message: str) -> None:
-    """For a merge that has had its say already."""

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from ..._layers.layers import METADATA_KEYS
 from ..._objects.reference import Manifest
-from ..._schema.changes import Path, path_text
+from ..._schema.changes import Path, is_within, path_text
 from ..._schema.shapes import POD_SPEC
 from .forms import PLAIN
 from .layout import MAIN, TOP, Fallback, Field, Layout, Part, Slot
-from .paths import EACH, entry_names, is_within, value_in
+from .paths import EACH, entry_names, value_in
 
 _CONTAINERS = ("spec", "containers")
 

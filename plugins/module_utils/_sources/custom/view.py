@@ -11,12 +11,12 @@ from ..._layers.layers import is_empty
 from ..._layers.where import Where
 from ..._objects.reference import Manifest
 from ..._record.record import SPELLING
-from ..._schema.changes import Path, path_text
+from ..._schema.changes import Path, is_within, path_text
 from ..._schema.shapes import ANY, Shape
 from ..source import PodSource
 from .forms import PLAIN
 from .layout import Field, Layout
-from .paths import EACH, is_within, overlaid, value_in, with_value
+from .paths import EACH, overlaid, value_in, with_value
 
 Spec = dict[str, Any]
 Values = dict[str, Any]  # By field name.

@@ -6,13 +6,15 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ..._errors import Warn, abridged
+from ..._errors import Warn
 from ..._layers.layers import CONTAINER_LISTS
 from ..._objects.kinds import KINDS, dig, display_name, is_workload, pod_template, with_pod_template
 from ..._objects.reference import Manifest
+from ..._objects.status import is_finished
 from ..._record.replay import redo
 from ..._schema.changes import Change, changes_between
 from ..._schema.shapes import TEMPLATE, fold
+from ..._wording import abridged
 from ..context import Context
 from .layout import MAIN, Layout, Part, Pod
 from .parts import words_of
@@ -59,7 +61,7 @@ def owned_workloads(resource: Manifest, context: Context) -> list[Manifest]:
 
 def _is_current(workload: Manifest) -> bool:
     is_old_revision = workload["kind"] == "ReplicaSet" and not workload["spec"].get("replicas")
-    return not is_old_revision and dig(workload, "status", "phase") not in ("Succeeded", "Failed")
+    return not is_old_revision and not is_finished(workload)
 
 
 def _by_part(resource: Manifest, parts: Sequence[Part], context: Context, warn: Warn) -> dict[str, list[Manifest]]:

@@ -7,7 +7,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from ..._errors import PodspecError, Warn, type_name
+from ..._errors import PodspecError, Warn
 from ..._layers.directives import REPLACE
 from ..._layers.layers import Layer
 from ..._layers.where import Where
@@ -15,7 +15,8 @@ from ..._merge.containers import containers_of
 from ..._merge.stack import History, apply_layers
 from ..._objects.kinds import dig
 from ..._schema.changes import Path
-from ..._schema.shapes import TEMPLATE, Shape
+from ..._schema.shapes import PREFERRED, TEMPLATE, Shape
+from ..._wording import type_name
 from ..custom.braces import source_of
 from ..custom.forms import Form, read_text
 from ..custom.layout import Pod
@@ -40,7 +41,7 @@ _FORCED_IN_WORKER = {
     ("image",): "AWX overwrites it with the image of the job's execution environment",
     ("args",): "AWX overwrites them with its ansible-runner command line",
 }
-_SOFT_ANTI_AFFINITY = ("affinity", "podAntiAffinity", "preferredDuringSchedulingIgnoredDuringExecution")
+_SOFT_ANTI_AFFINITY = ("affinity", "podAntiAffinity", PREFERRED)
 
 
 class Override(Form):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from .._errors import no_warning
 from .._objects.reference import Manifest, ObjectRef
 from .._record.document import Document
 from .._record.record import SPELLING, Owner, Record, digest, digest_of_recorded
@@ -55,7 +56,7 @@ def _by_owner(source: PodSource, live: Manifest, record: Record) -> tuple[list[l
 def _merged(source: PodSource, manifest: Manifest, owner: Owner) -> Manifest:
     if owner.changes:
         return source.put(manifest, replayed(source.shape, source.get(manifest), owner.changes))
-    return manifest if owner.settings.is_empty else source.merge(manifest, owner.settings, lambda _message: None)
+    return manifest if owner.settings.is_empty else source.merge(manifest, owner.settings, no_warning)
 
 
 def _is_within(given: Any, current: Any) -> bool:

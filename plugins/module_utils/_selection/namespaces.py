@@ -9,13 +9,13 @@ from functools import cached_property
 from .._errors import PodspecError
 from .._k8s.api import Api, ApiError
 from .._objects.kinds import dig
-from .._selection.inventory import NAMESPACE, Inventory
-from .._selection.selector import EVERY_NAMESPACE
+from .inventory import NAMESPACE, Inventory
+from .selector import EVERY_NAMESPACE
 
 _WHO_AM_I = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview", "metadata": {}}
 
 
-class Reach:
+class SearchedNamespaces:
     def __init__(self, api: Api | None, namespaces: Sequence[str], of_context: Callable[[], str]) -> None:
         """A question hides nothing, so here `*` takes in the cluster's own namespaces too."""
         self._inventory, self._of_context = api and Inventory(api), of_context

@@ -3,28 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
-from .._errors import PodspecError, Warn, abridged
-from .._objects.kinds import dig, pod_template
-from .._objects.reference import Manifest
-from .._placement.admission.dry_run import Admission
-from .._placement.cluster import Cluster
-from .._placement.model import NewPod, Node, Pod
-from .._placement.new_pods import pod_before_admission
-from .._placement.pools.growth import Pools
-from .._placement.rules.node_affinity import NodeAffinity
-from .._placement.rules.volume_binding import VolumeBinding
-from .._placement.scheduler import filter_by_node
-from .._placement.wording import counted, sentences
-from .._placement.workload import Workload
-from .._rollouts.pods import is_leaving
-from .answer import Answer, Skipped, Subject, by_workload
-from .batches import Batch, answer_of, batches_of, controller_of, predicted, subject_of
+from ..._errors import PodspecError, Warn
+from ..._objects.kinds import dig, pod_template
+from ..._objects.reference import Manifest
+from ..._objects.status import is_terminating
+from ..._placement.admission.dry_run import Admission
+from ..._placement.cluster import Cluster
+from ..._placement.model import NewPod, Node, Pod, RefusedError
+from ..._placement.new_pods import pod_before_admission
+from ..._placement.pools.growth import Pools
+from ..._placement.rules.node_affinity import NodeAffinity
+from ..._placement.rules.volume_binding import VolumeBinding
+from ..._placement.scheduler import filter_by_node
+from ..._placement.workload import Workload
+from ..._wording import abridged, counted, sentences
+from ..answer import Answer, Skipped, Subject, by_workload
+from ..batches import Batch, answer_of, batches_of, controller_of, plain_answer, predicted, subject_of
+from ..reading import ClusterReading
+from ..request import Request
 from .evictions import Budgets, losses
-from .going import Going, RemainingPools
-from .reading import ClusterReading
-from .request import Request
+from .nodes import RemainingPools, RemovedNodes
 from .successors import Successors, place_all
 
 _MAY_BE_IDLE = ("Deployment", "StatefulSet", "CronJob")
@@ -32,7 +31,7 @@ _WISHES = ("nodeName", "nodeSelector", "affinity")
 
 
 def drain_answers(
-    request: Request, going: Going, reading: ClusterReading, warn: Warn
+    request: Request, removed: RemovedNodes, reading: ClusterReading, warn: Warn
 ) -> tuple[list[Answer], list[Skipped]]:
     cluster = Cluster(reading)
     if not cluster.read_pods():
@@ -42,7 +41,7 @@ def drain_answers(
     pods = [(pod, _staying(pod)) for pod in reading.whole_pods or ()]
     batches = batches_of((pod for pod, staying in pods if not staying), reading)
     batches += _idle(reading, cluster, {batch.subject for batch in batches}, warn)
-    admission, pools = Admission(cluster, dry_runs=True), RemainingPools(cluster, request.node_pools, going)
+    admission, pools = Admission(cluster, dry_runs=True), RemainingPools(cluster, request.node_pools, removed)
     all_successors = [Successors(batch, admission) for batch in batches]
     admission.ask_about(each.requested for each in all_successors if each.requested)
     place_all(all_successors, cluster)
@@ -68,7 +67,7 @@ def _staying(pod: Manifest) -> Skipped | None:
         return Skipped("a static pod goes with its node", *subject_of(pod))
     if owner and owner.kind == "DaemonSet":
         return Skipped("a DaemonSet's pods go with their nodes; drain with --ignore-daemonsets", *owner)
-    if is_leaving(pod) and not (owner and owner.kind == "StatefulSet"):
+    if is_terminating(pod) and not (owner and owner.kind == "StatefulSet"):
         return Skipped("it is ending already", *subject_of(pod))
     return None
 
@@ -104,25 +103,16 @@ def _is_pinned(pod: NewPod, cluster: Cluster) -> bool:
 def _answer(successors: Successors, cluster: Cluster, pools: Pools) -> Answer:
     pod, count, wanted = successors.pod, len(successors.placed), successors.wanted
     if pod and wanted and count == wanted and not pod.unknowns:
-        return Answer({**successors.batch.fields, **_fitting(successors)})
+        nodes = sorted({*successors.nodes, *(each.node_name for each in successors.placed)})
+        return plain_answer(successors.batch, nodes, f"The other nodes have room for its {counted(count, 'pod')}.")
     # The few that do not simply fit are worth the whole prediction.
     prediction = predicted(successors.workload, successors.admitted, cluster, pools)
-    growing = pools.matching(pod) if pod and count < wanted and prediction.nodes else []
+    try:
+        if successors.shortage:
+            prediction.limit_to(successors.allowed, successors.shortage)
+    except RefusedError as refusal:
+        prediction.refuse(refusal)
+    growing = pools.matching(pod) if pod and count < successors.allowed and prediction.nodes else []
     prediction.growing.update((pool.name, pool) for pool in growing)
     answer = answer_of(successors.batch, prediction, None if prediction.growing or not wanted else count)
     return answer.having(replicas_fit=count)
-
-
-def _fitting(successors: Successors) -> dict[str, Any]:
-    count = successors.wanted
-    return {
-        "verdict": "fits",
-        "nodes": sorted({*successors.nodes, *(pod.node_name for pod in successors.placed)}),
-        "pools": [],
-        "replicas": count,
-        "replicas_fit": count,
-        "reasons": {},
-        "rollout_blocked": False,
-        "findings": [],
-        "message": f"The other nodes have room for its {counted(count, 'pod')}.",
-    }

@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 
 from .._admission.job import recorded_placement
-from .._admission.placement import Placement
+from .._admission.placement import PolicyPlacement
 from .._admission.policy import BINDING, GROUP, MANAGED_BY, POLICY, compile_policy
-from .._errors import PodspecError, Warn, abridged, suggestion
+from .._errors import PodspecError, Warn
 from .._k8s.api import Api, ApiError, at_once
 from .._k8s.connection import connect, context_namespace
 from .._k8s.discovery import ServedKind, served_kinds
@@ -21,10 +21,11 @@ from .._record.annotation import read_record, record_text
 from .._record.owners import EVERY_OWNER
 from .._report.columns import aligned
 from .._schema.changes import compact
+from .._selection.namespaces import SearchedNamespaces
 from .._selection.prune import NEVER_OURS
 from .._selection.selector import read_namespaces
 from .._sources.context import Context
-from .reach import Reach
+from .._wording import abridged, suggestion
 from .settings import setting_rows
 
 OPTIONS: dict[str, dict[str, Any]] = {"namespace": {"type": "raw", "default": "*"}, "owner": {"type": "str"}}
@@ -34,10 +35,10 @@ _WIDEST_CELL = 50
 def audit(options: dict[str, Any], prefix: str, warn: Warn) -> dict[str, Any]:
     namespaces = read_namespaces(options["namespace"], Where(f"{prefix}namespace"), warn)
     api = connect(options)
-    reach = Reach(api, namespaces, partial(context_namespace, options))
-    reach.check(f"{prefix}namespace")
+    scope = SearchedNamespaces(api, namespaces, partial(context_namespace, options))
+    scope.check(f"{prefix}namespace")
     served, context = served_kinds(api), Context(api)
-    found = _recorded(api, served, reach, prefix, warn)
+    found = _recorded(api, served, scope, prefix, warn)
     rows, problems = [], []
     for each, result in zip(found, at_once(partial(_rows, api, context), found)):
         if isinstance(result, ApiError) and result.is_transient:
@@ -56,13 +57,15 @@ def audit(options: dict[str, Any], prefix: str, warn: Warn) -> dict[str, Any]:
     policies = [
         each
         for each in _policies(api, served, warn)
-        if not each["namespaces"] or any(map(reach.covers, each["namespaces"]))
+        if not each["namespaces"] or any(map(scope.covers, each["namespaces"]))
     ]
     lines = [*_table(rows), *map(_policy_line, policies), *problems]
     return {"changed": False, "settings": rows, "policies": policies, "table": lines or ["No settings were found."]}
 
 
-def _recorded(api: Api, served: Sequence[ServedKind], reach: Reach, prefix: str, warn: Warn) -> list[Manifest]:
+def _recorded(
+    api: Api, served: Sequence[ServedKind], scope: SearchedNamespaces, prefix: str, warn: Warn
+) -> list[Manifest]:
     """The metadata of the objects that have a record. A definition may be of any kind."""
 
     def listed(asked: tuple[ServedKind, str | None]) -> list[Manifest]:
@@ -71,14 +74,14 @@ def _recorded(api: Api, served: Sequence[ServedKind], reach: Reach, prefix: str,
             kind.api_version, kind.kind, namespace, lambda each: record_text(each) and each, only_metadata=True
         )
 
-    kinds = [each for each in served if each.kind not in NEVER_OURS and (each.is_namespaced or not reach.named)]
-    places: Sequence[str | None] = reach.named or (None,)
+    kinds = [each for each in served if each.kind not in NEVER_OURS and (each.is_namespaced or not scope.named)]
+    places: Sequence[str | None] = scope.named or (None,)
     wide = [(kind, name) for kind in kinds for name in places]
     results = list(zip(wide, at_once(listed, wide)))
     refused = [
         kind for (kind, name), each in results if not name and kind.is_namespaced and getattr(each, "status", 0) == 403
     ]
-    narrow: list[tuple[ServedKind, str | None]] = [(kind, name) for kind in refused for name in reach.namespaces]
+    narrow: list[tuple[ServedKind, str | None]] = [(kind, name) for kind in refused for name in scope.namespaces]
     results += zip(narrow, at_once(listed, narrow))
     errors = [(kind, each) for (kind, _name), each in results if isinstance(each, PodspecError)]
     for kind, error in errors:
@@ -116,7 +119,7 @@ def _policies(api: Api, served: Sequence[ServedKind], warn: Warn) -> Iterator[di
     bound = {dig(each, "spec", "policyName") for each in bindings}
     for policy in policies:
         name, recorded = policy["metadata"]["name"], recorded_placement(policy)
-        placement = Placement(**recorded) if recorded else Placement([], {}, {}, [])
+        placement = PolicyPlacement(**recorded) if recorded else PolicyPlacement([], {}, {}, [])
         meant = compile_policy(name, placement, version)[0]
         is_intact = all(
             dig(policy, "spec", *path) == dig(meant, "spec", *path)

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timezone
 from html import escape
 
-from .._placement.result import Finding
-from .._placement.wording import counted
-from .answer import STRICT, Answer, Skipped, rank
+from ..._placement.result import Finding
+from ..._wording import counted
+from ..answer import STRICT, Answer, Skipped, rank
+from ..reading import ClusterReading
 from .loads import RESOURCES, Load, RunningPods, loads
-from .reading import ClusterReading
 from .table import by_reason
 
 _HEAD = """<!DOCTYPE html>
@@ -101,7 +101,8 @@ def _pool_cells(name: str, load: Load) -> Iterator[_Html]:
             yield _tag("td", f"{load.now[key]:.0%} → gone", css="going")
         else:
             share = load.after[key]
-            filled = _Html(f'<span class="{"full" * (share > _NEARLY_FULL)}" style="width:{min(share, 1):.0%}"></span>')
+            tone = "full" if share > _NEARLY_FULL else ""
+            filled = _Html(f'<span class="{tone}" style="width:{min(share, 1):.0%}"></span>')
             yield _tag("td", f"{load.now[key]:.0%} → {share:.0%}", _tag("span", filled, css="bar"))
 
 
@@ -115,15 +116,12 @@ def _workloads(answers: Sequence[Answer], pools: dict[str, Load], running_pods: 
         running = Counter(map(pool_by_node.get, running_pods.nodes_of(answer)))
         possible = set(map(pool_by_node.get, row["nodes"]))
         yield _tag("td", answer.label, _tag("small", row.get("file") or ""), css="text")
-        yield _tag("td", row["verdict"] + ", pinned" * bool(row.get("pinned")), css=_TONES[row["verdict"]])
+        yield _tag("td", row["verdict"] + (", pinned" if row.get("pinned") else ""), css=_TONES[row["verdict"]])
         yield _tag("td", f"{row['replicas_fit']}/{row['replicas']}")
         for pool in columns:
-            marks = (
-                [f"● {running[pool]}"] * bool(running[pool])
-                + ["✓"] * (pool in possible)
-                + ["+"] * (pool in row["pools"])
-            )
-            yield _tag("td", " ".join(marks), css="can" if pool in possible else "going" * (pool in going))
+            marks = {f"● {running[pool]}": running[pool], "✓": pool in possible, "+": pool in row["pools"]}
+            tone = "can" if pool in possible else "going" if pool in going else ""
+            yield _tag("td", " ".join(mark for mark, applies in marks.items() if applies), css=tone)
         yield _tag("td", ", ".join(dict.fromkeys(each.code for each in answer.findings)))
 
     headings = (f"{pool} (goes)" if pool in going else pool for pool in columns)

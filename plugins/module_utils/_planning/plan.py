@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from typing import Any, NamedTuple, Optional, Protocol, TypeVar
+from typing import Any, NamedTuple, Optional
 
 from .._errors import Warn
 from .._k8s.api import Api
 from .._objects.reference import Manifest, ObjectRef
 from .._report.rows import Row
 from .._selection.uncovered import Uncovered
-
-T = TypeVar("T")
 
 
 class Run(NamedTuple):
@@ -47,23 +45,3 @@ class Plan(NamedTuple):
 
 # A step that takes a role's request and, on a retry, the objects to plan again.
 Planner = Callable[[Run, Any, Optional[Collection[ObjectRef]]], Plan]
-
-
-class Host(Protocol):
-    """The host that reaches the cluster. Its reads and its writes share one connection."""
-
-    check_mode: bool
-    request_timeout: float
-
-    def read(self, step: Callable[..., T], *arguments: Any) -> T: ...
-
-    def write(self, module: str, options: dict[str, Any], time_limit: float) -> dict[str, Any]:
-        """Runs a module of kubernetes.core with these options and the connection's, and no others.
-
-        A module that passes the time limit is ended, and its result has `timed_out`.
-        """
-
-    def warn(self, message: str) -> None: ...
-
-    def show(self, text: str) -> None:
-        """At once, while the task runs."""

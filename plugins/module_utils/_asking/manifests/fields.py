@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from .._errors import nearest, suggestion
-from .._objects.kinds import KINDS
-from .._objects.reference import Manifest
-from .._schema.shapes import ANY, POD_SPEC, TEMPLATE, Shape
+from ..._objects.kinds import KINDS
+from ..._objects.reference import Manifest
+from ..._schema.shapes import ANY, POD_SPEC, TEMPLATE, Shape
+from ..._wording import nearest, suggestion
 from .files import Steps
 
 _REPLICATED = "replicas selector minReadySeconds"

@@ -5,17 +5,18 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
-from .._errors import Warn, abridged
-from .._objects.kinds import dig
-from .._objects.reference import Manifest
-from .._placement.model import Pod
-from .._placement.result import Finding
-from .._rollouts.pods import is_leaving, is_ready
-from .._schema.labels import selector_matches
-from .batches import Batch, controller_of
-from .reading import ClusterReading
+from ..._errors import Warn
+from ..._objects.kinds import dig
+from ..._objects.reference import Manifest
+from ..._objects.status import is_ready, is_terminating
+from ..._placement.model import Pod
+from ..._placement.result import Finding
+from ..._placement.workload import scaled
+from ..._schema.selectors import selector_matches
+from ..._wording import abridged
+from ..batches import Batch, controller_of
+from ..reading import ClusterReading
 
 _BUDGET = "PodDisruptionBudget.policy"
 
@@ -61,7 +62,7 @@ class Budgets:
 
     def findings(self, batch: Batch) -> Iterator[Finding]:
         for pod in batch.pods:
-            if dig(pod, "status", "phase") == "Pending" or is_leaving(pod):
+            if dig(pod, "status", "phase") == "Pending" or is_terminating(pod):
                 continue
             labels = pod["metadata"].get("labels") or {}
             own = [
@@ -83,7 +84,7 @@ class Budgets:
         name, spec, status = budget["metadata"]["name"], budget["spec"], budget.get("status") or {}
         count = status.get("expectedPods") or len(self._covered(budget))
         key = "maxUnavailable" if "maxUnavailable" in spec else "minAvailable"
-        share = _scaled(spec.get(key, 0), count)
+        share = math.ceil(scaled(spec.get(key, 0), count))
         if (share if key == "maxUnavailable" else count - share) <= 0:
             yield Finding(
                 "eviction_blocked",
@@ -108,9 +109,3 @@ def _lets_unready_go(budget: Manifest) -> bool:
     status = budget.get("status") or {}
     is_kept = status.get("currentHealthy", 0) >= status.get("desiredHealthy", 0) > 0
     return bool(is_kept or budget["spec"].get("unhealthyPodEvictionPolicy") == "AlwaysAllow")
-
-
-def _scaled(count_or_percent: Any, total: int) -> int:
-    if isinstance(count_or_percent, str):
-        return math.ceil(int(count_or_percent.rstrip("%")) * total / 100)
-    return int(count_or_percent)

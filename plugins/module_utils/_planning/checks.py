@@ -4,25 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from .._errors import PodspecError, Warn, abridged
+from .._errors import PodspecError, Warn
 from .._objects.kinds import dig, is_workload
 from .._objects.reference import Manifest, ObjectRef
-from .._placement.result import POD_WARNING, Placement
+from .._placement.result import POD_WARNING, VERDICTS, Check, Placement
+from .._wording import abridged
 from .edits import Edit
 from .plan import Run
 
-_WORST_LAST = ("fits", "unknown", "unschedulable")
 # What the API server says of a pod, it has said of the template in the write's own dry run.
 _SAID_OF_TEMPLATE = re.compile(rf"{re.escape(POD_WARNING)}(would violate PodSecurity|spec\.|metadata\.)")
-
-
-class Check(NamedTuple):
-    mode: str
-    variable: str  # The name under which the user sets the mode.
-    node_pools: Sequence[Any] = ()
-    deletes_stuck_pods: bool = False
 
 
 def read_check(options: dict[str, Any], prefix: str, warn: Warn, is_undo: bool = False) -> Check:
@@ -55,17 +48,7 @@ def placements_of(
         return []
     from .._placement.preflight import preflight  # Most runs change nothing, and need not load the predictor.
 
-    return preflight(
-        run.api,
-        manifests,
-        check.mode,
-        run.warn,
-        check.variable,
-        check.node_pools,
-        undone,
-        dry_runs,
-        check.deletes_stuck_pods,
-    )
+    return preflight(run.api, manifests, check, run.warn, undone, dry_runs)
 
 
 def checked_edits(run: Run, edits: Sequence[Edit], check: Check, undone: Collection[ObjectRef] = ()) -> list[Edit]:
@@ -114,6 +97,6 @@ def placements_by_part(
 
 def _worse(one: Placement, other: Placement) -> Placement:
     """With the findings and the pools of both."""
-    worse = max(one, other, key=lambda each: (bool(each.refusal), _WORST_LAST.index(each.verdict)))
+    worse = max(one, other, key=lambda each: (bool(each.refusal), VERDICTS.index(each.verdict)))
     findings = list(dict.fromkeys([*one.findings, *other.findings]))
     return worse._replace(findings=findings, pools=sorted({*one.pools, *other.pools}))

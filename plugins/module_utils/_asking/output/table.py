@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
-from .._errors import abridged
-from .._placement.model import Node
-from .._placement.pool_labels import by_pool, pool_of
-from .._placement.wording import counted
-from .._report.columns import aligned
-from .answer import Answer, Skipped
+from ..._placement.model import Node
+from ..._placement.pool_labels import by_pool, pool_of
+from ..._report.columns import aligned
+from ..._wording import abridged, counted, first_lines
+from ..answer import Answer, Skipped
 
 _FINE_SHOWN = 100
-_FAILURES_SHOWN = 20
 
 
 def table(answers: Sequence[Answer], skipped: Sequence[Skipped], nodes: Mapping[str, Node]) -> list[str]:
@@ -45,9 +43,7 @@ def failure(answers: Sequence[Answer], codes: Collection[str]) -> str:
         for code, message in each.findings
         if code in codes
     ]
-    if len(lines) > _FAILURES_SHOWN:
-        lines[_FAILURES_SHOWN:] = [f"The table has {len(lines) - _FAILURES_SHOWN} more."]
-    return "\n".join(lines)
+    return "\n".join(first_lines(lines, "The table has {} more."))
 
 
 def _cells(answer: Answer, nodes: Mapping[str, Node]) -> tuple[str, ...]:

@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from ..._errors import PodspecError, type_name
-from ..._objects.kinds import display_name
-from ..._objects.reference import Manifest
-from ..._schema.changes import Change
-from ..._schema.shapes import Shape
-from ..context import Context
-from ..custom.finder import find_sites
-from ..custom.resource import CustomResource
-from ..custom.sites import Hints, layout_from, template_site
-from ..source import PodSource
-from .tables import TABLES
+from .._errors import PodspecError
+from .._objects.kinds import display_name
+from .._objects.reference import Manifest
+from .._schema.changes import Change
+from .._schema.shapes import Shape
+from .._wording import type_name
+from .context import Context
+from .custom.finder import find_sites
+from .custom.resource import CustomResource
+from .custom.sites import Hints, layout_from, template_site
+from .operators.tables import TABLES
+from .source import PodSource
 
 
 def custom_source(manifest: Manifest, context: Context, is_bundled: bool) -> PodSource:

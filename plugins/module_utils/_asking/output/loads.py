@@ -6,11 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from .._placement.model import Pod
-from .._placement.pool_labels import pool_of
-from .._placement.workload import by_owner
-from .answer import Answer
-from .reading import ClusterReading
+from ..._placement.model import Pod, by_owner
+from ..._placement.pool_labels import pool_of
+from ..answer import Answer
+from ..reading import ClusterReading
 
 RESOURCES = ("cpu", "memory", "pods")
 

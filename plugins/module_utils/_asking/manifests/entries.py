@@ -7,24 +7,24 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from .._errors import PodspecError, Warn
-from .._k8s.api import ApiError
-from .._layers.settings import Settings
-from .._objects.kinds import KINDS, dig, display_name, is_workload
-from .._objects.manifests import read_manifests
-from .._objects.reference import Manifest
-from .._placement.manifest import COMPANIONS, checked
-from .._placement.predict import check_kind
-from .._placement.result import Finding
-from .._sources.context import Context
-from .._sources.registry import is_custom, source_of
-from .answer import Skipped
+from ..._errors import PodspecError, Warn
+from ..._k8s.api import ApiError
+from ..._layers.settings import Settings
+from ..._objects.kinds import KINDS, dig, display_name, is_workload
+from ..._objects.manifests import read_manifests
+from ..._objects.reference import Manifest
+from ..._placement.manifest import COMPANIONS, checked
+from ..._placement.predict import check_kind
+from ..._placement.result import Finding
+from ..._sources.context import Context
+from ..._sources.registry import is_custom, source_of
+from ..._wording import first_lines
+from ..answer import Skipped
+from ..reading import ClusterReading
+from ..request import Request
 from .fields import unknown_fields
 from .files import Given, read_path
-from .reading import ClusterReading
-from .request import Request
 
-_FAULTS_SHOWN = 20
 _NO_SCHEMA = "no schema tells whether it holds pods; add its CRD to the manifests"
 
 
@@ -58,8 +58,7 @@ def given_entries(request: Request, reading: ClusterReading, warn: Warn) -> tupl
             except PodspecError as error:
                 faults.append(f"{given.place()}: {error}")
     if faults:
-        more = [f"{len(faults) - _FAULTS_SHOWN} more faults follow."] * (len(faults) > _FAULTS_SHOWN)
-        raise PodspecError("\n".join([*faults[:_FAULTS_SHOWN], *more]))
+        raise PodspecError("\n".join(first_lines(faults, "{} more faults follow.")))
     counts = [sum(is_workload(each.manifest) for each in own) for own in found]
     for path, folder, count in zip(request.paths, folders, counts):
         # A file that is named beside others may hold only a quota or a Service.

@@ -8,15 +8,16 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from .._objects.kinds import dig, pod_template
-from .._placement.admission.dry_run import Admission, Admitted
-from .._placement.cluster import Cluster
-from .._placement.model import NewPod, Node, Pod, RefusedError
-from .._placement.new_pods import new_pods, requested_pod, requested_spec
-from .._placement.pool_labels import pool_of
-from .._placement.scheduler import Scheduler, filter_by_node
-from .._rollouts.stuck import is_held_back
-from .batches import Batch, controller_of
+from ..._objects.kinds import dig, pod_template
+from ..._placement.admission.dry_run import Admission, Admitted
+from ..._placement.admission.quotas import Exceeded, Quotas
+from ..._placement.cluster import Cluster
+from ..._placement.model import NewPod, Node, Pod, RefusedError
+from ..._placement.new_pods import new_pods, requested_pod, requested_spec
+from ..._placement.pool_labels import pool_of
+from ..._placement.scheduler import Scheduler, filter_by_node
+from ..._rollouts.stuck import is_held_back
+from ..batches import Batch, controller_of
 
 # Trying every node for every workload would take minutes on a large cluster. Each pool gets a share of this many.
 _NODES_NAMED = 24
@@ -33,6 +34,9 @@ class Successors:
         self.pod: NewPod | None = None  # None if it would not be created.
         self.nodes: list[str] = []
         self.placed: list[Pod] = []
+        self.exceeded: Exceeded | None = None
+        # How many of them the quotas allow, and why no more.
+        self.allowed, self.shortage = self.wanted, ""
 
     @property
     def wanted(self) -> int:
@@ -47,14 +51,16 @@ class Successors:
 
 
 def place_all(all_successors: Sequence[Successors], cluster: Cluster) -> None:
-    """Fills in `pod`, `nodes` and `placed`, and leaves the cluster as it was."""
+    """Fills in what would become of each, and leaves the cluster as it was."""
     by_pool: dict[int, list[list[Node]]] = {}
     for each in all_successors:
         with suppress(RefusedError):
-            each.pod = new_pods(each.workload, each.admitted(), cluster)[0].pod
+            admitted = each.admitted()
+            each.pod, each.exceeded = new_pods(each.workload, admitted, cluster)[0].pod, admitted.exceeded
             each.nodes = _some_nodes(Scheduler(each.pod, cluster), by_pool)
+    _apply_quotas(all_successors, cluster)
     waiting = sorted(
-        ((each, each.pod) for each in all_successors if each.pod and each.wanted),
+        ((each, each.pod) for each in all_successors if each.pod and each.allowed),
         key=lambda pair: _ease(pair[1], cluster),
     )
     turn = 0
@@ -62,18 +68,40 @@ def place_all(all_successors: Sequence[Successors], cluster: Cluster) -> None:
         before = turn
         for each, pod in waiting:
             scheduler = Scheduler(pod, cluster)
-            # Going round the nodes spreads the pods as the scheduler would, with no sorting for each.
+            # RemovedNodes round the nodes spreads the pods as the scheduler would, with no sorting for each.
             at = turn % (len(scheduler.candidates) or 1)
             placed = scheduler.place(
-                each.wanted - len(each.placed), scheduler.candidates[at:] + scheduler.candidates[:at]
+                each.allowed - len(each.placed), scheduler.candidates[at:] + scheduler.candidates[:at]
             )
             each.placed += placed
             turn += len(placed)
         # A pod's affinity may have been waiting for a workload later in the order.
-        waiting = [pair for pair in waiting if len(pair[0].placed) < pair[0].wanted] if turn > before else []
+        waiting = [pair for pair in waiting if len(pair[0].placed) < pair[0].allowed] if turn > before else []
     for each in all_successors:
         for replica in each.placed:
             cluster.remove(replica)
+
+
+def _apply_quotas(all_successors: Sequence[Successors], cluster: Cluster) -> None:
+    """A quota may have shrunk since the pods were made, or their successors may ask for more."""
+    limited = set(cluster.source.read("ResourceQuota", None, lambda each: each["metadata"].get("namespace")) or ())
+    limited.update(each.workload.namespace for each in all_successors if each.exceeded)
+    by_namespace = defaultdict(list)
+    for each in all_successors:
+        if each.workload.namespace in limited:
+            by_namespace[each.workload.namespace].append(each)
+    for namespace, group in by_namespace.items():
+        quotas = Quotas(cluster, namespace)
+        for each in group:
+            quotas.read(each.exceeded)
+        for evicted in (pod for each in group for pod in each.batch.pods):
+            quotas.take(quotas.charge(evicted["spec"]), -1)
+        for each, spec in ((each, each.pod.spec) for each in group if each.pod and each.wanted):
+            charge, fault = quotas.charge(spec, each.exceeded), quotas.unspecified(spec)
+            each.allowed = 0 if fault else quotas.room_for(charge, each.wanted)
+            quotas.take(charge, each.allowed)
+            if each.allowed < each.wanted:
+                each.shortage = fault or quotas.shortage(charge)
 
 
 def _ease(pod: NewPod, cluster: Cluster) -> tuple[Any, ...]:

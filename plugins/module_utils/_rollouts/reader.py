@@ -1,4 +1,4 @@
-"""One look at the rollouts of a run. It lists each kind once for each namespace, however many objects there are."""
+"""The rollouts of a run at one moment. Each kind is listed once for each namespace, however many objects there are."""
 
 from __future__ import annotations
 
@@ -10,12 +10,13 @@ from typing import NamedTuple
 from .._k8s.api import Api
 from .._objects.kinds import dig, is_workload
 from .._objects.reference import Manifest, ObjectRef
+from .._objects.status import is_observed, is_terminating, may_be_stuck
 from .._placement.pool_labels import pool_of
 from .._sources.context import Context
-from .operators import Due, awaited_of_operator, workloads_behind
-from .pods import Pods, Trouble, gravest, is_leaving
+from .operators import DueWorkload, awaited_of_operator, workloads_behind
+from .pods import Pods, Trouble, gravest
 from .progress import Progress, progress_of
-from .stuck import StuckPod, is_observed, may_be_stuck, stuck_pods
+from .stuck import StuckPod, stuck_pods
 
 
 class Awaited(NamedTuple):
@@ -23,10 +24,10 @@ class Awaited(NamedTuple):
     api_version: str
     may_grow: bool = False  # The preflight counted on a pool that has yet to get nodes.
     is_new: bool = False
-    due: Sequence[Due] = ()
+    due: Sequence[DueWorkload] = ()
 
 
-class Look:
+class RolloutReader:
     def __init__(self, api: Api) -> None:
         self._api, self.context = api, Context(api)
         self._pods = Pods(self.context)
@@ -68,7 +69,7 @@ class Look:
     def pods_by_pool(self, awaited: Awaited) -> dict[str, int] | None:
         """A node that no label puts in a pool stands for itself. None if the pods cannot be read."""
         pods = self.pods(awaited)
-        nodes = [pod["spec"].get("nodeName") for pod in pods or () if not is_leaving(pod)]
+        nodes = [pod["spec"].get("nodeName") for pod in pods or () if not is_terminating(pod)]
         places = Counter(self._pools.get(node) or f"node {node}" if node else "no node" for node in nodes)
         return None if pods is None else dict(places.most_common())
 
@@ -83,13 +84,9 @@ class Look:
 
     def _workloads(self, awaited: Awaited) -> list[Manifest]:
         stored = self._get(awaited)
-        return (
-            []
-            if not stored
-            else [stored]
-            if is_workload(stored)
-            else list(workloads_behind(stored, self.context).values())
-        )
+        if stored is None:
+            return []
+        return [stored] if is_workload(stored) else list(workloads_behind(stored, self.context).values())
 
     def _get(self, awaited: Awaited) -> Manifest | None:
         ref = awaited.ref

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, Union
 
-from .._errors import PodspecError, Warn, abridged, nearest
-from .._objects.kinds import KINDS
-from .._objects.manifests import read_manifests
-from .._objects.reference import Manifest
-from .._objects.words import typed_manifest
-from .._text import line_of, parse_documents
-from .answer import Skipped
+from ..._errors import PodspecError, Warn
+from ..._objects.kinds import KINDS
+from ..._objects.manifests import read_manifests
+from ..._objects.reference import Manifest
+from ..._objects.words import typed_manifest
+from ..._text import line_of, parse_documents, read_file
+from ..._wording import abridged, nearest
+from ..answer import Skipped
 
 Steps = tuple[Union[str, int], ...]
 
@@ -93,7 +93,7 @@ def _files(directory: str, seen: set[str], folder: Folder) -> Iterator[str]:
 
 def _read_file(file: str, folder: Folder, warn: Warn) -> list[str]:
     """Adds to the folder. Gives the files that this one names as patches."""
-    text = _text(file)
+    text = read_file(file)
     try:
         documents = parse_documents(text, float("inf"), lambda problem: warn(f"{file}: {problem}"))
     except PodspecError:
@@ -117,16 +117,6 @@ def _read_file(file: str, folder: Folder, warn: Warn) -> list[str]:
     if has_other:
         folder.skipped.append(Skipped(NO_MANIFEST, file=file))
     return patches
-
-
-def _text(file: str) -> str:
-    try:
-        with open(file, "rb") as stream:
-            data = stream.read()
-    except OSError as error:
-        raise PodspecError(f"it cannot be read ({error.strerror})") from None
-    # An editor's legacy encoding shows in comments and annotations, and those decide nothing here.
-    return data.decode(json.detect_encoding(data), errors="replace")
 
 
 def _is_meant_as_manifest(text: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from .._errors import PodspecError, Warn, abridged
+from .._errors import PodspecError, Warn, no_warning
 from .._objects.reference import Manifest
 from .._record.annotation import damaged
 from .._record.document import Document
@@ -16,6 +16,7 @@ from .._record.replay import redo
 from .._record.version_1 import replayed, still_held
 from .._schema.changes import Change, Path, changes_between, path_key, path_text
 from .._sources.source import PodSource
+from .._wording import abridged
 
 
 class Rebuilt(NamedTuple):
@@ -47,7 +48,7 @@ def rebuild(
     now, dropped = Document(shape, source.get(result)), []
     if orphans := [each for each in original.amended if now.get(each.path) is None]:
         # What no owner adds any more goes, unless someone has overwritten a part of what was given.
-        given = Document(shape, source.get(_merge_all(source, base, record.owners, _silence)[0]))
+        given = Document(shape, source.get(_merge_all(source, base, record.owners, no_warning)[0]))
         theirs = [
             each.path
             for each in orphans
@@ -56,7 +57,7 @@ def rebuild(
         dropped = [each.path for each in orphans if each.path not in theirs]
         original = find_original(shape, view, record, set(map(path_key, theirs)))
         base = define(source.put(live, original.value))
-        result, merged, warnings = _merge_all(source, base, owners, _silence)
+        result, merged, warnings = _merge_all(source, base, owners, no_warning)
         now = Document(shape, source.get(result))
     carried = [
         edit._replace(before=None)
@@ -106,7 +107,7 @@ def _merge_one(source: PodSource, manifest: Manifest, owner: Owner, warn: Warn) 
     if not owner.settings.is_recorded:
         return source.merge(manifest, owner.settings, warn)
     try:
-        return source.merge(manifest, owner.settings, _silence)
+        return source.merge(manifest, owner.settings, no_warning)
     except PodspecError as error:
         raise PodspecError(
             f"the settings of owner {owner.name!r} would no longer apply ({error}); "
@@ -137,7 +138,3 @@ def _edits_inside(document: Document, amended: Change) -> list[Change]:
 def _note(text: str, paths: list[Path], **words: Any) -> list[str]:
     shown = [path_text(path) for path in paths if path[0] != SPELLING]
     return [text.format(abridged(shown), **words)] if shown else []
-
-
-def _silence(_message: str) -> None:
-    """Another owner's warnings are for its own runs."""

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from .._errors import PodspecError
-from .._k8s.api import at_once
 from .._objects.reference import Manifest, ObjectRef
 from .._record.annotation import ANNOTATION, read_record, record_text, with_record
 from .._record.order import in_live_order
@@ -21,8 +21,9 @@ from .._selection.selection import Target
 from .._sources.context import Context
 from .._sources.registry import source_of
 from .definitions import shape_of_manifest
-from .edits import Edit, as_plan, dry_run, own_content, plan_edit, plan_release, planned_write
+from .edits import Edit, as_plan, dry_run, own_content, plan_each, plan_release, planned_write
 from .field_managers import restored_fields
+from .owner_edit import plan_edit
 from .patches import without_server_fields
 from .plan import Plan, Run
 
@@ -35,13 +36,7 @@ class Written(NamedTuple):
 def plan_rollback(run: Run, written: Sequence[Written], only: Collection[ObjectRef] | None) -> Plan:
     context = Context(run.api)
     wanted = [each for each in written if only is None or ObjectRef.of(each.after) in only]
-    found = at_once(lambda each: _plan(run, context, each), wanted)
-    return as_plan(
-        [
-            Edit(Row.of(each.after, "failed").failed(edit), each.after) if isinstance(edit, PodspecError) else edit
-            for each, edit in zip(wanted, found)
-        ]
-    )
+    return as_plan(plan_each(partial(_plan, run, context), wanted, lambda each: each.after))
 
 
 def _plan(run: Run, context: Context, written: Written) -> Edit:

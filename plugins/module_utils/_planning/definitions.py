@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from .._errors import PodspecError
+from .._errors import PodspecError, no_warning
 from .._layers.settings import Settings
 from .._objects.kinds import KINDS, dig, is_workload
 from .._record.record import SPELLING
@@ -42,7 +42,7 @@ def apply_definition(live: dict[str, Any], former: dict[str, Any] | None, manife
 def added_by(source: PodSource, manifest: dict[str, Any], settings: Settings) -> list[Change]:
     """What its settings add to a manifest. A definition owns that too, even if the live object had it first."""
     try:
-        merged = source.merge(manifest, settings, lambda _message: None)
+        merged = source.merge(manifest, settings, no_warning)
     except PodspecError:  # They need something that only the live object has, or the real merge will refuse them.
         return []
     changes = changes_between(source.shape, source.get(manifest), source.get(merged))

@@ -1,0 +1,43 @@
+"""What a stored pod or workload says of its own state."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .kinds import dig
+from .reference import Manifest
+
+UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"  # A field selector for pods.
+
+
+def condition(stored: Manifest, name: str, status: str) -> dict[str, Any] | None:
+    conditions = dig(stored, "status", "conditions") or ()
+    return next((each for each in conditions if (each.get("type"), each.get("status")) == (name, status)), None)
+
+
+def is_ready(stored: Manifest) -> bool:
+    return condition(stored, "Ready", "True") is not None
+
+
+def is_terminating(stored: Manifest) -> bool:
+    return bool(stored["metadata"].get("deletionTimestamp"))
+
+
+def is_finished(pod: Manifest) -> bool:
+    return (pod.get("status") or {}).get("phase") in ("Succeeded", "Failed")
+
+
+def is_observed(workload: Manifest) -> bool:
+    """Whether its controller has seen the last write. Until then its status speaks of the spec before."""
+    return (dig(workload, "status", "observedGeneration") or 0) >= workload["metadata"].get("generation", 0)
+
+
+def may_be_stuck(workload: Manifest) -> bool:
+    """Under OrderedReady a StatefulSet replaces no pod while one is not ready, not even that one."""
+    spec, status = workload["spec"], workload.get("status") or {}
+    return (
+        workload["kind"] == "StatefulSet"
+        and spec.get("podManagementPolicy") != "Parallel"
+        and dig(spec, "updateStrategy", "type") != "OnDelete"
+        and status.get("readyReplicas", 0) < status.get("replicas", 0)
+    )
