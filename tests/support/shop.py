@@ -5,7 +5,7 @@ import itertools
 from ansible_collections.podspec.core.plugins.module_utils._k8s.connection import connect
 from ansible_collections.podspec.core.plugins.module_utils._placement.predict import judge
 from ansible_collections.podspec.core.plugins.module_utils._placement.preflight import preflight
-from ansible_collections.podspec.core.plugins.module_utils._placement.result import Check
+from ansible_collections.podspec.core.plugins.module_utils._placement.result import Candidate, Check
 from ansible_collections.podspec.core.plugins.module_utils._placement.sources import Live
 from tests.support.placement import ARCH, GPU, POOL_TAINT, ZONE, node, thing, workload
 from tools.kube import eventually
@@ -40,7 +40,8 @@ class Shop:
 
     def check(self, *manifests, mode="warn", api=None, undone=(), dry_runs=True, **options):
         check = Check(mode, "workloads_preflight", **options)
-        return preflight(api or self.api, list(manifests), check, self.warned.append, undone, dry_runs)
+        candidates = [Candidate(each, at in undone) for at, each in enumerate(manifests)]
+        return preflight(api or self.api, candidates, check, self.warned.append, dry_runs)
 
     def predict(self, manifest):
         return judge([manifest], Live(self.api), self.warned.append)[0].result()

@@ -14,7 +14,7 @@ from .._errors import PodspecError
 from .._k8s.api import Api, ApiError, NotServedError
 from .._objects.kinds import dig, display_name
 from .._objects.reference import Manifest, ObjectRef
-from .._placement.result import Check
+from .._placement.result import Candidate, Check
 from .._planning.checks import placements_of, read_check
 from .._planning.edits import Edit, as_plan, plan_replacement
 from .._planning.plan import Plan, Run, Write
@@ -89,7 +89,7 @@ def plan_admission(run: Run, request: Request, only: Collection[ObjectRef] | Non
         edits = [_edit(run, *pair) for pair in zip(live, compile_policy(name, placement, version))]
         if placement.node_selector and any(edit.write for edit in edits):
             # A dry run would show the policy that is there now, not the new one.
-            for judged in placements_of(run, [_plain_pod(placement)], check, dry_runs=False):
+            for judged in placements_of(run, [Candidate(_plain_pod(placement))], check, dry_runs=False):
                 edits[0] = edits[0].placed({"": judged})
     else:
         edits = [_removal(each) for each in reversed(live) if each]

@@ -6,6 +6,7 @@ from functools import partial
 
 from .._errors import PodspecError, Warn
 from .._k8s.api import Api
+from .._objects.kinds import is_workload
 from .._objects.reference import ObjectRef
 from .._planning.edits import Edit, plan_each
 from .._planning.owner_edit import plan_edit
@@ -36,17 +37,20 @@ def selected_entries(request: Request, api: Api, warn: Warn) -> tuple[list[Entry
     if problems := [f"{edit.row.ref}: {edit.row.problem}" for edit in edits if edit.row.problem]:
         raise PodspecError("\n".join(problems))
     entries = []
+    direct = {edit.row.ref: edit.result for edit in edits if is_workload(edit.result)}
     skipped = [Skipped(pod.reason, "Pod", pod.namespace, pod.name) for pod in selection.uncovered(lambda _each: True)]
     for target, edit in zip(targets, edits):
         if not is_custom(edit.result):
             entries.append(Entry(edit.result))
             continue
         source = source_of(target.manifest, context, is_bundled=True)
-        parts = parts_of(edit.result, source.outcome(edit.result, True, warn)) if source.has_pods else []
+        parts = parts_of(edit.result, source.outcome(edit.result, True, warn, direct)) if source.has_pods else []
         entries += parts
         if not parts and (source.is_unknown or not target.definition):
             skipped.append(Skipped("nothing tells where it keeps its pods", *ObjectRef.of(edit.result)[1:]))
-    return entries, skipped
+    # A workload that is selected beside its resource is judged once, as that part.
+    of_parts = {ObjectRef.of(each.manifest) for each in entries if each.fields}
+    return [each for each in entries if each.fields or ObjectRef.of(each.manifest) not in of_parts], skipped
 
 
 def _edit(run: Run, context: Context, who: Owner, target: Target) -> Edit:

@@ -3,35 +3,31 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Sequence
 
 from .._collector import collector_paused
 from .._errors import PodspecError, Warn
 from .._k8s.api import Api
 from .._objects.kinds import is_workload
-from .._objects.reference import Manifest
 from .._wording import abridged, suggestion
 from .pool_labels import by_pool
 from .predict import Judged, judge
-from .result import STOPS, Check, Finding, Placement
+from .result import STOPS, Candidate, Check, Finding, Placement
 from .sources import Live
 
 
 def preflight(
-    api: Api, manifests: list[Manifest], check: Check, warn: Warn, undone: Collection[int] = (), dry_runs: bool = True
+    api: Api, candidates: Sequence[Candidate], check: Check, warn: Warn, dry_runs: bool = True
 ) -> list[Placement]:
-    """One placement for each workload among the manifests.
-
-    `undone` holds the positions of the manifests that an undo gives. Those are checked, but never refused.
-    """
+    """One placement for each workload among the candidates."""
     mode, variable, node_pools, deletes_stuck_pods = check
     if mode not in STOPS:
         raise PodspecError(f"{variable} cannot be {mode!r}; {suggestion(str(mode), STOPS)}")
-    if mode == "skip" or not manifests:
+    if mode == "skip" or not candidates:
         return []
     with collector_paused():
         judged = judge(
-            manifests,
+            [each.manifest for each in candidates],
             Live(api),
             warn,
             node_pools=node_pools,
@@ -39,13 +35,14 @@ def preflight(
             dry_runs=dry_runs,
             deletes_stuck_pods=deletes_stuck_pods,
         )
-    positions = [position for position, manifest in enumerate(manifests) if is_workload(manifest)]
+    workloads = [each for each in candidates if is_workload(each.manifest)]
     placements = []
     warnings = defaultdict(list)
-    for position, each in zip(positions, judged):
-        stops = () if position in undone else STOPS[mode]
+    for candidate, predicted in zip(workloads, judged):
+        each = predicted._replace(findings=[*predicted.findings, *candidate.findings])
+        stops = () if candidate.is_undo else STOPS[mode]
         stopping = [finding for finding in each.findings if finding.code in stops]
-        placements.append(_placement(each, _refusal(stopping, variable) if stopping else ""))
+        placements.append(_placement(each, _refusal(stopping, candidate.findings, variable) if stopping else ""))
         if not stopping and (said := _said(_worth_a_warning(each))):
             warnings[said].append(str(each.prediction.workload))
     for said, names in warnings.items():
@@ -65,12 +62,14 @@ def _placement(judged: Judged, refusal: str) -> Placement:
     )
 
 
-def _refusal(stopping: list[Finding], variable: str) -> str:
-    """The first finding is the gravest, and the others often follow from it."""
-    first, *others = stopping
+def _refusal(stopping: list[Finding], causes: Sequence[Finding], variable: str) -> str:
+    """The first finding is the gravest, and the others often follow from it. The planner's may be its cause."""
+    first = stopping[0]
+    said = list(dict.fromkeys([first, *causes]))
+    others = [each for each in stopping if each not in said]
     also = f" Also: {', '.join(dict.fromkeys(each.code for each in others))}." if others else ""
     way_round = "warn" if first.code in STOPS["fail"] else "fail"
-    return f"{_said([first])}{also} To go ahead anyway, set `{variable}: {way_round}`."
+    return f"{_said(said)}{also} To go ahead anyway, set `{variable}: {way_round}`."
 
 
 def _worth_a_warning(judged: Judged) -> list[Finding]:

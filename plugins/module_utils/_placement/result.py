@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
+    from .._sources.source import Made
     from .pools.pool import Pool
 
 VERDICTS = ("fits", "unknown", "unschedulable")  # The worst last.
@@ -35,6 +36,14 @@ class Finding(NamedTuple):
     message: str
 
 
+class Candidate(NamedTuple):
+    """A manifest for the preflight, with what only its planner knows."""
+
+    manifest: dict[str, Any]
+    is_undo: bool = False  # It is checked, but never refused.
+    findings: Sequence[Finding] = ()
+
+
 class Placement(NamedTuple):
     verdict: str
     nodes: list[str]
@@ -46,3 +55,7 @@ class Placement(NamedTuple):
     findings: Sequence[Finding] = ()
     # The pools that would have to grow.
     pools: Sequence[str] = ()
+
+
+def findings_about(made: Made) -> list[Finding]:
+    return [Finding("pods_stay", made.staying)] if made.staying else []

@@ -8,8 +8,8 @@ from typing import Any
 
 from .._errors import PodspecError, Warn
 from .._objects.kinds import dig, is_workload
-from .._objects.reference import Manifest, ObjectRef
-from .._placement.result import POD_WARNING, VERDICTS, Check, Placement
+from .._objects.reference import ObjectRef
+from .._placement.result import POD_WARNING, VERDICTS, Candidate, Check, Placement, findings_about
 from .._wording import abridged
 from .edits import Edit
 from .plan import Run
@@ -40,15 +40,13 @@ def affects_pods(edit: Edit) -> bool:
     return bool(edit.changes or edit.row.action == "created" or (resumes if is_workload(result) else fields))
 
 
-def placements_of(
-    run: Run, manifests: list[Manifest], check: Check, undone: Collection[int] = (), dry_runs: bool = True
-) -> list[Placement]:
-    """One for each workload among the manifests, or none at all. `undone` holds the positions of those undone."""
-    if check.mode == "skip" or not any(map(is_workload, manifests)):
+def placements_of(run: Run, candidates: list[Candidate], check: Check, dry_runs: bool = True) -> list[Placement]:
+    """One for each workload among the candidates, or none at all."""
+    if check.mode == "skip" or not any(is_workload(each.manifest) for each in candidates):
         return []
     from .._placement.preflight import preflight  # Most runs change nothing, and need not load the predictor.
 
-    return preflight(run.api, manifests, check, run.warn, undone, dry_runs)
+    return preflight(run.api, candidates, check, run.warn, dry_runs)
 
 
 def checked_edits(run: Run, edits: Sequence[Edit], check: Check, undone: Collection[ObjectRef] = ()) -> list[Edit]:
@@ -75,23 +73,28 @@ def placements_by_part(
     """Judges all that the edits bring about, together. A part with several workloads has the verdict of the worst."""
     if check.mode == "skip":
         return {}
+    direct = {edit.row.ref: edit.result for edit in edits if is_workload(edit.result)}
     made = [
-        (edit.row.ref, part, manifest)
+        (edit.row.ref, each)
         for edit in edits
-        for part, manifest in edit.source.outcome(edit.result, edit.row.action == "created", run.warn)
+        for each in edit.source.outcome(edit.result, edit.row.action == "created", run.warn, direct)
     ]
-    positions = {position for position, (ref, _part, _manifest) in enumerate(made) if ref in undone}
-    placements = placements_of(run, [manifest for _ref, _part, manifest in made], check, positions)
-    judged = list(zip((each for each in made if is_workload(each[2])), placements))
+    # A workload that is written both directly and through its resource is judged once, with both changes.
+    twice = direct.keys() & {ObjectRef.of(each.manifest) for _ref, each in made if each.part}
+    made = [(ref, each) for ref, each in made if ref not in twice]
+    candidates = [Candidate(each.manifest, ref in undone, findings_about(each)) for ref, each in made]
+    judged = list(zip((pair for pair in made if is_workload(pair[1].manifest)), placements_of(run, candidates, check)))
     refused: dict[tuple[ObjectRef, str], list[str]] = {}
-    for (ref, part, workload), placement in judged:
-        refused.setdefault((ref, placement.refusal), []).append(f"{part} ({ObjectRef.of(workload)})")
+    for (ref, each), placement in judged:
+        refused.setdefault((ref, placement.refusal), []).append(f"{each.part} ({ObjectRef.of(each.manifest)})")
     found: dict[ObjectRef, dict[str, Placement]] = {}
-    for (ref, part, _workload), placement in judged:
-        if part and placement.refusal:
+    for (ref, each), placement in judged:
+        if (own := ObjectRef.of(each.manifest)) in twice:
+            found[own] = {"": placement}
+        if each.part and placement.refusal:
             placement = placement._replace(refusal=f"{abridged(refused[ref, placement.refusal])}: {placement.refusal}")
         parts = found.setdefault(ref, {})
-        parts[part] = _worse(parts.get(part, placement), placement)
+        parts[each.part] = _worse(parts.get(each.part, placement), placement)
     return found
 
 

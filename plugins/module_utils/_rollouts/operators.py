@@ -21,9 +21,8 @@ class DueWorkload(NamedTuple):
 
 
 def due_workloads(before: Manifest, after: Manifest, context: Context) -> list[DueWorkload]:
-    expected = {
-        ObjectRef.of(each): each for _part, each in source_of(before, context).outcome(after, False, no_warning)
-    }
+    outcome = source_of(before, context).outcome(after, False, no_warning)
+    expected = {ObjectRef.of(each.manifest): each.manifest for each in outcome}
     return [
         DueWorkload(ref, _template_digest(live))
         for ref, live in workloads_behind(before, context).items()
@@ -66,7 +65,7 @@ def awaited_of_operator(
 def _expected(resource: Manifest, context: Context) -> list[Manifest]:
     """Its live workloads, with its settings on them."""
     outcome = source_of(resource, context).outcome(resource, True, no_warning)
-    return [each for _part, each in outcome if each is not resource and "uid" in each["metadata"]]
+    return [each.manifest for each in outcome if each.part and "uid" in each.manifest["metadata"]]
 
 
 def _template_digest(workload: Manifest) -> str:

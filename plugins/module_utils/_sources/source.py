@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from .._errors import Warn
 from .._layers.settings import Settings
-from .._objects.reference import Manifest
+from .._objects.reference import Manifest, ObjectRef
 from .._schema.changes import Change
 from .._schema.shapes import ANY, Shape
 from .coverage import Coverage
+
+
+class Made(NamedTuple):
+    """A workload as it will be once an object is written: the object itself, or one that its operator makes."""
+
+    part: str  # Empty for the object itself.
+    manifest: Manifest
+    staying: str = ""  # What the operator will leave on it although the resource has dropped it, and the fix.
 
 
 class PodSource:
@@ -46,6 +54,8 @@ class PodSource:
         """For an object that has parts."""
         return None
 
-    def outcome(self, result: Manifest, is_new: bool, warn: Warn) -> list[tuple[str, Manifest]]:
-        """What the preflight must judge once the object is like this, by part. A workload's one part has no name."""
-        return [("", result)]
+    def outcome(
+        self, result: Manifest, is_new: bool, warn: Warn, planned: Mapping[ObjectRef, Manifest] | None = None
+    ) -> list[Made]:
+        """What the preflight must judge. `planned` has the workloads that the same run writes directly."""
+        return [Made("", result)]

@@ -119,4 +119,4 @@ def test_a_quota_that_has_shrunk_keeps_evicted_pods_from_coming_back(plane, most
     eventually(has_settled, "the successors", 60)
     if found:
         [row] = eventually(lambda: asked(plane.kubeconfig, pending=True, namespace=name)["workloads"], "the refusal")
-        assert "Quota team" in findings(row)["not_created"]
+        assert "quota team" in findings(row)["not_created"].lower()

@@ -73,6 +73,8 @@ class Part(NamedTuple):
     labels: Mapping[str, str] = _NONE
     replicas: Any = 1
     runs: bool = True
+    # The pod fields that the operator patches and so never clears: a value that the resource drops stays there.
+    patched_fields: Sequence[str] = ()
     claims: Sequence[str] = ()  # Those that its pods mount, which may tie them to a node.
 
 

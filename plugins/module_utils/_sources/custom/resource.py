@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ..._errors import PodspecError, Warn, no_warning
 from ..._layers.layers import Layer
 from ..._layers.settings import Settings
 from ..._merge.limits import check_requests_fit
 from ..._objects.kinds import dig, display_name
-from ..._objects.reference import Manifest
+from ..._objects.reference import Manifest, ObjectRef
 from ..._schema.changes import Change, Path, changes_between, is_within
 from ..._wording import abridged
 from ..context import Context
 from ..coverage import Coverage
+from ..source import Made
 from .layout import Layout, Part
 from .losses import PRUNED, Loss, report
 from .merging import Merged, merge_part
@@ -99,13 +100,15 @@ class CustomResource(View):
 
         return layer
 
-    def outcome(self, result: Manifest, is_new: bool, warn: Warn) -> list[tuple[str, Manifest]]:
+    def outcome(
+        self, result: Manifest, is_new: bool, warn: Warn, planned: Mapping[ObjectRef, Manifest] | None = None
+    ) -> list[Made]:
         layout, old, new = self.layout_of(result), self._values(self._live), self._values(result)
         pods = {part.name: (pod_of(layout, part, old), pod_of(layout, part, new)) for part in layout.parts}
         starting = [part.name for part in self._parts(result) if is_new and not (part.switch or part.obstacle)]
         moving = {name: pair for name, pair in pods.items() if pair[0] != pair[1] or name in starting}
         resource = {**result, "metadata": self._live["metadata"]}
-        return workloads_of(resource, layout, moving, self._context, self._named(warn))
+        return workloads_of(resource, layout, moving, self._context, planned or {}, self._named(warn))
 
     def _values(self, manifest: Manifest) -> Values:
         return values_of(self.layout_of(manifest).fields, manifest.get("spec") or {})

@@ -3,40 +3,47 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..._errors import Warn
 from ..._layers.layers import CONTAINER_LISTS
 from ..._objects.kinds import KINDS, dig, display_name, is_workload, pod_template, with_pod_template
-from ..._objects.reference import Manifest
+from ..._objects.reference import Manifest, ObjectRef
 from ..._objects.status import is_finished
-from ..._record.replay import redo
+from ..._record.replay import redo, value_at
 from ..._schema.changes import Change, changes_between
 from ..._schema.shapes import TEMPLATE, fold
 from ..._wording import abridged
 from ..context import Context
+from ..source import Made
 from .layout import MAIN, Layout, Part, Pod
 from .parts import words_of
+from .pods import place_text
 
 _MADE_KINDS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "CronJob", "Pod")
 _DEEPEST_OWNER = 3
+_REPLACED_WHOLE = ("tolerations", "affinity")  # A patch merges the other lists of a pod by key.
 
 
 def workloads_of(
-    resource: Manifest, layout: Layout, moving: dict[str, tuple[Pod, Pod]], context: Context, warn: Warn
-) -> list[tuple[str, Manifest]]:
+    resource: Manifest,
+    layout: Layout,
+    moving: dict[str, tuple[Pod, Pod]],
+    context: Context,
+    planned: Mapping[ObjectRef, Manifest],
+    warn: Warn,
+) -> list[Made]:
     """`moving` has the pod before and after, by part. A part that has no workload yet is given one."""
     found = _by_part(resource, layout.parts, context, warn) if moving else {}
     database = layout.database
     workloads = []
     for part in (each for each in layout.parts if each.name in moving and each.runs):
         if live := found.get(part.name):
-            workloads += [(part.name, _with_settings(each, *moving[part.name])) for each in live]
+            workloads += [_made(part, planned.get(ObjectRef.of(each), each), *moving[part.name]) for each in live]
         elif not (database and part.name == database.part and context.has_external_database(resource, database.secret)):
-            workloads.append(
-                (part.name, _imagined(resource, part, _with_claims(moving[part.name][1], part, resource, context)))
-            )
+            pod = _with_claims(moving[part.name][1], part, resource, context)
+            workloads.append(Made(part.name, _imagined(resource, part, pod)))
     return workloads
 
 
@@ -99,12 +106,35 @@ def _part_named_in(name: str, parts: Sequence[Part]) -> str:
     return first if not others or any(part.outer == first for part in parts) else ""
 
 
-def _with_settings(workload: Manifest, before: Pod, after: Pod) -> Manifest:
+def _made(part: Part, workload: Manifest, before: Pod, after: Pod) -> Made:
     template = pod_template(workload)
     main = template["spec"]["containers"][0]["name"]
     # All of the new settings, since the operator may not have caught up with the old ones.
-    changes = [*changes_between(TEMPLATE, before, after), *changes_between(TEMPLATE, _bare(after), after)]
-    template = redo(TEMPLATE, template, [_in_container(change, main) for change in changes if not _is_outline(change)])
+    changes, staying = [], []
+    for change in (*changes_between(TEMPLATE, before, after), *changes_between(TEMPLATE, _bare(after), after)):
+        placed = _in_container(change, main)
+        if _is_ignored(part, change, after):
+            if not change.is_bookkeeping and value_at(TEMPLATE, template, placed.path) is not None:
+                staying.append(place_text(placed.path))
+        elif not _is_outline(change):
+            changes.append(placed)
+    problem = (
+        f"Its operator only patches it, so it keeps {abridged(staying, 4)}, which the resource drops. "
+        "To fix: select this workload too, with the same settings, or delete it after the write to have it made anew."
+    )
+    return Made(part.name, _replacement(workload, redo(TEMPLATE, template, changes)), problem if staying else "")
+
+
+def _is_ignored(part: Part, change: Change, after: Pod) -> bool:
+    """Whether it is a removal that the operator's patch would not carry out."""
+    path = change.path
+    if change.after is not None or len(path) < 2 or path[1] not in part.patched_fields:
+        return False
+    is_entry_of_replaced_list = path[1] in _REPLACED_WHOLE and isinstance(path[-1], dict)
+    return not (is_entry_of_replaced_list and value_at(TEMPLATE, after, path[:-1]))
+
+
+def _replacement(workload: Manifest, template: Pod) -> Manifest:
     if workload["kind"] == "Pod":  # Its successor is bound afresh.
         template = {**template, "spec": {key: value for key, value in template["spec"].items() if key != "nodeName"}}
     if workload["kind"] == "ReplicaSet":  # Its owner replaces it with another, as a Deployment does.

@@ -12,7 +12,7 @@ from ..._schema.changes import Change
 from ..coverage import Unreached
 from ..custom.forms import NAMES, TEMPLATED
 from ..custom.layout import Database, Fallback, Field, Layout, Part, Slot
-from .operator_sdk import LABEL, container_slots, keeps_default_request, pod_slots, renamed, requests
+from .operator_sdk import LABEL, PATCHED, container_slots, keeps_default_request, pod_slots, renamed, requests
 
 _WAIT = ("wait-for-migrations",)
 # By block: the component label, the containers, the init containers, and the default replicas and requests.
@@ -56,6 +56,7 @@ def eda_layout(manifest: Manifest) -> Layout:
             kind="StatefulSet" if block == "database" else "Deployment",
             labels={f"{LABEL}managed-by": "eda-operator", f"{LABEL}part-of": name, f"{LABEL}component": component},
             replicas=replicas if dig(in_force, "replicas") is None else dig(in_force, "replicas"),
+            patched_fields=PATCHED if block == "ui" else (),
             runs=not (block == "ui" and spec.get("ui_disabled")),
         )
         parts.append(part)

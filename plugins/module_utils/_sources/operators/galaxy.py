@@ -9,7 +9,7 @@ from ..._schema.shapes import ANY, Shape
 from ..coverage import Unreached
 from ..custom.forms import NAMES, TEMPLATED, TEXT
 from ..custom.layout import Database, Fallback, Field, Layout, Part, Slot
-from .operator_sdk import LABEL, container_slots, keeps_default_request, pod_slots, requests
+from .operator_sdk import LABEL, PATCHED, container_slots, keeps_default_request, pod_slots, requests
 
 # By part: the start of its instance label, its init container, and its default replicas.
 _PARTS = {
@@ -42,6 +42,7 @@ def galaxy_layout(manifest: Manifest) -> Layout:
             kind="StatefulSet" if part == "postgres" else "Deployment",
             labels={f"{LABEL}managed-by": "galaxy-operator", f"{LABEL}instance": f"{instance}-{name}"},
             replicas=replicas if dig(spec, part, "replicas") is None else spec[part]["replicas"],
+            patched_fields=() if part == "postgres" else (*PATCHED, "tolerations"),
             runs=not (part == "redis" and dig(spec, "pulp_settings", "cache_enabled") is False),
         )
         for part, (instance, init_containers, replicas) in _PARTS.items()

@@ -11,6 +11,8 @@ from ..._schema.changes import Change
 from ..custom.layout import Part, Slot, container_path
 
 LABEL = "app.kubernetes.io/"
+# Where a k8s task without `apply` leaves what its template no longer prints.
+PATCHED = ("nodeSelector", "affinity", "topologySpreadConstraints", "imagePullSecrets", "containers", "initContainers")
 # What operator-sdk's conversion to snake_case alters in a key: a dash, a capital, and words such as ec2m5.
 _RENAMED = re.compile(r"-|[A-Z]|[a-z][0-9]+[a-z][0-9]")
 

@@ -2,7 +2,10 @@ import pytest
 import yaml
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
+from tests.support.asking import asked
 from tests.support.layers import required_affinity
+from tests.support.placement import findings
+from tools.objects import POOL_KEY, POOL_NODES, POOL_VALUE, workload
 
 ZONE = required_affinity({"zone": "a"})
 APART = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [{"topologyKey": "zone"}]}}
@@ -58,3 +61,52 @@ def test_resources_lie_over_the_operators_requests(create):
 def test_what_a_part_cannot_have_is_refused(create, named, message):
     with pytest.raises(PodspecError, match=message):
         create("Galaxy").apply(None, named)
+
+
+MOVE = {"node_selector": {"pool": None, POOL_KEY: POOL_VALUE}, "tolerations": f"{POOL_KEY}={POOL_VALUE}:NoSchedule"}
+
+
+@pytest.fixture
+def running(create, namespace):
+    """A resource with the Deployment and the StatefulSet that its operator has made of it."""
+    toleration = {"key": "own", "operator": "Equal", "value": "1", "effect": "NoSchedule"}
+    text = {"selector": "pool: shared\n", "tolerations": yaml.safe_dump([toleration])}
+    fields = {"node_selector": text["selector"], "tolerations": text["tolerations"]}
+    galaxy = create("Galaxy", **fields, **{f"postgres_{key}": value for key, value in text.items()})
+    for kind, instance in (("Deployment", "redis-demo"), ("StatefulSet", "postgres-demo")):
+        made = workload(kind, instance, namespace, nodeSelector={"pool": "shared"}, tolerations=[toleration])
+        labels = {"app.kubernetes.io/managed-by": "galaxy-operator", "app.kubernetes.io/instance": instance}
+        made["spec"]["template"]["metadata"]["labels"] = {**made["spec"]["template"]["metadata"]["labels"], **labels}
+        galaxy.own(made)
+    return galaxy
+
+
+def test_a_selector_that_the_operator_will_not_remove_counts(running, cluster, namespace):
+    with pytest.raises(PodspecError, match=r"redis-demo.*fit no node.*keeps nodeSelector.pool.*select this") as refusal:
+        running.apply(MOVE, preflight="fail")
+    assert "postgres-demo" not in str(refusal.value)
+    components = [{"kind": "Galaxy", "name": "demo"}]
+    rows = asked(cluster.kubeconfig, namespace=namespace, components=components, defaults=MOVE)["workloads"]
+    assert [row["part"] for row in rows if "pods_stay" in findings(row)] == ["redis"]
+
+
+@pytest.mark.parametrize(
+    ("layer", "kept"),
+    [
+        ({"node_selector": {"pool": None}}, ["nodeSelector.pool"]),
+        ({"tolerations": [{"key": "own", "$patch": "delete"}]}, ["tolerations[own=1:NoSchedule]"]),
+        ({"tolerations": [{"$patch": "replace"}, MOVE["tolerations"]]}, []),
+        ({"node_selector": {"pool": "dedicated"}, "tolerations": MOVE["tolerations"]}, []),
+    ],
+)
+def test_only_what_a_patch_cannot_remove_stays(running, layer, kept):
+    [row] = running.apply(layer, preflight="warn").rows
+    said = [each["message"] for each in row["findings"] if each["code"] == "pods_stay"]
+    assert [each.partition("keeps ")[2].partition(", which")[0] for each in said] == kept
+
+
+def test_a_workload_that_is_selected_beside_its_resource_is_judged_once(running, apply, cluster, namespace):
+    options = {"defaults": MOVE, "components": [{"kind": "Galaxy", "name": "demo"}, {"name": "redis-demo"}]}
+    rows = asked(cluster.kubeconfig, namespace=namespace, together=True, **options)["workloads"]
+    assert {(row["kind"], row["verdict"]) for row in rows} == {("Galaxy", "fits")}
+    assert [row["nodes"] for row in apply(**options, preflight="strict").rows] == [POOL_NODES, POOL_NODES]
