@@ -127,6 +127,8 @@ def _compare_move(move: list[Judged], before: list[Manifest], after: list[Manife
         story = f"{prediction.workload}: {was} -> {now}, wanted {prediction.replicas}\n  {each.findings}"
         for code in codes & came_true.keys():
             tally.findings[code, came_true[code]] += 1
+        if any(code == "outage" and " would be " in message for code, message in each.findings):
+            tally.findings["outage that says `would`", has_lost] += 1
         if codes_of_move.isdisjoint((*STOPS["strict"], "unknown")):
             tally.findings["(passes strict)", is_complete] += 1
             tally.disagreements += [] if is_complete else [story]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ..._objects.kinds import ordinal_of
 from ..model import NewPod, Pod
-from .rollout import Rollout
+from .rollout import Outcome, Rollout
 
 
 class StatefulSetRollout(Rollout):
@@ -50,6 +50,11 @@ class StatefulSetRollout(Rollout):
 
     def lost(self) -> list[Pod]:
         return [self._replacing] if self._replacing and self.started == self._started_before else []
+
+    def outcome(self) -> Outcome:
+        # Where a replica does not run today, much hangs on when it starts, and in which revision.
+        was_whole = len(self.old) + len(self.stopped) >= self.prediction.replicas
+        return super().outcome()._replace(is_certain=was_whole)
 
     @cached_property
     def _missing(self) -> dict[NewPod, int]:

@@ -134,3 +134,9 @@ def test_a_workload_that_is_short_of_room_may_take_what_another_frees(predict):
     )
     assert findings(predict(cluster, db)) == {}
     assert "may, in some orders of events" in findings(predict(cluster, web, db, together=True))["outage"]
+
+
+@pytest.mark.parametrize(("replicas", "fate"), [(2, "would be taken down"), (3, "may, in some orders of events")])
+def test_an_outage_is_not_certain_while_a_replica_is_missing(predict, replicas, fate):
+    cluster = [*NODES, *DISKS, *running("web", "a", "b", kind="StatefulSet")]
+    assert fate in findings(predict(cluster, workload("StatefulSet", replicas, TEMPLATES, **NEW)))["outage"]
