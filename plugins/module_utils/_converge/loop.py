@@ -118,7 +118,7 @@ class _Move:
     def _announce(self, rows: list[Row]) -> None:
         """Ansible may hold warnings back until the task ends, which with a wait is long after the pods have stopped."""
         for row in rows if self._pace.wait else ():
-            for finding in (one for each in row.placements.values() for one in each.findings):
+            for finding in row.findings:
                 if finding.code in _TAKING_DOWN:
                     self._host.show(f"{row.ref}: [{finding.code}] {finding.message}")
 

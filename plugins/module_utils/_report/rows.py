@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .._objects.reference import Manifest, ObjectRef
-from .._placement.result import VERDICTS, Placement
+from .._placement.result import VERDICTS, Finding, Placement
 from .._schema.changes import Change
 from .._sources.coverage import Coverage
 from .diffs import Diff, diff_of, field_of
@@ -64,6 +64,15 @@ class Row(NamedTuple):
         """The worst of its parts'."""
         return max((each.verdict for each in self.placements.values()), key=VERDICTS.index, default=None)
 
+    @property
+    def findings(self) -> list[Finding]:
+        """A custom resource's each start with their part."""
+        return [
+            Finding(code, f"{part}: {message}" if part else message)
+            for part, placement in self.placements.items()
+            for code, message in placement.findings
+        ]
+
     def parts(self) -> dict[str, Any]:
         if not self.coverage:
             return {}
@@ -84,7 +93,7 @@ class Row(NamedTuple):
             "fields": list(self.fields),
             "verdict": self.verdict,
             "nodes": sorted({node for each in self.placements.values() for node in each.nodes}),
-            "findings": [finding._asdict() for each in self.placements.values() for finding in each.findings],
+            "findings": [finding._asdict() for finding in self.findings],
             "pools": sorted({pool for each in self.placements.values() for pool in each.pools}),
             **self.parts(),
             **({"batch": self.batch} if self.batch else {}),

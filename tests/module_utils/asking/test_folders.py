@@ -157,6 +157,11 @@ def test_bad_input_is_refused(gate, options, said):
     assert said in str(raised.value)
 
 
+def test_a_workload_without_a_name_is_refused_as_kubectl_would(gate):
+    with pytest.raises(PodspecError, match=r"web\.yml, line 1: the Deployment has no metadata\.name"):
+        gate({"web.yml": [{**workload(), "metadata": {"namespace": "shop"}}]})
+
+
 def test_defaults_and_absent_nodes_count(gate):
     assert by_name(gate({"web.yml": WEB}, without_nodes="a"))["web"]["nodes"] == ["b"]
     assert codes(gate({}, defaults={"node_selector": "pool=gpu"})) == {"web": ["unschedulable"]}

@@ -157,6 +157,8 @@ class _Reader:
 
 
 def _check_whole(workload: Manifest) -> None:
+    if not any(dig(workload, "metadata", key) for key in ("name", "generateName")):
+        raise PodspecError(f"the {workload['kind']} has no metadata.name; add it")
     path = (*KINDS[workload["kind"]].template_path, "spec", "containers")
     if not dig(workload, *path):
         raise PodspecError(f"{display_name(workload)} has no {'.'.join(path)}; give the whole manifest")

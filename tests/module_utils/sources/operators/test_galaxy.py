@@ -102,6 +102,7 @@ def test_a_selector_that_the_operator_will_not_remove_counts(running, cluster, n
 def test_only_what_a_patch_cannot_remove_stays(running, layer, kept):
     [row] = running.apply(layer, preflight="warn").rows
     said = [each["message"] for each in row["findings"] if each["code"] == "pods_stay"]
+    assert all(each.startswith("redis: ") for each in said)
     assert [each.partition("keeps ")[2].partition(", which")[0] for each in said] == kept
 
 
