@@ -6,7 +6,7 @@ from functools import partial
 
 from .._errors import PodspecError, Warn
 from .._k8s.api import Api
-from .._objects.kinds import is_workload
+from .._objects.kinds import is_workload, pod_template
 from .._objects.reference import ObjectRef
 from .._planning.edits import Edit, plan_each
 from .._planning.owner_edit import plan_edit
@@ -48,9 +48,13 @@ def selected_entries(request: Request, api: Api, warn: Warn) -> tuple[list[Entry
         entries += parts
         if not parts and (source.is_unknown or not target.definition):
             skipped.append(Skipped("nothing tells where it keeps its pods", *ObjectRef.of(edit.result)[1:]))
-    # A workload that is selected beside its resource is judged once, as that part.
-    of_parts = {ObjectRef.of(each.manifest) for each in entries if each.fields}
-    return [each for each in entries if each.fields or ObjectRef.of(each.manifest) not in of_parts], skipped
+    # A workload that is selected beside its resource needs a row of its own only where the two differ.
+    parts = [each for each in entries if each.fields]
+    through = {ObjectRef.of(each.manifest): pod_template(each.manifest) for each in parts}
+    twice = direct.keys() & through.keys()
+    once = [each for each in entries if each.fields or ObjectRef.of(each.manifest) not in twice]
+    differing = [Entry(direct[ref]) for ref in sorted(twice) if pod_template(direct[ref]) != through[ref]]
+    return once + differing, skipped
 
 
 def _edit(run: Run, context: Context, who: Owner, target: Target) -> Edit:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from .._errors import PodspecError
@@ -59,7 +59,7 @@ class _Move:
     def __init__(self, host: Host, planner: Planner, plan: Plan, pace: Pace) -> None:
         self._host, self._planner, self._plan, self._pace = host, planner, plan, pace
         self._with_pods = set(plan.order)
-        self._batches = pace.batches([row for row in plan.rows if row.action in WRITTEN], plan.order)
+        self._batches = pace.batches(plan)
         self._numbers = {ref: number for number, batch in enumerate(self._batches, 1) for ref in batch if pace.serial}
         self._written: dict[ObjectRef, Written] = {}
         self._baselines: dict[ObjectRef, Baseline] = {}
@@ -76,8 +76,10 @@ class _Move:
     def _write_batches(self) -> None:
         pace, failed = self._pace, []
         resting = [row.ref for row in self._plan.rows if row.action == "unchanged"]
-        if pace.serial:  # A run that was killed may have left their rollouts under way.
-            self._wait(resting, stops_at_once=True)
+        if pace.serial:
+            # A run that was killed may have left their rollouts under way, unless a write of this one is their mend.
+            mended = self._with_families(self._numbers)
+            self._wait([ref for ref in resting if ref not in mended], stops_at_once=True)
         for number, batch in enumerate(self._batches or [[]], 1):
             if self._has_failed():
                 break
@@ -91,7 +93,12 @@ class _Move:
         if not pace.wait:
             self._name_stuck_pods()
         elif self._has_failed() and pace.rollback != "none":
-            self._roll_back([ref for ref in self.rows if pace.rollback == "all" or ref in failed])
+            back = self._with_families(failed)
+            self._roll_back([ref for ref in self.rows if pace.rollback == "all" or ref in back])
+
+    def _with_families(self, refs: Iterable[ObjectRef]) -> set[ObjectRef]:
+        given = set(refs)
+        return given.union(*(family for family in self._plan.families if not given.isdisjoint(family)))
 
     def _write(self, batch: list[ObjectRef], is_fresh: bool) -> None:
         """Minutes may have passed since the whole was planned, so a later batch is read and judged again."""

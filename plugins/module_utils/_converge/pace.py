@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 from .._errors import PodspecError
 from .._k8s.retries import REQUEST_TIMEOUT
 from .._objects.reference import ObjectRef
-from .._report.rows import Row
+from .._planning.plan import Plan
+from .._report.rows import WRITTEN
 
 PACE_OPTIONS: dict[str, dict[str, Any]] = {
     "retries": {"type": "int", "default": 5},
@@ -30,16 +32,19 @@ class Pace(NamedTuple):
     rollback: str = "none"
     delete_stuck_pods: bool = False
 
-    def batches(self, rows: Sequence[Row], order: Sequence[ObjectRef]) -> list[list[ObjectRef]]:
-        """Of the rows to be written. `order` has those with pods; the others, which pods may need, go first."""
-        written = {row.ref: None for row in rows}
-        rolling = [ref for ref in order if ref in written]
-        if not self.serial or not rolling:
+    def batches(self, plan: Plan) -> list[list[ObjectRef]]:
+        """Of the objects to be written. Those without pods, which pods may need, go first. A family counts as one."""
+        written = {row.ref: None for row in plan.rows if row.action in WRITTEN}
+        heads = {ref: family[0] for family in plan.families for ref in family}
+        units: dict[ObjectRef, list[ObjectRef]] = {}
+        for ref in (each for each in plan.order if each in written):
+            units.setdefault(heads.get(ref, ref), []).append(ref)
+        if not self.serial or not units:
             return [list(written)] if written else []
-        share = len(rolling) * float(self.serial[:-1]) / 100 if self.serial.endswith("%") else float(self.serial)
-        size = max(int(share), 1)
-        first, *others = (rolling[start : start + size] for start in range(0, len(rolling), size))
-        with_pods = set(rolling)
+        share = len(units) * float(self.serial[:-1]) / 100 if self.serial.endswith("%") else float(self.serial)
+        size, rolling = max(int(share), 1), list(units.values())
+        first, *others = (list(chain(*rolling[start : start + size])) for start in range(0, len(rolling), size))
+        with_pods = set(plan.order)
         return [[*(ref for ref in written if ref not in with_pods), *first], *others]
 
 

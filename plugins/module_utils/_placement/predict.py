@@ -138,15 +138,23 @@ def _read_quotas(admitted: dict[Prediction, Admitted], cluster: Cluster) -> None
 
 
 def _moves(predictions: list[Prediction], cluster: Cluster, together: bool) -> list[Move]:
-    counts = place_together(predictions, cluster) if together else {}
+    run = _first_versions(predictions) if together else []
+    counts = place_together(run, cluster) if run else {}
     for each, count in counts.items():
         if count and each.verdict == "unschedulable":
             each.unknowns.append(Unknown("the other workloads that change with it, which let it fit", may_help=True))
-    viable = [each for each in predictions if each.verdict != "unschedulable"]
-    outcomes = {}
-    for group in [viable] if together else [[each] for each in viable]:
-        outcomes.update(simulate(group))
+    in_run, outcomes = set(run), {}
+    for group in (run, *([each] for each in predictions if each not in in_run)):
+        outcomes.update(simulate([each for each in group if each.verdict != "unschedulable"]))
     return [Move(each, outcomes.get(each), counts.get(each), predictions) for each in predictions]
+
+
+def _first_versions(predictions: list[Prediction]) -> list[Prediction]:
+    """Two versions of one workload never run at once, so a later one is judged by itself."""
+    first: dict[object, Prediction] = {}
+    for each in predictions:
+        first.setdefault(str(each.workload) if each.workload.is_named else each, each)
+    return list(first.values())
 
 
 def check_kind(manifest: dict[str, Any]) -> None:

@@ -26,6 +26,7 @@ class Workload:
         metadata = fields["metadata"]
         self.kind: str = manifest["kind"]
         self.name: str = metadata.get("name") or metadata.get("generateName", "")
+        self.is_named = "name" in metadata
         self.namespace: str = metadata.get("namespace", default_namespace)
         self.is_daemon = self.kind == "DaemonSet"
         # The pod template as far as it decides placement, and as it was given.

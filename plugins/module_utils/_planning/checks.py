@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from .._errors import PodspecError, Warn
-from .._objects.kinds import dig, is_workload
+from .._objects.kinds import dig, is_workload, pod_template
 from .._objects.reference import ObjectRef
 from .._placement.result import POD_WARNING, VERDICTS, Candidate, Check, Placement, findings_about
 from .._wording import abridged
@@ -79,17 +79,24 @@ def placements_by_part(
         for edit in edits
         for each in edit.source.outcome(edit.result, edit.row.action == "created", run.warn, direct)
     ]
-    # A workload that is written both directly and through its resource is judged once, with both changes.
-    twice = direct.keys() & {ObjectRef.of(each.manifest) for _ref, each in made if each.part}
-    made = [(ref, each) for ref, each in made if ref not in twice]
-    candidates = [Candidate(each.manifest, ref in undone, findings_about(each)) for ref, each in made]
+    # A workload may be written both directly and through its resource. Until the operator acts, the first counts.
+    through = {ObjectRef.of(each.manifest): each.manifest for _ref, each in made if each.part}
+    same = {ref for ref in direct.keys() & through.keys() if pod_template(direct[ref]) == pod_template(through[ref])}
+    made = sorted((pair for pair in made if pair[0] not in same), key=lambda pair: pair[0] in through)
+
+    def is_undo(ref: ObjectRef, own: ObjectRef) -> bool:
+        return ref in undone and (own in undone or own not in same)
+
+    candidates = [
+        Candidate(each.manifest, is_undo(ref, ObjectRef.of(each.manifest)), findings_about(each)) for ref, each in made
+    ]
     judged = list(zip((pair for pair in made if is_workload(pair[1].manifest)), placements_of(run, candidates, check)))
     refused: dict[tuple[ObjectRef, str], list[str]] = {}
     for (ref, each), placement in judged:
         refused.setdefault((ref, placement.refusal), []).append(f"{each.part} ({ObjectRef.of(each.manifest)})")
     found: dict[ObjectRef, dict[str, Placement]] = {}
     for (ref, each), placement in judged:
-        if (own := ObjectRef.of(each.manifest)) in twice:
+        if (own := ObjectRef.of(each.manifest)) in same:
             found[own] = {"": placement}
         if each.part and placement.refusal:
             placement = placement._replace(refusal=f"{abridged(refused[ref, placement.refusal])}: {placement.refusal}")

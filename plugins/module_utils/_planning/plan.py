@@ -41,6 +41,8 @@ class Plan(NamedTuple):
     order: Sequence[ObjectRef] = ()  # The objects that have pods, as they are to be moved.
     request: Any = None  # For planning some of them again, where the first request will not do.
     uncovered: Sequence[Uncovered] = ()
+    # Each is a custom resource with those of its workloads that are selected too. They move and go back as one.
+    families: Sequence[Sequence[ObjectRef]] = ()
 
 
 # A step that takes a role's request and, on a retry, the objects to plan again.

@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from .._errors import PodspecError
+from .._errors import PodspecError, no_warning
+from .._objects.kinds import is_workload
 from .._objects.reference import Manifest, ObjectRef
 from .._record.annotation import ANNOTATION, read_record, record_text, with_record
 from .._record.order import in_live_order
@@ -36,7 +37,12 @@ class Written(NamedTuple):
 def plan_rollback(run: Run, written: Sequence[Written], only: Collection[ObjectRef] | None) -> Plan:
     context = Context(run.api)
     wanted = [each for each in written if only is None or ObjectRef.of(each.after) in only]
-    return as_plan(plan_each(partial(_plan, run, context), wanted, lambda each: each.after))
+    edits = plan_each(partial(_plan, run, context), wanted, lambda each: each.after)
+    direct = {edit.row.ref: edit.result for edit in edits if is_workload(edit.result)}
+    for made in (each for edit in edits for each in edit.source.outcome(edit.result, False, no_warning, direct)):
+        if made.staying:
+            run.warn(f"{ObjectRef.of(made.manifest)}: {made.staying}")
+    return as_plan(edits)
 
 
 def _plan(run: Run, context: Context, written: Written) -> Edit:
@@ -66,7 +72,7 @@ def _plan(run: Run, context: Context, written: Written) -> Edit:
         for each in (wanted, stored)
     )
     write = planned_write(live, wanted, stored)._replace(has_sequel=bool(release))
-    return Edit(Row.of(stored, "restored"), stored, write)
+    return Edit(Row.of(stored, "restored"), stored, write, source=source)
 
 
 def _taken_back(shape: Shape, before: Any, after: Any, live: Any) -> Any:

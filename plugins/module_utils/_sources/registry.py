@@ -11,8 +11,9 @@ from .template import PodTemplate
 # With their subgroups: Kubernetes' own that have a dot, and add-ons that charts often use. Not every group under k8s.io
 # is one of these: Spark's operator has sparkoperator.k8s.io.
 _KUBERNETES_GROUPS = (
-    "admissionregistration apiextensions apiregistration apiserver authentication authorization autoscaling "
-    "certificates coordination discovery events metrics networking node resource scheduling storage storagemigration"
+    "admissionregistration apiextensions apiregistration apiserver audit authentication authorization autoscaling "
+    "certificates config coordination discovery events kubeadm metrics networking node resource scheduling storage "
+    "storagemigration"
 )
 _GROUPS_WITHOUT_PODS = (*(f".{name}.k8s.io" for name in _KUBERNETES_GROUPS.split()), ".route.openshift.io")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .._errors import Warn
@@ -23,12 +23,13 @@ _MANAGERS = {
 }
 
 
-def warn_of_managers(changed: Iterable[tuple[Manifest, Sequence[Change]]], warn: Warn) -> None:
+def warn_of_managers(changed: Sequence[tuple[Manifest, Sequence[Change]]], warn: Warn) -> None:
     """Workloads share a warning where the same manager owns the same fields."""
     found: dict[tuple[str, str, str], list[str]] = {}
+    uids = {live["metadata"]["uid"] for live, _changes in changed}
     for live, changes in changed:
         fields: dict[tuple[str, str], dict[str, None]] = {}
-        for manager, path in _contested(live, [each.path for each in changes if not each.is_bookkeeping]):
+        for manager, path in _contested(live, [each.path for each in changes if not each.is_bookkeeping], uids):
             fields.setdefault(manager, {})[path_text(path)] = None
         for manager, paths in fields.items():
             found.setdefault((*manager, abridged(paths, 4)), []).append(display_name(live))
@@ -36,8 +37,9 @@ def warn_of_managers(changed: Iterable[tuple[Manifest, Sequence[Change]]], warn:
         warn(f"{name} owns {listed} of {abridged(workloads, 5)}. Its next {outcome}.")
 
 
-def _contested(live: Manifest, paths: list[Path]) -> Iterator[tuple[tuple[str, str], Path]]:
-    for owner in live["metadata"].get("ownerReferences") or ():
+def _contested(live: Manifest, paths: list[Path], set_too: set[str]) -> Iterator[tuple[tuple[str, str], Path]]:
+    """`set_too` holds the UIDs of all that this run sets. Such an owner's values are ours."""
+    for owner in (each for each in live["metadata"].get("ownerReferences") or () if each["uid"] not in set_too):
         outcome = "reconcile may put its own values back. Set them in that resource, or use the admission role"
         yield from (((f"The controller of {owner['kind']} {owner['name']}", outcome), path[:2]) for path in paths)
     for entry in live["metadata"].get("managedFields") or ():

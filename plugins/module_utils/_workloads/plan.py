@@ -17,6 +17,7 @@ from .._planning.owner_edit import plan_edits
 from .._planning.plan import Plan, Run
 from .._record.annotation import read_record
 from .._record.record import Owner
+from .._rollouts.operators import workloads_behind
 from .._selection.components import Component
 from .._selection.prune import has_settings_of, unselected
 from .._selection.selection import Pick, Selection, Target, read_again
@@ -60,6 +61,7 @@ def plan_workloads(run: Run, request: Request, only: Collection[ObjectRef] | Non
         order=[pick.ref for pick in order if pick.ref in with_pods],
         request=request._replace(picks=picks),
         uncovered=uncovered if request.is_present else [],
+        families=_families([*targets, *left], with_pods, selection.context) if request.waits else [],
     )
 
 
@@ -76,10 +78,21 @@ def _plan(run: Run, request: Request, context: Context, targets: list[Target]) -
     # Emptied settings are an undo too, and an undo is never blocked.
     forward = [pair for pair in zip(targets, edits) if pair[0].definition or not (pair[0].settings or _NONE).is_empty]
     warn_of_managers(
-        ((each.live, edit.changes) for each, edit in forward if each.live and not each.definition), run.warn
+        [(each.live, edit.changes) for each, edit in forward if each.live and not each.definition], run.warn
     )
     undone = {edit.row.ref for edit in edits} - {edit.row.ref for _target, edit in forward}
     return as_plan(checked_edits(run, edits, request.check, undone))
+
+
+def _families(targets: list[Target], with_pods: set[ObjectRef], context: Context) -> list[list[ObjectRef]]:
+    live = {ObjectRef.of(each.live): each.live for each in targets if each.live}
+    namespaces = {ref.namespace for ref, each in live.items() if is_workload(each)}
+    families = (
+        [ref, *(own for own in workloads_behind(each, context) if own in live)]
+        for ref, each in live.items()
+        if ref in with_pods and is_custom(each) and ref.namespace in namespaces
+    )
+    return [family for family in families if family[1:]]
 
 
 def _is_bundle(picks: Sequence[Pick]) -> bool:

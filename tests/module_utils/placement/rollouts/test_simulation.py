@@ -140,3 +140,9 @@ def test_a_workload_that_is_short_of_room_may_take_what_another_frees(predict):
 def test_an_outage_is_not_certain_while_a_replica_is_missing(predict, replicas, fate):
     cluster = [*NODES, *DISKS, *running("web", "a", "b", kind="StatefulSet")]
     assert fate in findings(predict(cluster, workload("StatefulSet", replicas, TEMPLATES, **NEW)))["outage"]
+
+
+def test_two_versions_of_a_workload_do_not_compete(predict):
+    cluster = [node("a", cpu="3"), *running("web", "a", cpu="2")]
+    versions = [workload(spec=RECREATE, containers=sized(cpu)) for cpu in ("2", "3")]
+    assert list(findings(predict(cluster, *versions, together=True))) == ["downtime"]

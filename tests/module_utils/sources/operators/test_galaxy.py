@@ -2,9 +2,12 @@ import pytest
 import yaml
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
+from ansible_collections.podspec.core.plugins.module_utils._planning.rollback import Written, plan_rollback
 from tests.support.asking import asked
+from tests.support.host import Host
 from tests.support.layers import required_affinity
 from tests.support.placement import findings
+from tools.kubelet import Kubelet
 from tools.objects import POOL_KEY, POOL_NODES, POOL_VALUE, workload
 
 ZONE = required_affinity({"zone": "a"})
@@ -111,3 +114,44 @@ def test_a_workload_that_is_selected_beside_its_resource_is_judged_once(running,
     rows = asked(cluster.kubeconfig, namespace=namespace, together=True, **options)["workloads"]
     assert {(row["kind"], row["verdict"]) for row in rows} == {("Galaxy", "fits")}
     assert [row["nodes"] for row in apply(**options, preflight="strict").rows] == [POOL_NODES, POOL_NODES]
+
+
+def test_the_resource_does_not_hide_a_bad_write_to_its_workload(running, apply, cluster, namespace):
+    own = {"name": "redis-demo", "settings": {"node_selector": "pool=nowhere"}}
+    options = {"defaults": {"tolerations": "b:NoSchedule"}, "components": [{"kind": "Galaxy", "name": "demo"}, own]}
+    assert asked(cluster.kubeconfig, namespace=namespace, together=True, fail_on="strict", **options)["failed"]
+    with pytest.raises(PodspecError, match=r"redis-demo.*pool=nowhere"):
+        apply(**options, preflight="fail")
+
+
+def test_nor_does_its_undo(running, apply):
+    running.apply({"tolerations": "b:NoSchedule"})
+    own = {"name": "redis-demo", "settings": {"node_selector": "disk=nowhere"}}
+    with pytest.raises(PodspecError, match=r"redis-demo.*disk=nowhere"):
+        apply(components=[{"kind": "Galaxy", "name": "demo"}, own], preflight="fail")
+
+
+def test_a_resource_and_its_workload_share_a_batch(running, apply, cluster, kube, namespace):
+    kube.create(workload("Deployment", "other", namespace))
+    components = [{"kind": "Galaxy", "name": "demo"}, {"name": "other"}, {"name": "redis-demo"}]
+    done = apply(defaults=MOVE, components=components, serial=1, host=Host(cluster.kubeconfig, check_mode=True))
+    assert {row["name"]: row["batch"] for row in done.rows} == {"demo": 1, "redis-demo": 1, "other": 2}
+    assert done.warnings == []
+
+
+def test_and_they_go_back_together(running, apply, kube, namespace):
+    """No operator runs, so the database is never updated."""
+    components = [{"kind": "Galaxy", "name": "demo"}, {"name": "redis-demo"}]
+    with Kubelet(kube, namespace).running():
+        done = apply(defaults=MOVE, components=components, rollback="failed", wait_timeout=4, fails=True)
+    assert done.actions == {"demo": "rolled_back", "redis-demo": "rolled_back"}
+    assert not any("only patches" in each for each in done.warnings)
+
+
+def test_a_rollback_names_what_the_operator_will_leave(running, host, kube, namespace):
+    before = running.stored
+    running.apply({"node_selector": "disktype=ssd"})
+    patch = {"spec": {"template": {"spec": {"nodeSelector": {"disktype": "ssd"}}}}}
+    kube.patch(workload("Deployment", "redis-demo", namespace), patch)
+    host.read(plan_rollback, [Written(before, running.stored)], None)
+    assert ["redis-demo" in each and "keeps nodeSelector.disktype" in each for each in host.warnings] == [True]
