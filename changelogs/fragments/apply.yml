@@ -2,6 +2,7 @@
 major_changes:
   - The new module ``podspec.core.apply`` does the ``workloads`` role's job as one task.
 minor_changes:
+  - Objects that fail for the same reason share one line of the task's message.
   - Every role prints its table as plain lines, when it fails too, and the table says "would change" in check mode.
     The ``helm`` role has one as well, in ``helm_result.table``.
   - A failure has one line for each object, and its row has that line as ``msg``. A row's ``action`` may be ``failed``

@@ -7,5 +7,6 @@ minor_changes:
   - helm role - custom resources in a chart, such as a Rollout, get ``helm_defaults``.
   - workloads role - custom resources in a ``definition`` get the defaults and the component's settings.
   - awx role - warns that with ``auto_upgrade`` false a change reaches the pods only with the next upgrade.
+  - The preflight counts in a value that Galaxy's or EDA's operator leaves on a workload after the resource has dropped it.
 bugfixes:
   - awx role - the preflight no longer judges a postgres pod when the Secret ``NAME-postgres-configuration`` points to an external database.
