@@ -11,6 +11,7 @@ from .._layers.reader import Reader
 from .._layers.scalars import as_text
 from .._layers.where import Where
 from .._merge.stack import apply_layers
+from .._schema.labels import is_dns_name
 from .._schema.shapes import POD_SPEC, shape_of
 from .._selection.label_selector import read_label_selector
 from .._wording import nearest, suggestion, type_name
@@ -30,7 +31,7 @@ class PolicyPlacement(NamedTuple):
 def read_name(value: Any) -> str:
     where = Where("admission_name")
     name = where.attempt(as_text, value).strip()
-    if len(name) > 253 or not re.fullmatch(rf"{_DNS_LABEL}(\.{_DNS_LABEL})*", name):
+    if not is_dns_name(name):
         raise where.error(f"{name[:80]!r} cannot name a policy; use lower-case letters, digits, '-' and '.'")
     return name
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from .._errors import PodspecError
+from .._schema.labels import is_dns_name
 from .combinations import check_for_any_release, check_for_early_releases, check_for_plugin_releases
 from .extenders import NANOSECONDS
 from .legacy import fit_policy
@@ -18,7 +18,6 @@ from .values import is_unset
 from .versions import DOUBTFUL_TEXTS, FIRST_WITHOUT_POLICY, kubernetes_version, openshift_version
 
 _FIRST_WITH_PLUGINS = 17
-_DNS_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 
 
 class Rendered(NamedTuple):
@@ -33,7 +32,7 @@ def render(options: Mapping[str, Any], src_text: str | None = None) -> Rendered:
     minor = kubernetes_version(options["kubernetes_version"]).minor if "kubernetes_version" in options else None
     policy = build_policy(options, src_text, openshift)
     check_for_any_release(policy)
-    warnings = _doubts(options, policy)
+    warnings = _unlikely_values(options, policy)
 
     if minor is not None and minor >= FIRST_WITHOUT_POLICY:
         name = options.get("scheduler_name", DEFAULT_SCHEDULER)
@@ -63,14 +62,14 @@ def as_json(config: Mapping[str, Any]) -> str:
 
 
 def _check_scheduler_name(name: str) -> None:
-    if len(name) > 253 or not re.fullmatch(rf"{_DNS_LABEL}(\.{_DNS_LABEL})*", name):
+    if not is_dns_name(name):
         raise PodspecError(
             f"scheduler_name: {name[:80]!r} cannot name the scheduler's lease; use lower-case letters, digits, "
             "'-' and '.', as in bin-packer"
         )
 
 
-def _doubts(options: Mapping[str, Any], policy: Policy) -> list[str]:
+def _unlikely_values(options: Mapping[str, Any], policy: Policy) -> list[str]:
     warnings = [
         f"extenders[{index}].httpTimeout is {timeout} nanoseconds, so every call will time out; for seconds, "
         f"write {timeout}s"

@@ -9,7 +9,7 @@ from .._errors import PodspecError
 from .selectors import is_number
 
 _NAME = re.compile(r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?")
-_PREFIX = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
+_DNS_NAME = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
 _NAME_RULE = "up to 63 letters, digits, '-', '_' or '.', starting and ending with a letter or digit"
 _SNAKE_CASE = (
     "operator-sdk renames every key of a custom resource to snake_case: set snakeCaseParameters: false in "
@@ -21,6 +21,11 @@ _REQUIREMENT = re.compile(
 )
 
 
+def is_dns_name(text: str) -> bool:
+    """As most objects' names and the prefix of a label's key must be."""
+    return len(text) <= 253 and bool(_DNS_NAME.fullmatch(text))
+
+
 def check_label_key(key: str) -> None:
     prefix, slash, name = key.rpartition("/")
     if "_" in prefix or name.startswith("_"):
@@ -28,7 +33,7 @@ def check_label_key(key: str) -> None:
         raise PodspecError(
             f"{key[:320]!r} is not a valid key: '_' cannot start its name or be in its prefix.{guess} {_SNAKE_CASE}"
         )
-    if slash and (len(prefix) > 253 or not _PREFIX.fullmatch(prefix)):
+    if slash and not is_dns_name(prefix):
         raise PodspecError(f"{key[:320]!r} is not a valid key; the part before '/' must be a lower-case DNS name")
     if not _NAME.fullmatch(name):
         raise PodspecError(f"{key[:320]!r} is not a valid key; after an optional prefix and '/', use {_NAME_RULE}")

@@ -84,14 +84,12 @@ def place_all(all_successors: Sequence[Successors], cluster: Cluster) -> None:
 
 def _apply_quotas(all_successors: Sequence[Successors], cluster: Cluster) -> None:
     """A quota may have shrunk since the pods were made, or their successors may ask for more."""
-    limited = set(cluster.source.read("ResourceQuota", None, lambda each: each["metadata"].get("namespace")) or ())
-    limited.update(each.workload.namespace for each in all_successors if each.exceeded)
+    limited = cluster.source.read("ResourceQuota", None, lambda each: each["metadata"].get("namespace"))
     by_namespace = defaultdict(list)
     for each in all_successors:
-        if each.workload.namespace in limited:
-            by_namespace[each.workload.namespace].append(each)
-    for namespace, group in by_namespace.items():
-        quotas = Quotas(cluster, namespace)
+        by_namespace[each.workload.namespace].append(each)
+    for namespace in sorted(by_namespace if limited is None else by_namespace.keys() & limited):
+        group, quotas = by_namespace[namespace], Quotas(cluster, namespace)
         for each in group:
             quotas.read(each.exceeded)
         for evicted in (pod for each in group for pod in each.batch.pods):

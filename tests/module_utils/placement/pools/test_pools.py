@@ -1,4 +1,5 @@
 import json
+from contextlib import suppress
 
 import pytest
 
@@ -22,7 +23,7 @@ from tests.support.placement import (
     thing,
     workload,
 )
-from tools.kube import eventually
+from tools.kube import KubeError, eventually
 
 NODES = [node("a", {"pool": "general", ZONE: "a"})]
 TAINT = {"key": "batch", "value": "yes", "effect": "NoSchedule"}
@@ -248,8 +249,12 @@ def test_pools_are_read_from_a_live_cluster(shop):
     )
     assert "fit no node" in shop.refusal(shop.workload(**BATCH))
     shop.create(crd)
-    eventually(lambda: "Established" in str(shop.kube.get(crd)["status"]["conditions"]), "the CRD")
-    eventually(lambda: "karpenter" in str(shop.kube.request("GET", "/apis")), "discovery")
+
+    def is_served():
+        with suppress(KubeError, KeyError):
+            return shop.kube.items("karpenter.sh/v1", "NodePool") == []
+
+    eventually(lambda: is_served() and "karpenter" in str(shop.kube.request("GET", "/apis")), "discovery")
     shop.kube.create(karpenter())
     shop.create(status(("spare", 0, 1)))
     (placement,) = shop.check(shop.workload(**BATCH), mode="strict")
