@@ -1,6 +1,7 @@
 """`without_nodes` against `kubectl drain` under the real controllers, on random clusters."""
 
 import subprocess
+from functools import partial
 from random import Random
 
 import pytest
@@ -106,17 +107,19 @@ def test_a_quota_that_has_shrunk_keeps_evicted_pods_from_coming_back(plane, most
     assert all("quota team has 0 of its" in message for message in findings(row).values())
 
     kube.patch(old, {"spec": {"unschedulable": True}})
-    for each in kube.items("v1", "Pod", name):
-        kube.delete(each)
 
-    def has_settled():
+    def has_settled(count):
         [replica_set] = kube.items("apps/v1", "ReplicaSet", name)
         # A controller that has been refused waits ever longer, unless its object changes.
         kube.patch(replica_set, {"metadata": {"labels": {"nudged": replica_set["metadata"]["resourceVersion"]}}})
         is_refused = any(each["type"] == "ReplicaFailure" for each in replica_set["status"].get("conditions", ()))
-        return len(kube.items("v1", "Pod", name)) == coming_back and is_refused == bool(found)
+        is_counted = kube.get(quota)["status"]["used"] == {"requests.cpu": str(count)}
+        return sum(map(is_ready, kube.items("v1", "Pod", name))) == count and is_counted and is_refused == bool(found)
 
-    eventually(has_settled, "the successors", 60)
+    # One at a time: a quota's controller miscounts where pods come and go at once.
+    for staying, evicted in zip((2, 1, 0), kube.items("v1", "Pod", name)):
+        kube.delete(evicted)
+        eventually(partial(has_settled, max(staying, coming_back)), "the successors", 60)
     if found:
         [row] = eventually(lambda: asked(plane.kubeconfig, pending=True, namespace=name)["workloads"], "the refusal")
         assert "quota team" in findings(row)["not_created"].lower()
