@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import asyncio
 import platform
+import subprocess
 import sys
 from pathlib import Path
 
@@ -42,21 +42,8 @@ def install(toolset: str, specs: list[str]) -> None:
     if stamp.exists() and stamp.read_text().splitlines() == specs:
         return
     print(f"Installing {', '.join(specs)} from conda-forge", flush=True)
-    asyncio.run(_install(prefix, specs))
+    subprocess.run([sys.executable, "-m", "tools.conda", prefix, BUILD / "conda-cache", *specs], cwd=ROOT, check=True)
     stamp.write_text("\n".join(specs))
-
-
-async def _install(prefix: Path, specs: list[str]) -> None:
-    import rattler  # Only the checkout's own environment has it, and every environment imports this file.
-
-    cache = BUILD / "conda-cache"
-    records = await rattler.solve(
-        ["conda-forge"],
-        specs,
-        gateway=rattler.Gateway(cache_dir=cache / "index"),
-        virtual_packages=rattler.VirtualPackage.detect(),
-    )
-    await rattler.install(records, prefix, cache_dir=cache / "packages", show_progress=sys.stdout.isatty())
 
 
 def main() -> None:
