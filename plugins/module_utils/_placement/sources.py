@@ -155,7 +155,8 @@ class Snapshot:
             # The items of a raw NodeList or PodList do not name their kind.
             self._add(document["items"] or [], str(document.get("kind")).removesuffix("List"))
         else:
-            self._objects[str(document.get("kind") or implied_kind)].append(document)
+            document["kind"] = str(document.get("kind") or implied_kind)
+            self._objects[document["kind"]].append(document)
 
     def _error(self, fault: str) -> PodspecError:
         return PodspecError(f"snapshot {self._path}: {fault}. Make the file with `{SNAPSHOT_COMMAND}`")

@@ -106,6 +106,16 @@ def test_pods_that_stay_are_named(predict, kind, spec, words):
     assert findings(predict(NODES, workload(kind, 2, spec))) == {}
 
 
+@pytest.mark.parametrize(("updated", "codes"), [(0, ["pods_stay"]), (2, [])])
+def test_an_earlier_change_that_waits_behind_a_pause_is_named(predict, updated, codes):
+    paused = workload("Deployment", 2, {"paused": True})
+    # As the API server lists it: without its kind.
+    stored = {**paused, "status": {"replicas": 2, "updatedReplicas": updated}}
+    del stored["kind"]
+    cluster = [*NODES, *running("web", "a", "b"), {"kind": "DeploymentList", "items": [stored]}]
+    assert list(findings(predict(cluster, paused))) == codes
+
+
 def test_a_stateful_set_with_a_pending_pod_is_stuck(shop):
     shop.run(shop.workload("StatefulSet", **TYPO), 1)
     assert "while web-0 is not ready" in shop.findings(shop.workload("StatefulSet"))["pods_stay"]
