@@ -7,3 +7,4 @@ bugfixes:
   - The wait fails early on what will not mend itself, and names the pods that a paused Deployment, ``OnDelete`` or a
     partition leaves as they are.
   - Every write and undo names a StatefulSet's unready pod of an outdated revision, which Kubernetes never replaces.
+  - A run that finds a workload unchanged names the pods that still have an earlier template, and says why.

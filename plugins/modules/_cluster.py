@@ -37,8 +37,9 @@ from ..module_utils._admission.job import installed_placement, plan_admission, p
 from ..module_utils._awx.job import plan_awx
 from ..module_utils._collector import collector_paused
 from ..module_utils._converge.loop import take_baselines
+from ..module_utils._converge.old_pods import find_old_pods
 from ..module_utils._converge.read_back import read_back
-from ..module_utils._converge.stuck_pods import find_stuck_pods, is_there
+from ..module_utils._converge.stuck_pods import is_there
 from ..module_utils._converge.wait import look_at_rollouts
 from ..module_utils._errors import PodspecError
 from ..module_utils._helm.placement import namespace_labels, place_release
@@ -51,7 +52,7 @@ from ..module_utils._workloads.plan import plan_workloads
 
 _OPTIONS = {"step": "str", "arguments": "str", "request_timeout": "float"}
 STEPS: list[Any] = [
-    find_stuck_pods,
+    find_old_pods,
     installed_placement,
     is_there,
     look_at_rollouts,

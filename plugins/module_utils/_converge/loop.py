@@ -17,8 +17,8 @@ from .._rollouts.reader import Awaited, RolloutReader
 from .._rollouts.stuck import StuckPod
 from .._wording import abridged
 from .host import Host
+from .old_pods import with_old_pods
 from .pace import Pace
-from .stuck_pods import with_stuck_pods
 from .wait import Wait
 from .writer import Writer
 
@@ -69,7 +69,7 @@ class _Move:
     def run(self) -> None:
         if self._host.check_mode:
             self._update(self._plan.rows)
-            self._name_stuck_pods()
+            self._name_old_pods()
         else:
             self._write_batches()
 
@@ -91,7 +91,7 @@ class _Move:
                 awaited = stored if pace.serial else stored + resting
                 failed += self._wait(awaited, stops_at_once=pace.rollback != "failed")
         if not pace.wait:
-            self._name_stuck_pods()
+            self._name_old_pods()
         elif self._has_failed() and pace.rollback != "none":
             back = self._with_families(failed)
             self._roll_back([ref for ref in self.rows if pace.rollback == "all" or ref in back])
@@ -194,17 +194,19 @@ class _Move:
         finally:
             self._update([self.rows[ref].after_wait_for_old_pods(cause) for ref, cause in causes.items()])
 
-    def _name_stuck_pods(self) -> None:
+    def _name_old_pods(self) -> None:
         """A custom resource's operator has yet to act, so there it takes a wait, or a second run."""
         rows = [
-            row for row in self.rows.values() if row.ref in self._with_pods and not row.problem and row.may_be_stuck
+            row
+            for row in self.rows.values()
+            if row.ref in self._with_pods and not row.problem and row.may_keep_old_pods
         ]
         try:
-            self._update(with_stuck_pods(self._host, rows, self._pace.delete_stuck_pods))
+            self._update(with_old_pods(self._host, rows, self._pace.delete_stuck_pods))
         except PodspecError as error:
             if self._pace.delete_stuck_pods:
                 raise
-            self._host.warn(f"It could not be checked whether a StatefulSet's pod is stuck: {error}")
+            self._host.warn(f"It could not be checked whether old pods stay: {error}")
 
     def _has_failed(self) -> bool:
         return any(row.problem for row in self.rows.values())

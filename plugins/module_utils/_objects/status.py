@@ -41,3 +41,16 @@ def may_be_stuck(workload: Manifest) -> bool:
         and dig(spec, "updateStrategy", "type") != "OnDelete"
         and status.get("readyReplicas", 0) < status.get("replicas", 0)
     )
+
+
+def has_outdated_pods(workload: Manifest) -> bool:
+    """Only the kinds that replace their pods count those."""
+    status = workload.get("status") or {}
+    if workload["kind"] == "DaemonSet":
+        return bool(status.get("updatedNumberScheduled", 0) < status.get("currentNumberScheduled", 0))
+    counts_them = workload["kind"] in ("Deployment", "DeploymentConfig", "StatefulSet")
+    return counts_them and status.get("updatedReplicas", 0) < status.get("replicas", 0)
+
+
+def may_keep_old_pods(workload: Manifest) -> bool:
+    return workload["kind"] == "CronJob" or has_outdated_pods(workload) or may_be_stuck(workload)

@@ -11,7 +11,7 @@ from .._errors import PodspecError, no_warning
 from .._merge.service_account import with_service_account_alias
 from .._objects.kinds import is_workload
 from .._objects.reference import Manifest, ObjectRef
-from .._objects.status import may_be_stuck
+from .._objects.status import may_keep_old_pods
 from .._record.annotation import read_record, with_record
 from .._record.order import in_live_order
 from .._record.original import earlier_revisions, recorded_changes
@@ -124,8 +124,8 @@ class _OwnerEdit:
 
     def _edit(self, row: Row, result: Manifest) -> Edit:
         live = self._live
-        is_suspect = bool(live and (may_be_stuck(live) if is_workload(live) else self._source.has_pods))
-        return Edit(row._replace(may_be_stuck=is_suspect), result, source=self._source)
+        is_suspect = bool(live and (may_keep_old_pods(live) if is_workload(live) else self._source.has_pods))
+        return Edit(row._replace(may_keep_old_pods=is_suspect), result, source=self._source)
 
     def _warn(self, *messages: str) -> None:
         for message in messages:

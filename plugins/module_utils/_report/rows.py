@@ -27,7 +27,7 @@ class Row(NamedTuple):
     note: str = ""  # What is no failure and still worth a line, such as pods that stay.
     pods: dict[str, int] | None = None  # After a wait: how many run on which pool.
     deleted_pods: Sequence[str] = ()
-    may_be_stuck: bool = False  # It may have a StatefulSet with a pod that is not ready.
+    may_keep_old_pods: bool = False  # So its pods are looked at, even in a run that does not wait.
 
     @classmethod
     def of(cls, manifest: Manifest, action: str, changes: Sequence[Change] = ()) -> Row:

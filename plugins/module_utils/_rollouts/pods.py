@@ -25,6 +25,12 @@ _CRASHES_FOR_A_LOOP = 3
 class Trouble(NamedTuple):
     text: str
     patience: float | None = None  # Seconds after which it will not mend itself. None if it may at any time.
+    is_pending: bool = False  # No node takes the pod for now.
+
+    @property
+    def holds_up(self) -> bool:
+        """The pod is not merely starting."""
+        return self.patience is not None or self.is_pending
 
 
 class Pods:
@@ -96,7 +102,8 @@ def trouble_of(pod: Manifest) -> Trouble:
     revision = revision_of(pod)
     name = f"pod {pod['metadata']['name']}" + (f" (revision {revision})" if revision else "")
     if unscheduled := condition(pod, "PodScheduled", "False"):
-        return Trouble(f"{name} is Pending: {unscheduled.get('message') or unscheduled.get('reason')}")
+        why = unscheduled.get("message") or unscheduled.get("reason")
+        return Trouble(f"{name} is Pending: {why}", is_pending=True)
     status = pod.get("status") or {}
     troubles = []
     for container in (*(status.get("initContainerStatuses") or ()), *(status.get("containerStatuses") or ())):
@@ -115,7 +122,9 @@ def trouble_of(pod: Manifest) -> Trouble:
 
 
 def gravest(troubles: list[Trouble]) -> Trouble | None:
-    return min(troubles, key=lambda each: (each.patience is None, each.patience), default=None)
+    return min(
+        troubles, key=lambda each: (each.patience is None, each.patience or 0, not each.is_pending), default=None
+    )
 
 
 def _unhashed(owner: Manifest) -> Any:

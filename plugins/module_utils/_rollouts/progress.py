@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
-from .._objects.status import condition, is_observed, is_ready, is_terminating
+from .._objects.status import condition, has_outdated_pods, is_observed, is_ready, is_terminating
 from .._redact import redacted_message, secrets_in
 from .._wording import abridged
 from .pods import Pods, Trouble, gravest, revision_of, trouble_of
@@ -50,6 +50,17 @@ def progress_of(workload: Manifest, pods: Pods, may_grow: bool) -> Progress:
     return _diagnosed(Progress(awaited, stuck=stuck_pods(workload, pods)), workload, pods, may_grow)
 
 
+def why_old_pods_stay(workload: Manifest, pods: Pods) -> str:
+    """Empty for a rollout that is merely under way, and for a stuck pod, which has its own words."""
+    progress = progress_of(workload, pods, may_grow=False)
+    trouble = progress.trouble
+    if progress.stuck or not has_outdated_pods(workload):
+        return progress.staying
+    if trouble and trouble.holds_up:
+        return _staying(workload, pods, f"its rollout is held up: {trouble.text}")
+    return progress.staying
+
+
 def _counts(workload: Manifest) -> tuple[int, int, int, int]:
     """The pods that are wanted, updated, available and there at all."""
     status = workload.get("status") or {}
@@ -87,11 +98,9 @@ def _diagnosed(progress: Progress, workload: Manifest, pods: Pods, may_grow: boo
     troubles = [trouble_of(pod) for pod in new]
     stuck = {each.uid for each in progress.stuck}
     for pod in (each for each in unready if each["metadata"]["uid"] in stuck):
-        text, patience = trouble_of(pod)
-        is_hopeless = patience is not None or condition(pod, "PodScheduled", "False")
-        troubles.append(
-            Trouble(f"{text}. {stuck_mend(pod['metadata']['name'])}", _STUCK_PATIENCE if is_hopeless else None)
-        )
+        why = trouble_of(pod)
+        text = f"{why.text}. {stuck_mend(pod['metadata']['name'])}"
+        troubles.append(Trouble(text, _STUCK_PATIENCE if why.holds_up else None))
     trouble = gravest(troubles)
     is_moving = bool(new) or any(map(is_terminating, own or ()))
     if not (trouble and trouble.patience is not None) and (refusal := _refusal(workload, own, pods)):

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from .._k8s.api import Api
 from .._objects.kinds import dig, is_workload
 from .._objects.reference import Manifest, ObjectRef
-from .._objects.status import is_observed, is_terminating, may_be_stuck
+from .._objects.status import is_observed, is_terminating, may_be_stuck, may_keep_old_pods
 from .._placement.pool_labels import pool_of
 from .._sources.context import Context
 from .operators import DueWorkload, awaited_of_operator, workloads_behind
 from .pods import Pods, Trouble, gravest
-from .progress import Progress, progress_of
+from .progress import Progress, progress_of, why_old_pods_stay
 from .stuck import StuckPod, stuck_pods
 
 
@@ -25,6 +25,11 @@ class Awaited(NamedTuple):
     may_grow: bool = False  # The preflight counted on a pool that has yet to get nodes.
     is_new: bool = False
     due: Sequence[DueWorkload] = ()
+
+
+class OldPods(NamedTuple):
+    stuck: Sequence[StuckPod] = ()
+    staying: str = ""  # Which others keep an earlier template, and why.
 
 
 class RolloutReader:
@@ -73,13 +78,15 @@ class RolloutReader:
         places = Counter(self._pools.get(node) or f"node {node}" if node else "no node" for node in nodes)
         return None if pods is None else dict(places.most_common())
 
-    def stuck(self, awaited: Awaited) -> list[StuckPod] | None:
-        """None until the controller has seen the last write."""
-        suspects = list(filter(may_be_stuck, self._workloads(awaited)))
-        return (
-            [pod for each in suspects for pod in stuck_pods(each, self._pods)]
-            if all(map(is_observed, suspects))
-            else None
+    def old_pods(self, awaited: Awaited) -> OldPods | None:
+        """None until a StatefulSet's controller has seen the last write."""
+        suspects = {ObjectRef.of(each): each for each in self._workloads(awaited) if may_keep_old_pods(each)}
+        if not all(map(is_observed, filter(may_be_stuck, suspects.values()))):
+            return None
+        reasons = {ref: why_old_pods_stay(each, self._pods) for ref, each in suspects.items()}
+        return OldPods(
+            [pod for each in suspects.values() for pod in stuck_pods(each, self._pods)],
+            "; ".join(why if ref == awaited.ref else f"{ref}: {why}" for ref, why in reasons.items() if why),
         )
 
     def _workloads(self, awaited: Awaited) -> list[Manifest]:

@@ -65,6 +65,12 @@ class Shop:
     def pods(self, name):
         return [pod for pod in self.kube.items("v1", "Pod", self.namespace) if pod["metadata"]["labels"]["app"] == name]
 
+    def enforce(self, level):
+        self.kube.patch(
+            {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.namespace}},
+            {"metadata": {"labels": {"pod-security.kubernetes.io/enforce": level}}},
+        )
+
     def is_as_created(self, name):
         stored = self.get(name)
         return stored["spec"] == self.created[name]["spec"] and RECORD not in str(stored["metadata"])
@@ -295,23 +301,56 @@ def test_a_rollback_deletes_the_stuck_pod_that_its_own_run_made_and_no_other(sho
         ),
     ],
 )
-def test_the_wait_says_which_pods_stay(shop, apply, kind, spec, words):
+def test_the_wait_and_every_later_run_say_which_pods_stay(shop, apply, kind, spec, words):
     shop.add("web", kind=kind, replicas=2)
     shop.kube.patch(shop.created["web"], {"spec": spec})
-    done = apply({"env": {"A": "b"}} if kind == "DaemonSet" else MOVE, wait=True)
+    settings = {"env": {"A": "b"}} if kind == "DaemonSet" else MOVE
+    assert apply().warnings == []
+    done = apply(settings, wait=True)
     assert re.search(words, done.warnings[-1])
     assert re.search(words, done.rows[0]["msg"])
     assert done.rows[0]["pods"]["shared"] == (1 if kind == "StatefulSet" else 2)
+    again = apply(settings, preflight="strict")
+    assert (again.actions, again.warnings) == ({"web": "unchanged"}, done.warnings[-1:])
+    assert again.rows[0]["msg"] == done.rows[0]["msg"]
 
 
-def test_the_wait_names_the_pods_of_a_cron_jobs_running_job(shop, apply):
+@pytest.mark.parametrize("cause", ["is Pending: 0/4 nodes", "cannot be pulled", "are refused"])
+def test_a_later_run_names_the_pods_that_a_held_up_rollout_leaves(cluster, shop, apply, cause):
+    shop.add("web")
+    [old] = shop.pods("web")
+    settings = {"node_selector": "pool=typo"} if "Pending" in cause else MOVE
+    shop.broken["web"] = "ImagePullBackOff"
+    if cause == "are refused":
+        shop.enforce("restricted")
+    apply(settings)
+    rehearsal = Host(cluster.kubeconfig, check_mode=True)
+    eventually(lambda: cause in apply(settings, host=rehearsal).rows[0].get("msg", ""), "the rollout to stop")
+    done = apply(settings)
+    assert done.actions == {"web": "unchanged"}
+    assert re.search(f"they are: {old['metadata']['name']}, because its rollout is held up: .*{cause}", *done.warnings)
+    assert "hunter2" not in str(done.result)
+    assert "held up" not in str(apply(state="absent").warnings)
+
+
+def test_a_rollout_that_is_under_way_draws_no_warning(shop, apply):
+    shop.add("web")
+    shop.broken["web"] = None
+    apply(MOVE)
+    eventually(lambda: shop.get("web")["status"]["replicas"] == 2, "the new pod")
+    done = apply(MOVE)
+    assert (done.warnings, done.rows[0].get("msg")) == ([], None)
+
+
+@pytest.mark.parametrize("waits", [True, False])
+def test_the_pods_of_a_cron_jobs_running_job_are_named(shop, apply, waits):
     cron_job = shop.kube.create(workload("CronJob", "web", shop.namespace))
     owner = {"apiVersion": "batch/v1", "kind": "CronJob", "name": "web", "uid": cron_job["metadata"]["uid"]}
     job = {**workload("Job", "web-1", shop.namespace), "spec": cron_job["spec"]["jobTemplate"]["spec"]}
     shop.kube.create({**job, "metadata": {**job["metadata"], "ownerReferences": [owner]}})
     [pod] = eventually(lambda: shop.pods("web"), "the Job's pod")
-    assert apply(wait=True).warnings == []
-    assert apply(MOVE, wait=True).rows[0]["msg"].endswith(f"until their Jobs end: {pod['metadata']['name']}")
+    assert apply(wait=waits).warnings == []
+    assert apply(MOVE, wait=waits).rows[0]["msg"].endswith(f"until their Jobs end: {pod['metadata']['name']}")
 
 
 def test_downtime_is_announced_before_the_write(shop, relay, relayed, apply):
@@ -331,11 +370,7 @@ def test_a_daemon_set_that_changes_nodes_is_waited_for_even_under_on_delete(shop
 @pytest.mark.parametrize("kind", ["Deployment", "StatefulSet", "DaemonSet"])
 def test_pods_that_are_refused_end_the_wait_early_and_a_rollback_brings_the_old_ones_back(shop, apply, kind):
     shop.add("web", kind=kind)
-    labels = {"pod-security.kubernetes.io/enforce": "baseline"}
-    shop.kube.patch(
-        {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": shop.namespace}},
-        {"metadata": {"labels": labels}},
-    )
+    shop.enforce("baseline")
     settings = {"volumes": [{"name": "host", "host_path": {"path": "/"}}], "tolerations": MOVE["tolerations"]}
     done = apply(settings, rollback="failed", fails=True)
     assert re.search("its rollout failed: .* are refused: .*violates PodSecurity", done.result["msg"])

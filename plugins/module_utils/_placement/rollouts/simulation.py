@@ -5,7 +5,8 @@ from __future__ import annotations
 from contextlib import ExitStack
 from random import Random
 
-from ..._objects.kinds import dig, pod_template
+from ..._objects.kinds import pod_template
+from ..._objects.status import has_outdated_pods
 from ..model import NewPod, Pod
 from ..prediction import Prediction
 from ..together import by_choice
@@ -66,9 +67,7 @@ def outdates_pods(prediction: Prediction) -> bool:
     if not stored or pod_template(stored) != workload.whole_template:
         return True
     # An earlier change may be waiting, behind a pause or a partition.
-    status = stored.get("status") or {}
-    updated = status.get("updatedNumberScheduled" if workload.is_daemon else "updatedReplicas", 0)
-    return workload.kind in _ROLLOUTS and updated < (dig(status, "currentNumberScheduled") or status.get("replicas", 0))
+    return has_outdated_pods(stored)
 
 
 def replaces_pods(prediction: Prediction) -> bool:
