@@ -12,7 +12,7 @@ from .._record.record import SPELLING, Owner, Record, digest, digest_of_recorded
 from .._record.replay import undo
 from .._record.version_1 import replayed
 from .._redact import redacted_value
-from .._schema.changes import Change, changes_between, path_key, path_text
+from .._schema.changes import Change, changes_between, is_contained, path_key, path_text
 from .._sources.context import Context
 from .._sources.registry import source_of
 from .._sources.source import PodSource
@@ -39,7 +39,7 @@ def setting_rows(live: Manifest, record: Record, context: Context) -> Iterator[d
                 "field": path_text(path),
                 "before": before if before is None else redacted_value(ref.kind, path, before),
                 "after": after if after is None else redacted_value(ref.kind, path, after),
-                "in_force": is_as_stored or _is_within(after, current),
+                "in_force": is_as_stored or is_contained(after, current),
             }
 
 
@@ -57,12 +57,3 @@ def _merged(source: PodSource, manifest: Manifest, owner: Owner) -> Manifest:
     if owner.changes:
         return source.put(manifest, replayed(source.shape, source.get(manifest), owner.changes))
     return manifest if owner.settings.is_empty else source.merge(manifest, owner.settings, no_warning)
-
-
-def _is_within(given: Any, current: Any) -> bool:
-    """The API server adds defaults to what we add, and so may a later owner."""
-    if isinstance(given, dict) and isinstance(current, dict):
-        return all(_is_within(value, current.get(key)) for key, value in given.items())
-    if isinstance(given, list) and isinstance(current, list) and all(isinstance(each, dict) for each in given):
-        return all(any(_is_within(each, other) for other in current) for each in given)
-    return bool(given == current)

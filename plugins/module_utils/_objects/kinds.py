@@ -26,6 +26,7 @@ KINDS = {
 }
 # A Deployment owns its pods through a ReplicaSet named `<its name>-<suffix>`, and the others likewise.
 OWNS_THROUGH = {"Deployment": "ReplicaSet", "DeploymentConfig": "ReplicationController", "CronJob": "Job"}
+REPLACE_NO_PODS = ("ReplicaSet", "ReplicationController")
 
 
 def dig(value: Any, *keys: str) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .kinds import dig
+from .kinds import REPLACE_NO_PODS, dig
 from .reference import Manifest
 
 UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"  # A field selector for pods.
@@ -53,4 +53,4 @@ def has_outdated_pods(workload: Manifest) -> bool:
 
 
 def may_keep_old_pods(workload: Manifest) -> bool:
-    return workload["kind"] == "CronJob" or has_outdated_pods(workload) or may_be_stuck(workload)
+    return workload["kind"] in ("CronJob", *REPLACE_NO_PODS) or has_outdated_pods(workload) or may_be_stuck(workload)

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 from .._objects.kinds import KINDS, OWNS_THROUGH, dig, pod_template
 from .._objects.reference import Manifest
-from .._objects.status import condition, is_finished
+from .._objects.status import condition, is_finished, is_terminating
+from .._schema.changes import is_contained
 from .._sources.context import Context
 
 _REVISION_LABELS = ("controller-revision-hash", "pod-template-hash", "deployment")
+_PLACEMENT = ("nodeSelector", "affinity", "tolerations", "topologySpreadConstraints")
 # A registry may be down for a moment, and a container may crash once or twice while its database moves.
 _PATIENCE = {
     "ErrImagePull": 15,
@@ -56,6 +58,13 @@ class Pods:
         jobs = self._owned("Job", cron_job) or ()
         earlier = (job for job in jobs if pod_template(job)["spec"] != pod_template(cron_job)["spec"])
         return [pod for job in earlier for pod in self.of(job) or ()]
+
+    def placed_otherwise(self, replica_set: Manifest) -> list[Manifest]:
+        """Its pods have no revision. Only placement is compared, since webhooks rewrite images and resources."""
+        given = {key: value for key, value in pod_template(replica_set)["spec"].items() if key in _PLACEMENT}
+        return [
+            pod for pod in self.of(replica_set) or () if not (is_terminating(pod) or is_contained(given, pod["spec"]))
+        ]
 
     def revision(self, workload: Manifest) -> str | None:
         """That of the pods which the workload makes now. None if that cannot be told."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .._objects.kinds import dig
+from .._objects.kinds import REPLACE_NO_PODS, dig
 from .._objects.reference import Manifest
 from .._objects.status import condition, has_outdated_pods, is_observed, is_ready, is_terminating
 from .._redact import redacted_message, secrets_in
@@ -34,8 +34,8 @@ def progress_of(workload: Manifest, pods: Pods, may_grow: bool) -> Progress:
         is_done = is_ready(workload) and not is_terminating(workload)
         return Progress() if is_done else Progress("it is not ready", trouble_of(workload))
     if kind in ("CronJob", "Job"):
-        names = [pod["metadata"]["name"] for pod in pods.of_earlier_jobs(workload)] if kind == "CronJob" else []
-        return Progress(staying=f"these pods stay as they are until their Jobs end: {abridged(names)}" if names else "")
+        names = _names(pods.of_earlier_jobs(workload)) if kind == "CronJob" else ""
+        return Progress(staying=names and f"these pods stay as they are until their Jobs end: {names}")
     if not is_observed(workload):
         return Progress("its controller has not seen the change yet")
     if spec.get("paused"):
@@ -44,6 +44,9 @@ def progress_of(workload: Manifest, pods: Pods, may_grow: bool) -> Progress:
     if dig(spec, "updateStrategy", "type") == "OnDelete" and (available >= wanted >= total or _is_idle(workload, pods)):
         return Progress(staying=_staying(workload, pods, "its strategy is OnDelete; delete them to move them"))
     if updated >= wanted - partition_of(workload) and available >= wanted >= total:
+        if kind in REPLACE_NO_PODS:
+            reason = f"a {kind} replaces no pod; delete them to move them"
+            return Progress(staying=_that_stay(pods.placed_otherwise(workload), reason))
         reason = f"its partition is {partition_of(workload)}; lower that to move them"
         return Progress(staying=_staying(workload, pods, reason) if updated < wanted else "")
     awaited = f"{updated} of {wanted} pods are updated and {available} available"
@@ -69,7 +72,7 @@ def _counts(workload: Manifest) -> tuple[int, int, int, int]:
         total = wanted + status.get("numberMisscheduled", 0)
         return wanted, status.get("updatedNumberScheduled", 0), status.get("numberAvailable", 0), total
     total = status.get("replicas", 0)
-    updated = total if workload["kind"] in ("ReplicaSet", "ReplicationController") else status.get("updatedReplicas", 0)
+    updated = total if workload["kind"] in REPLACE_NO_PODS else status.get("updatedReplicas", 0)
     return workload["spec"].get("replicas", 1), updated, status.get("availableReplicas", 0), total
 
 
@@ -86,8 +89,15 @@ def _staying(workload: Manifest, pods: Pods, reason: str) -> str:
     own, revision = pods.of(workload), pods.revision(workload)
     if own is None or revision is None:
         return f"its old pods stay as they are, because {reason}"
-    names = sorted(pod["metadata"]["name"] for pod in own if revision_of(pod) != revision and not is_terminating(pod))
-    return f"these pods stay as they are: {abridged(names)}, because {reason}" if names else ""
+    return _that_stay([pod for pod in own if revision_of(pod) != revision and not is_terminating(pod)], reason)
+
+
+def _that_stay(pods: list[Manifest], reason: str) -> str:
+    return f"these pods stay as they are: {_names(pods)}, because {reason}" if pods else ""
+
+
+def _names(pods: list[Manifest]) -> str:
+    return abridged(sorted(pod["metadata"]["name"] for pod in pods))
 
 
 def _diagnosed(progress: Progress, workload: Manifest, pods: Pods, may_grow: bool) -> Progress:

@@ -85,6 +85,15 @@ def overlap(first: Path, second: Path) -> bool:
     return is_within(first, second) or is_within(second, first)
 
 
+def is_contained(given: Any, current: Any) -> bool:
+    """Whatever the API server, a webhook or a later owner has added to it."""
+    if isinstance(given, dict) and isinstance(current, dict):
+        return all(is_contained(value, current.get(key)) for key, value in given.items())
+    if isinstance(given, list) and isinstance(current, list) and all(isinstance(each, dict) for each in given):
+        return all(any(is_contained(each, other) for other in current) for each in given)
+    return bool(given == current)
+
+
 def join_key(path: str, key: str) -> str:
     if "." in key or "/" in key:
         return f'{path}["{key}"]'

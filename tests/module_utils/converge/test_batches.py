@@ -4,6 +4,7 @@ import json
 import re
 import threading
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
@@ -299,18 +300,20 @@ def test_a_rollback_deletes_the_stuck_pod_that_its_own_run_made_and_no_other(sho
             {"updateStrategy": {"rollingUpdate": {"partition": 1}}},
             "they are: web-0, because its partition is 1",
         ),
+        ("ReplicaSet", {}, r"stay as they are: web-\S+, web-\S+, because a ReplicaSet replaces no pod"),
     ],
 )
 def test_the_wait_and_every_later_run_say_which_pods_stay(shop, apply, kind, spec, words):
     shop.add("web", kind=kind, replicas=2)
     shop.kube.patch(shop.created["web"], {"spec": spec})
     settings = {"env": {"A": "b"}} if kind == "DaemonSet" else MOVE
+    apply = partial(apply, components=[{"name": "web", "kind": kind}])
     assert apply().warnings == []
-    done = apply(settings, wait=True)
+    done = apply(defaults=settings, wait=True)
     assert re.search(words, done.warnings[-1])
     assert re.search(words, done.rows[0]["msg"])
     assert done.rows[0]["pods"]["shared"] == (1 if kind == "StatefulSet" else 2)
-    again = apply(settings, preflight="strict")
+    again = apply(defaults=settings, preflight="strict")
     assert (again.actions, again.warnings) == ({"web": "unchanged"}, done.warnings[-1:])
     assert again.rows[0]["msg"] == done.rows[0]["msg"]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..._objects.kinds import dig, ordinal_of
+from ..._objects.kinds import REPLACE_NO_PODS, dig, ordinal_of
 from ..._objects.status import condition, is_ready, may_be_stuck
 from ..._wording import abridged
 from ..prediction import Prediction
@@ -27,7 +27,7 @@ def pods_stay(move: Move) -> Iterator[str]:
         yield "It is paused, so its pods stay as they are. To move them: kubectl rollout resume."
     elif workload.strategy == "OnDelete":
         yield "Its update strategy is OnDelete, so its pods stay as they are. To move them, delete them one by one."
-    elif workload.kind in ("ReplicaSet", "ReplicationController"):
+    elif workload.kind in REPLACE_NO_PODS:
         yield f"A {workload.kind} replaces no pod, so its pods stay as they are. To move them, delete them one by one."
     elif held := [
         pod.name for pod in running_pods(prediction) if ordinal_of(pod.name) in workload.ordinals[: workload.partition]
