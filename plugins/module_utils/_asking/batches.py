@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from .._objects.kinds import dig
+from .._objects.kinds import PLACEMENT_FIELDS, dig
 from .._objects.reference import Manifest
 from .._placement.admission.dry_run import Admitted
 from .._placement.admission.quotas import Quotas
@@ -23,8 +23,8 @@ from .answer import Answer, Subject
 # The others are about a change of the template, and here there is none.
 _OF_ROOM = ("unschedulable", "too_few", "not_together", "unknown")
 _PLACING = (
-    *("nodeSelector", "affinity", "tolerations", "topologySpreadConstraints", "resources", "overhead", "priority"),
-    *("schedulerName", "schedulingGates", "resourceClaims", "hostNetwork"),
+    *PLACEMENT_FIELDS,
+    *("resources", "overhead", "priority", "schedulerName", "schedulingGates", "resourceClaims", "hostNetwork"),
 )
 _CONTROLLERS = ("ReplicaSet", "StatefulSet", "Job", "ReplicationController")
 

@@ -26,7 +26,9 @@ KINDS = {
 }
 # A Deployment owns its pods through a ReplicaSet named `<its name>-<suffix>`, and the others likewise.
 OWNS_THROUGH = {"Deployment": "ReplicaSet", "DeploymentConfig": "ReplicationController", "CronJob": "Job"}
+# A new template reaches only the pods that these make later.
 REPLACE_NO_PODS = ("ReplicaSet", "ReplicationController")
+PLACEMENT_FIELDS = ("nodeSelector", "tolerations", "affinity", "topologySpreadConstraints")
 
 
 def dig(value: Any, *keys: str) -> Any:

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from .._objects.kinds import KINDS, OWNS_THROUGH, dig, pod_template
+from .._objects.kinds import KINDS, OWNS_THROUGH, PLACEMENT_FIELDS, dig, pod_template
 from .._objects.reference import Manifest
 from .._objects.status import condition, is_finished, is_terminating
 from .._schema.changes import is_contained
 from .._sources.context import Context
 
 _REVISION_LABELS = ("controller-revision-hash", "pod-template-hash", "deployment")
-_PLACEMENT = ("nodeSelector", "affinity", "tolerations", "topologySpreadConstraints")
 # A registry may be down for a moment, and a container may crash once or twice while its database moves.
 _PATIENCE = {
     "ErrImagePull": 15,
@@ -61,7 +60,7 @@ class Pods:
 
     def placed_otherwise(self, replica_set: Manifest) -> list[Manifest]:
         """Its pods have no revision. Only placement is compared, since webhooks rewrite images and resources."""
-        given = {key: value for key, value in pod_template(replica_set)["spec"].items() if key in _PLACEMENT}
+        given = {key: value for key, value in pod_template(replica_set)["spec"].items() if key in PLACEMENT_FIELDS}
         return [
             pod for pod in self.of(replica_set) or () if not (is_terminating(pod) or is_contained(given, pod["spec"]))
         ]

@@ -57,9 +57,7 @@ def why_old_pods_stay(workload: Manifest, pods: Pods) -> str:
     """Empty for a rollout that is merely under way, and for a stuck pod, which has its own words."""
     progress = progress_of(workload, pods, may_grow=False)
     trouble = progress.trouble
-    if progress.stuck or not has_outdated_pods(workload):
-        return progress.staying
-    if trouble and trouble.holds_up:
+    if trouble and trouble.holds_up and not progress.stuck and has_outdated_pods(workload):
         return _staying(workload, pods, f"its rollout is held up: {trouble.text}")
     return progress.staying
 

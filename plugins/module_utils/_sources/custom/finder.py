@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from ..._objects.kinds import PLACEMENT_FIELDS
 from ..._schema.changes import Path, Step, is_within, path_text
 from ..._schema.shapes import Shape, fold
 from .layout import Field
 from .paths import EACH
-from .pod_fields import AFFINITIES, IN_BLOCK, IN_CONTAINER, IN_METADATA, IN_POD_SPEC, PLACEMENT, fields_in
+from .pod_fields import AFFINITIES, IN_BLOCK, IN_CONTAINER, IN_METADATA, IN_POD_SPEC, fields_in
 from .sites import Site, template_site
 
 Chain = list[Shape]  # The schemas from `spec` down to a block, one for each prefix of its path.
@@ -91,7 +92,7 @@ def _is_a_pods(fields: list[Field], block: Shape, name: str) -> bool:
 
 
 def _placement(fields: list[Field]) -> set[str]:
-    return {key for field in fields if (key := str(field.slots[0].path[-1])) in (*PLACEMENT, *AFFINITIES)}
+    return {key for field in fields if (key := str(field.slots[0].path[-1])) in (*PLACEMENT_FIELDS, *AFFINITIES)}
 
 
 def _metadata(chain: Chain, path: Path) -> Iterator[Field]:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from ..._objects.kinds import PLACEMENT_FIELDS
 from ..._schema.changes import Path
 from ..._schema.shapes import POD_SPEC, Shape, fold
 from .forms import NAMES, PLAIN, TEXT
 from .layout import MAIN, Field, Slot, container_path
 
 AFFINITIES = ("nodeAffinity", "podAffinity", "podAntiAffinity")
-PLACEMENT = ("nodeSelector", "tolerations", "affinity", "topologySpreadConstraints")
 # Outside a real pod spec, other names mean too many things: priority, hostname, os, restartPolicy.
 _OF_A_POD = (
-    *PLACEMENT,
+    *PLACEMENT_FIELDS,
     *("priorityClassName", "schedulerName", "runtimeClassName", "serviceAccountName", "automountServiceAccountToken"),
     *("imagePullSecrets", "securityContext", "hostAliases", "hostNetwork", "hostUsers", "dnsPolicy", "dnsConfig"),
     *("terminationGracePeriodSeconds", "enableServiceLinks", "volumes", "containers", "initContainers"),
@@ -56,7 +56,7 @@ def _field(path: Path, slot: Path, schema: Shape, takes_text: bool) -> Field | N
         return field._replace(path=(*path, "matchLabels"), schema=schema.fields["matchLabels"])
     if slot[-1] == "imagePullSecrets" and schema.item.kind == "string":
         return field._replace(form=NAMES)
-    if schema.kind == "string" and takes_text and (slot[-1] in PLACEMENT or slot[0] == "metadata"):
+    if schema.kind == "string" and takes_text and (slot[-1] in PLACEMENT_FIELDS or slot[0] == "metadata"):
         return field._replace(form=TEXT)
     return field if _suits(schema, field.shape) else None
 
