@@ -31,6 +31,11 @@ def mend(name, *more):
     return {"block": [*yaml.safe_load(named_block(GUIDE, f"{name}.yml")), *more], "vars": {"mend": name}}
 
 
+def store_typed(namespace, *, apply):
+    definition = "{{ lookup('template', 'typed.yaml.j2') }}"
+    return {"kubernetes.core.k8s": {"namespace": namespace, "definition": definition, "apply": apply}}
+
+
 @pytest.fixture
 def mends(ansible, namespace):
     placement = named_block(GUIDE, "placement.j2", "jinja")
@@ -38,8 +43,7 @@ def mends(ansible, namespace):
     for name, lines in templates.items():
         (ansible.home / f"{name}.yaml.j2").write_text(TEMPLATE.replace("PLACEMENT", lines))
 
-    store = {"kubernetes.core.k8s": {"namespace": namespace, "definition": "{{ lookup('template', 'typed.yaml.j2') }}"}}
-    return [mend("combine", store), mend("merge"), mend("role")]
+    return [mend("combine", store_typed(namespace, apply=True)), mend("merge"), mend("role")]
 
 
 def stored_pods(kube, namespace):
@@ -56,6 +60,20 @@ def test_the_mends_take_absent_keys_and_size_init_containers(ansible, kube, name
     assert "nodeSelector" not in stored["combine-api"]
     for spec in (stored["merge-api"], stored["role-api"]):
         assert [each["resources"] for each in spec["initContainers"] + spec["containers"]] == [resources] * 2
+
+
+def test_a_dropped_selector_goes_unless_the_task_only_patches(ansible, kube, namespace, mends):
+    patched = {**mend("combine", store_typed(namespace, apply=False)), "vars": {"mend": "patched"}}
+    variables = {"components": ["api"], "ansible_operator_meta": {"namespace": namespace}}
+    variables.update(yaml.safe_load(named_block(GUIDE, "vars.yml")))
+    ansible.play([*mends, patched], variables=variables)
+    assert all(spec["nodeSelector"] and spec["tolerations"] for spec in stored_pods(kube, namespace).values())
+
+    ansible.play([*mends, patched], variables={**variables, "api": {}})
+
+    stored = stored_pods(kube, namespace)
+    left = {name: [key for key in ("nodeSelector", "tolerations") if key in spec] for name, spec in stored.items()}
+    assert left == {"combine-api": [], "merge-api": [], "role-api": [], "patched-api": ["nodeSelector"]}
 
 
 @pytest.mark.matrix
