@@ -75,6 +75,10 @@ def test_a_dropped_selector_goes_unless_the_task_only_patches(ansible, kube, nam
     left = {name: [key for key in ("nodeSelector", "tolerations") if key in spec] for name, spec in stored.items()}
     assert left == {"combine-api": [], "merge-api": [], "role-api": [], "patched-api": ["nodeSelector"]}
 
+    applied_late = {**mend("combine", store_typed(namespace, apply=True)), "vars": {"mend": "patched"}}
+    ansible.play([applied_late], variables={**variables, "api": {}})
+    assert stored_pods(kube, namespace)["patched-api"]["nodeSelector"] == {POOL_KEY: POOL_VALUE}
+
 
 @pytest.mark.matrix
 def test_the_crash_and_its_mends(ansible, kube, namespace, mends):
