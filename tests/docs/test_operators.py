@@ -31,9 +31,10 @@ def mend(name, *more):
     return {"block": [*yaml.safe_load(named_block(GUIDE, f"{name}.yml")), *more], "vars": {"mend": name}}
 
 
-def store_typed(namespace, *, apply):
+def combine_mend(namespace, *, apply, workload="combine"):
     definition = "{{ lookup('template', 'typed.yaml.j2') }}"
-    return {"kubernetes.core.k8s": {"namespace": namespace, "definition": definition, "apply": apply}}
+    store = {"kubernetes.core.k8s": {"namespace": namespace, "definition": definition, "apply": apply}}
+    return {**mend("combine", store), "vars": {"mend": workload}}
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def mends(ansible, namespace):
     for name, lines in templates.items():
         (ansible.home / f"{name}.yaml.j2").write_text(TEMPLATE.replace("PLACEMENT", lines))
 
-    return [mend("combine", store_typed(namespace, apply=True)), mend("merge"), mend("role")]
+    return [combine_mend(namespace, apply=True), mend("merge"), mend("role")]
 
 
 def stored_pods(kube, namespace):
@@ -63,7 +64,7 @@ def test_the_mends_take_absent_keys_and_size_init_containers(ansible, kube, name
 
 
 def test_a_dropped_selector_goes_unless_the_task_only_patches(ansible, kube, namespace, mends):
-    patched = {**mend("combine", store_typed(namespace, apply=False)), "vars": {"mend": "patched"}}
+    patched = combine_mend(namespace, apply=False, workload="patched")
     variables = {"components": ["api"], "ansible_operator_meta": {"namespace": namespace}}
     variables.update(yaml.safe_load(named_block(GUIDE, "vars.yml")))
     ansible.play([*mends, patched], variables=variables)
@@ -75,7 +76,7 @@ def test_a_dropped_selector_goes_unless_the_task_only_patches(ansible, kube, nam
     left = {name: [key for key in ("nodeSelector", "tolerations") if key in spec] for name, spec in stored.items()}
     assert left == {"combine-api": [], "merge-api": [], "role-api": [], "patched-api": ["nodeSelector"]}
 
-    applied_late = {**mend("combine", store_typed(namespace, apply=True)), "vars": {"mend": "patched"}}
+    applied_late = combine_mend(namespace, apply=True, workload="patched")
     ansible.play([applied_late], variables={**variables, "api": {}})
     assert stored_pods(kube, namespace)["patched-api"]["nodeSelector"] == {POOL_KEY: POOL_VALUE}
 
