@@ -21,6 +21,8 @@ from .where import Where
 NOTHING: Any = object()  # What blank text reads as. It differs from null, which removes.
 TYPO_CUTOFF = 0.8
 _OR_IGNORE = " (a key that is no pod setting goes in the ignore list of merge, apply or the workloads role)"
+# Juju's pod spec calls a container's environment `config` in version 2, and `envConfig` in version 3.
+_JUJU_ENV_KEYS = ("config", "envconfig")
 
 
 def snake_case(name: str) -> str:
@@ -149,6 +151,8 @@ class Reader:
         lenient = _under_spec(where) and key.replace("_", "").isalnum()
         # An operator's block has keys of its own beside the pod's.
         or_ignore = _OR_IGNORE if shape.name == "Layer" else ""
+        if fold(key) in _JUJU_ENV_KEYS and "env" in shape.fields:
+            raise where.error(f"unknown key; rename it to env, which takes the same mapping as Juju's {key}{or_ignore}")
         if guess := nearest(fold(key), shape.spellings, TYPO_CUTOFF if lenient else 0.6):
             name = shape.spellings[guess]
             raise where.error(f"unknown key; did you mean {snake_case(name) if key.islower() else name}?{or_ignore}")

@@ -33,6 +33,9 @@ def test_text_keeps_what_was_typed(text):
 
 
 ERRORS = [
+    ({"containers": [{"name": "app", "config": {"A": "hunter2"}}]}, ["config", "rename it to env"]),
+    ({"spec": {"containers": [{"name": "app", "envConfig": {"A": "b"}}]}}, ["envConfig", "rename it to env"]),
+    ({"config": {"A": "b"}}, ["rename it to env", "ignore list"]),
     ({"node_selector": {"v": 1.10}}, ["node_selector.v", "float", "quote it"]),
     ({"node_selector": {True: "x"}}, ["quote it"]),
     ({"node_selector": "disktype:ssd"}, ["a=b,c=d"]),
