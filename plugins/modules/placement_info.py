@@ -187,9 +187,9 @@ workloads:
         code:
           description: The kind of finding.
           type: str
-          choices: [unschedulable, outage, too_few, not_together, rollout_blocked, pods_stay, loses_nodes, downtime,
-                    new_architecture, no_effect, unknown, unknown_field, not_created, stuck_revision, pending,
-                    bare_pod, eviction_blocked, eviction_waits, local_data]
+          choices: [unschedulable, outage, operator_crash, too_few, not_together, rollout_blocked, pods_stay,
+                    loses_nodes, downtime, new_architecture, no_effect, unknown, unknown_field, not_created,
+                    stuck_revision, pending, bare_pod, eviction_blocked, eviction_waits, local_data]
         message:
           description: The finding in words, with the fix.
           type: str

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from .._sources.source import Made
+    from .._sources.source import ExpectedWorkload
     from .pools.pool import Pool
 
 VERDICTS = ("fits", "unknown", "unschedulable")  # The worst last.
-_FATAL = ("unschedulable", "outage")
+_FATAL = ("unschedulable", "outage", "operator_crash")
 # The codes of the findings that stop a run in each mode. All other findings are warnings.
 STOPS = {
     "strict": (*_FATAL, "too_few", "not_together", "rollout_blocked", "pods_stay"),
@@ -57,5 +57,7 @@ class Placement(NamedTuple):
     pools: Sequence[str] = ()
 
 
-def findings_about(made: Made) -> list[Finding]:
-    return [Finding("pods_stay", made.staying)] if made.staying else []
+def findings_about(workload: ExpectedWorkload) -> list[Finding]:
+    """Return the findings that follow from how the workload's operator behaves."""
+    messages = {"operator_crash": workload.operator_crash, "pods_stay": workload.staying}
+    return [Finding(code, message) for code, message in messages.items() if message]

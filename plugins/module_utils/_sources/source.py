@@ -13,12 +13,13 @@ from .._schema.shapes import ANY, Shape
 from .coverage import Coverage
 
 
-class Made(NamedTuple):
+class ExpectedWorkload(NamedTuple):
     """A workload as it will be once an object is written: the object itself, or one that its operator makes."""
 
     part: str  # Empty for the object itself.
     manifest: Manifest
     staying: str = ""  # What the operator will leave on it although the resource has dropped it, and the fix.
+    operator_crash: str = ""  # Why the operator will crash instead of making this workload, and the fix.
 
 
 class PodSource:
@@ -56,6 +57,6 @@ class PodSource:
 
     def outcome(
         self, result: Manifest, is_new: bool, warn: Warn, planned: Mapping[ObjectRef, Manifest] | None = None
-    ) -> list[Made]:
+    ) -> list[ExpectedWorkload]:
         """What the preflight must judge. `planned` has the workloads that the same run writes directly."""
-        return [Made("", result)]
+        return [ExpectedWorkload("", result)]

@@ -18,7 +18,7 @@ from ..._placement.predict import check_kind
 from ..._placement.result import Finding, findings_about
 from ..._sources.context import Context
 from ..._sources.registry import is_custom, source_of
-from ..._sources.source import Made
+from ..._sources.source import ExpectedWorkload
 from ..._wording import first_lines
 from ..answer import Skipped
 from ..reading import ClusterReading
@@ -70,7 +70,7 @@ def given_entries(request: Request, reading: ClusterReading, warn: Warn) -> tupl
     return entries + _distinct([each for own in found for each in own], request.namespace, warn), reader.skipped
 
 
-def parts_of(resource: Manifest, workloads: list[Made], **fields: Any) -> list[Entry]:
+def parts_of(resource: Manifest, workloads: list[ExpectedWorkload], **fields: Any) -> list[Entry]:
     """A custom resource's rows bear its own name, and the part's."""
     names = {"kind": resource["kind"], "name": resource["metadata"]["name"]}
     return [Entry(each.manifest, {**fields, **names, "part": each.part}, findings_about(each)) for each in workloads]

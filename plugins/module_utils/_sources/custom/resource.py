@@ -14,7 +14,7 @@ from ..._schema.changes import Change, Path, changes_between, is_within
 from ..._wording import abridged
 from ..context import Context
 from ..coverage import Coverage
-from ..source import Made
+from ..source import ExpectedWorkload
 from .layout import Layout, Part
 from .losses import PRUNED, Loss, report
 from .merging import Merged, merge_part
@@ -102,7 +102,7 @@ class CustomResource(View):
 
     def outcome(
         self, result: Manifest, is_new: bool, warn: Warn, planned: Mapping[ObjectRef, Manifest] | None = None
-    ) -> list[Made]:
+    ) -> list[ExpectedWorkload]:
         layout, old, new = self.layout_of(result), self._values(self._live), self._values(result)
         pods = {part.name: (pod_of(layout, part, old), pod_of(layout, part, new)) for part in layout.parts}
         starting = [part.name for part in self._parts(result) if is_new and not (part.switch or part.obstacle)]

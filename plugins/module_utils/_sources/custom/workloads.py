@@ -16,7 +16,7 @@ from ..._schema.changes import Change, changes_between
 from ..._schema.shapes import TEMPLATE, fold
 from ..._wording import abridged
 from ..context import Context
-from ..source import Made
+from ..source import ExpectedWorkload
 from .layout import MAIN, Layout, Part, Pod
 from .parts import words_of
 from .pods import place_text
@@ -33,7 +33,7 @@ def workloads_of(
     context: Context,
     planned: Mapping[ObjectRef, Manifest],
     warn: Warn,
-) -> list[Made]:
+) -> list[ExpectedWorkload]:
     """`moving` has the pod before and after, by part. A part that has no workload yet is given one."""
     found = _by_part(resource, layout.parts, context, warn) if moving else {}
     database = layout.database
@@ -43,7 +43,7 @@ def workloads_of(
             workloads += [_made(part, planned.get(ObjectRef.of(each), each), *moving[part.name]) for each in live]
         elif not (database and part.name == database.part and context.has_external_database(resource, database.secret)):
             pod = _with_claims(moving[part.name][1], part, resource, context)
-            workloads.append(Made(part.name, _imagined(resource, part, pod)))
+            workloads.append(ExpectedWorkload(part.name, _imagined(resource, part, pod)))
     return workloads
 
 
@@ -106,7 +106,7 @@ def _part_named_in(name: str, parts: Sequence[Part]) -> str:
     return first if not others or any(part.outer == first for part in parts) else ""
 
 
-def _made(part: Part, workload: Manifest, before: Pod, after: Pod) -> Made:
+def _made(part: Part, workload: Manifest, before: Pod, after: Pod) -> ExpectedWorkload:
     template = pod_template(workload)
     main = template["spec"]["containers"][0]["name"]
     # All of the new settings, since the operator may not have caught up with the old ones.
@@ -122,7 +122,9 @@ def _made(part: Part, workload: Manifest, before: Pod, after: Pod) -> Made:
         f"Its operator only patches it, so it keeps {abridged(staying, 4)}, which the resource drops. "
         "To fix: select this workload too, with the same settings, or delete it after the write to have it made anew."
     )
-    return Made(part.name, _replacement(workload, redo(TEMPLATE, template, changes)), problem if staying else "")
+    return ExpectedWorkload(
+        part.name, _replacement(workload, redo(TEMPLATE, template, changes)), problem if staying else ""
+    )
 
 
 def _is_ignored(part: Part, change: Change, after: Pod) -> bool:
