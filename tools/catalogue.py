@@ -13,9 +13,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ansible_collections.podspec.core.plugins.module_utils._schema.changes import overlap, path_text
+from ansible_collections.podspec.core.plugins.module_utils._schema.changes import path_text, paths_overlap
 from ansible_collections.podspec.core.plugins.module_utils._schema.openapi import read_schema
-from ansible_collections.podspec.core.plugins.module_utils._schema.shapes import Shape, fold
+from ansible_collections.podspec.core.plugins.module_utils._schema.shapes import Shape, fold_name
 from ansible_collections.podspec.core.plugins.module_utils._sources.custom.finder import find_sites
 from ansible_collections.podspec.core.plugins.module_utils._sources.custom.paths import EACH
 
@@ -25,7 +25,7 @@ _PLACEMENT = ("nodeselector", "tolerations", "nodeaffinity")
 def by_name(schema: Shape, path: tuple[Any, ...] = ()) -> Iterator[tuple[Any, ...]]:
     """The fields that a search by name alone would take."""
     for step, inner in [*schema.fields.items(), *([(EACH, schema.item)] if schema.element else [])]:
-        if isinstance(step, str) and fold(step) in _PLACEMENT:
+        if isinstance(step, str) and fold_name(step) in _PLACEMENT:
             yield (*path, step)
         else:
             yield from by_name(inner, (*path, step))
@@ -50,7 +50,9 @@ def main() -> None:
         schema = read_schema(json.loads(file.read_text()))
         sites = [site for site in find_sites(schema) if not site.is_guess]
         taken = [field.path for site in sites for field in site.fields]
-        passed = [path for path in by_name(schema.child("spec")) if not any(overlap(path, each) for each in taken)]
+        passed = [
+            path for path in by_name(schema.child("spec")) if not any(paths_overlap(path, each) for each in taken)
+        ]
         counts.update({"kinds with parts": bool(sites), "parts": len(sites), "fields passed over": len(passed)})
         for site in sites if options.list else ():
             keys = " ".join(str(field.slots[0].path[-1]) for field in site.fields[:8])

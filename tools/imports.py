@@ -11,7 +11,7 @@ from tools.binaries import ROOT
 
 # Each may import only those on earlier lines. Those that share a line do not import each other, but for the first.
 ORDER = (
-    ("_errors", "_wording", "_text", "_collector", "_transport", "_redact"),
+    ("_errors", "_wording", "_limits", "_text", "_yaml", "_garbage_collection", "_transport", "_redact"),
     ("_schema",),
     ("_objects",),
     ("_layers",),

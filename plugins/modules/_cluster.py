@@ -35,13 +35,13 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._admission.job import installed_placement, plan_admission, policy_status
 from ..module_utils._awx.job import plan_awx
-from ..module_utils._collector import collector_paused
 from ..module_utils._converge.loop import take_baselines
 from ..module_utils._converge.old_pods import find_old_pods
 from ..module_utils._converge.read_back import read_back
 from ..module_utils._converge.stuck_pods import is_there
 from ..module_utils._converge.wait import look_at_rollouts
 from ..module_utils._errors import PodspecError
+from ..module_utils._garbage_collection import garbage_collection_paused
 from ..module_utils._helm.placement import namespace_labels, place_release
 from ..module_utils._k8s.connection import connect, connection_argument_spec
 from ..module_utils._planning.plan import Run
@@ -69,7 +69,7 @@ STEPS: list[Any] = [
 ]
 
 
-@collector_paused()
+@garbage_collection_paused()
 def main() -> None:
     options = {name: {"type": kind, "required": True} for name, kind in _OPTIONS.items()}
     module = AnsibleModule({**connection_argument_spec(), **options}, supports_check_mode=True)

@@ -36,8 +36,8 @@ from ansible.module_utils.basic import AnsibleModule, missing_required_lib
 from ..module_utils._errors import PodspecError
 from ..module_utils._helm import programs
 from ..module_utils._helm.workspace import Workspace
-from ..module_utils._text import HAS_YAML
 from ..module_utils._transport import pack, unpack
+from ..module_utils._yaml import HAS_YAML
 
 
 def main() -> None:

@@ -11,8 +11,8 @@ from ansible import constants
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._collector import collector_paused
 from ..module_utils._errors import PodspecError
+from ..module_utils._garbage_collection import garbage_collection_paused
 from ..module_utils._k8s.connection import connection_argument_spec
 from ..module_utils._report.report import Report
 from ._values import check_spellings, to_plain
@@ -106,7 +106,11 @@ class KubernetesAction(ActionBase):
     def _run_module(self, name: str, options: dict[str, Any]) -> dict[str, Any]:
         """Its options and its result hold env values, which must reach neither the host's syslog nor -vvv."""
         # Ansible parses every file that a module imports, which makes many objects and no garbage.
-        with overridden(self._task, no_log=True), overridden(self._play_context, no_log=True), collector_paused():
+        with (
+            overridden(self._task, no_log=True),
+            overridden(self._play_context, no_log=True),
+            garbage_collection_paused(),
+        ):
             return self._execute_module(name, dict(options), task_vars=self._variables)
 
 

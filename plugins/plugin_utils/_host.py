@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from ..module_utils._collector import collector_paused
 from ..module_utils._errors import PodspecError
+from ..module_utils._garbage_collection import garbage_collection_paused
 from ..module_utils._k8s.api import Api
 from ..module_utils._k8s.connection import connect, connection_argument_spec
 from ..module_utils._k8s.retries import REQUEST_TIMEOUT
@@ -51,7 +51,7 @@ class HostAction(KubernetesAction):
         warnings: list[str] = []
         try:
             if self._local_api:
-                with collector_paused():
+                with garbage_collection_paused():
                     return step(Run(self._local_api, warnings.append, self.check_mode), *arguments)
             options = {"step": step.__name__, "arguments": pack(arguments), "request_timeout": self.request_timeout}
             result = self._run_module("podspec.core._cluster", {**self._credentials, **options})

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from ..module_utils._collector import collector_paused
 from ..module_utils._errors import PodspecError
+from ..module_utils._garbage_collection import garbage_collection_paused
 from ..module_utils._k8s.connection import connection_argument_spec
 from ..module_utils._question import Job
 from ._host import HostAction, validated
@@ -38,7 +38,7 @@ class QuestionAction(HostAction):
             os.chdir(self._loader.get_basedir())
         warnings: list[str] = []
         try:
-            with collector_paused():
+            with garbage_collection_paused():
                 result = job({**connection, **checked}, self._prefix, warnings.append)
         except PodspecError as error:
             result = self._refusal(error)

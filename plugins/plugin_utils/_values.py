@@ -13,7 +13,7 @@ from jinja2 import Undefined
 from ..module_utils._errors import PodspecError
 from ..module_utils._layers.scalars import as_key, as_text
 from ..module_utils._layers.where import Where
-from ..module_utils._text import MAX_DEPTH, TOO_DEEP
+from ..module_utils._limits import MAX_DEPTH, TOO_DEEP
 
 FilterError = AnsibleFilterError
 _NO_OMIT = object()
@@ -67,13 +67,13 @@ def check_spellings(value: Any, variable: str) -> None:
     while waiting:
         where, item = waiting.pop()
         if isinstance(item, datetime.datetime):
-            where.attempt(as_text, item)
+            where.call(as_text, item)
         if isinstance(item, (dict, list)) and id(item) not in seen:
             seen.add(id(item))
             if isinstance(item, list):
                 waiting += [(where.entry(index), each) for index, each in enumerate(item)]
             else:
-                waiting += [(where.key(where.attempt(as_key, key)), each) for key, each in item.items()]
+                waiting += [(where.key(where.call(as_key, key)), each) for key, each in item.items()]
 
 
 def as_literal(value: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 from .._errors import Warn
 from .._k8s.api import Api, ApiError
 from .._objects.kinds import dig
-from .._objects.status import UNFINISHED
+from .._objects.status import UNFINISHED_PODS
 from .._schema.selectors import selector_matches
 from .placement import PolicyPlacement
 
@@ -16,7 +16,7 @@ def nonconforming_pods(api: Api, placement: PolicyPlacement, warn: Warn) -> list
     rows = []
     for namespace in placement.namespaces:
         try:
-            rows += api.items("v1", "Pod", namespace, lambda pod: _row(pod, placement), fieldSelector=UNFINISHED)
+            rows += api.items("v1", "Pod", namespace, lambda pod: _row(pod, placement), fieldSelector=UNFINISHED_PODS)
         except ApiError as error:
             if error.status != 403:
                 raise

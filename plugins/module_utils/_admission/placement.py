@@ -6,8 +6,8 @@ import re
 from typing import Any, NamedTuple
 
 from .._errors import Warn
-from .._layers.layers import each_mapping, is_empty, layer_key, read_layers
-from .._layers.reader import Reader
+from .._layers.layers import is_empty, layer_key, layer_mappings, read_layers
+from .._layers.reader import LayerReader
 from .._layers.scalars import as_text
 from .._layers.where import Where
 from .._merge.stack import apply_layers
@@ -30,7 +30,7 @@ class PolicyPlacement(NamedTuple):
 
 def read_name(value: Any) -> str:
     where = Where("admission_name")
-    name = where.attempt(as_text, value).strip()
+    name = where.call(as_text, value).strip()
     if not is_dns_name(name):
         raise where.error(f"{name[:80]!r} cannot name a policy; use lower-case letters, digits, '-' and '.'")
     return name
@@ -47,11 +47,11 @@ def _namespaces(value: Any, warn: Warn) -> list[str]:
     where = Where("admission_namespaces")
     if isinstance(value, str) and not value.lstrip().startswith(("[", "- ")):
         value = value.replace(",", " ").split()
-    value = Reader(warn).parsed(value, where)
+    value = LayerReader(warn).parsed(value, where)
     if is_empty(value) or not isinstance(value, list):
         got = "nothing" if is_empty(value) else type_name(value)
         raise where.error(f"expected the names of namespaces, such as [awx, eda]; got {got}")
-    names = sorted({name.strip() for name in Reader(warn).read(shape_of("[]string"), value, where)})
+    names = sorted({name.strip() for name in LayerReader(warn).read(shape_of("[]string"), value, where)})
     for name in names:
         if not re.fullmatch(_DNS_LABEL, name):
             raise where.error(f"{name[:80]!r} is not the name of a namespace; list each by its name, with no patterns")
@@ -61,8 +61,8 @@ def _namespaces(value: Any, warn: Warn) -> list[str]:
 
 
 def _pod_spec(value: Any, warn: Warn) -> dict[str, Any]:
-    variable, reader = "admission_settings", Reader(warn)
-    for where, layer in each_mapping(reader, value, Where(variable)):
+    variable, reader = "admission_settings", LayerReader(warn)
+    for where, layer in layer_mappings(reader, value, Where(variable)):
         _check_keys({key: item for key, item in layer.items() if key not in ("spec", "apiVersion", "kind")}, where)
         if isinstance(fragment := reader.parsed(layer.get("spec"), where.key("spec")), dict):
             _check_keys(fragment, where.key("spec"))

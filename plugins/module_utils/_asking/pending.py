@@ -8,7 +8,7 @@ from typing import Any
 from .._errors import PodspecError, Warn
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
-from .._objects.status import condition, is_terminating
+from .._objects.status import find_condition, is_terminating
 from .._placement.cluster import Cluster
 from .._placement.pools.growth import Pools
 from .._placement.predict import judge
@@ -90,7 +90,7 @@ def _of_batch(batch: Batch, reading: ClusterReading, cluster: Cluster, pools: Po
     if answer.row["verdict"] == "unschedulable":
         return answer
     # Where the rules see no obstacle, the scheduler's own words are the best that there is.
-    said = condition(batch.pods[0], "PodScheduled", "False") or {}
+    said = find_condition(batch.pods[0], "PodScheduled", "False") or {}
     if words := said.get("message") or said.get("reason"):
         is_stale = answer.row["verdict"] == "fits" and not answer.findings
         message = sentences(
@@ -146,12 +146,12 @@ def _lacks_pods(workload: Manifest) -> bool:
             status.get("currentNumberScheduled", 0) < status.get("desiredNumberScheduled", 0)
         ) or not status.get("observedGeneration")
     if kind == "Job":
-        is_over = spec.get("suspend") or any(condition(workload, name, "True") for name in ("Complete", "Failed"))
+        is_over = spec.get("suspend") or any(find_condition(workload, name, "True") for name in ("Complete", "Failed"))
         left = (spec.get("completions") or spec.get("parallelism", 1)) - status.get("succeeded", 0)
         return not is_over and status.get("active", 0) < min(spec.get("parallelism", 1), left)
     # A Deployment repeats what its ReplicaSet says.
     owner = controller_of(workload)
-    return bool(condition(workload, "ReplicaFailure", "True")) and not (owner and owner.kind == "Deployment")
+    return bool(find_condition(workload, "ReplicaFailure", "True")) and not (owner and owner.kind == "Deployment")
 
 
 def _not_created(
@@ -162,7 +162,7 @@ def _not_created(
         prediction, subject = judged.prediction, subject_of(workload)
         owner = controller_of(workload)
         subject = owner if owner and subject.kind != "StatefulSet" else subject
-        said = dig(condition(workload, "ReplicaFailure", "True"), "message")
+        said = dig(find_condition(workload, "ReplicaFailure", "True"), "message")
         if (
             not said
             and subject not in waiting

@@ -20,7 +20,7 @@ from .._objects.reference import Manifest, ObjectRef
 from .._record.annotation import read_record, record_text
 from .._record.owners import EVERY_OWNER
 from .._report.columns import aligned
-from .._schema.changes import compact
+from .._schema.changes import value_text
 from .._selection.namespaces import SearchedNamespaces
 from .._selection.prune import NEVER_OURS
 from .._selection.selector import read_namespaces
@@ -145,7 +145,7 @@ def _table(rows: list[dict[str, Any]]) -> list[str]:
 
 
 def _cell(value: Any, width: int = _WIDEST_CELL) -> str:
-    text = "-" if value is None else compact(value).replace("\n", "\\n")
+    text = "-" if value is None else value_text(value).replace("\n", "\\n")
     return text if len(text) <= width else f"{text[: width - 3]}..."
 
 

@@ -29,7 +29,7 @@ def setting_rows(live: Manifest, record: Record, context: Context) -> Iterator[d
     for owner, changes in zip(record.owners, made):
         head = {"api_version": live["apiVersion"], "kind": ref.kind, "namespace": ref.namespace, "name": ref.name}
         head.update(owner=owner.name, role=owner.role, time=owner.time)
-        if owner.manifest:
+        if owner.definition_outline:
             yield {**head, "field": "(definition)", "before": None, "after": None, "in_force": None}
         for path, before, after in (each for each in changes if not each.is_bookkeeping and each.path[0] != SPELLING):
             current = now.get(path)
@@ -49,11 +49,13 @@ def _by_owner(source: PodSource, live: Manifest, record: Record) -> tuple[list[l
     made = []
     for owner in record.owners:
         before, manifest = manifest, _merged(source, manifest, owner)
-        made.append(list(owner.changes or changes_between(source.shape, source.get(before), source.get(manifest))))
+        made.append(
+            list(owner.replayed_changes or changes_between(source.shape, source.get(before), source.get(manifest)))
+        )
     return made, Document(source.shape, source.get(manifest))
 
 
 def _merged(source: PodSource, manifest: Manifest, owner: Owner) -> Manifest:
-    if owner.changes:
-        return source.put(manifest, replayed(source.shape, source.get(manifest), owner.changes))
+    if owner.replayed_changes:
+        return source.put(manifest, replayed(source.shape, source.get(manifest), owner.replayed_changes))
     return manifest if owner.settings.is_empty else source.merge(manifest, owner.settings, no_warning)

@@ -11,7 +11,7 @@ from .._converge.pace import read_pace
 from .._errors import PodspecError, Warn
 from .._k8s.api import ApiError, NotServedError
 from .._layers.layers import Layer, is_empty, read_layers
-from .._layers.reader import NOTHING, Reader
+from .._layers.reader import BLANK, LayerReader
 from .._layers.settings import Settings
 from .._layers.where import Where
 from .._objects.reference import Manifest, ObjectRef
@@ -68,8 +68,8 @@ def plan_awx(run: Run, request: Request, _only: Collection[ObjectRef] | None) ->
 
 def _read_components(value: Any, warn: Warn) -> dict[str, list[Layer]]:
     where = Where("awx_components")
-    value = Reader(warn).parsed(value, where)
-    given = {} if value is NOTHING or is_empty(value) else value
+    value = LayerReader(warn).parsed(value, where)
+    given = {} if value is BLANK or is_empty(value) else value
     if not isinstance(given, dict):
         raise where.error(f"expected a mapping with any of {', '.join(COMPONENTS)}; got {type_name(given)}")
     for key in given:

@@ -11,7 +11,7 @@ from .._errors import PodspecError
 from .._objects.kinds import KINDS, dig, is_workload
 from .._objects.reference import Manifest
 from .._sources.registry import is_custom, is_custom_group
-from .._text import Bare, resolved, yaml_loader
+from .._yaml import Unquoted, with_yaml_types, yaml_loader
 
 with suppress(ImportError):  # The workspace module checks for it.
     import yaml
@@ -107,14 +107,14 @@ def _value(node: Any) -> Any:
     if node.style or (node.tag == _TEXT_TAG != _implied_tag(node.value)):
         return node.value
     # Go and Python disagree on words such as 1e+09 and y, so those stay unquoted for Helm to judge.
-    typed = resolved(Bare(node.value))
-    return Bare(typed) if isinstance(typed, str) else typed
+    typed = with_yaml_types(Unquoted(node.value))
+    return Unquoted(typed) if isinstance(typed, str) else typed
 
 
 def _key(node: Any) -> str:
     """Helm reads the unquoted key `on` as "true" and 1.10 as "1.1", so such a key stays unquoted."""
     is_typed = not node.style and (node.tag != _TEXT_TAG or node.value in ("y", "Y", "n", "N"))
-    return Bare(node.value) if is_typed else str(node.value)
+    return Unquoted(node.value) if is_typed else str(node.value)
 
 
 def _node(value: Any) -> Any:
@@ -122,7 +122,7 @@ def _node(value: Any) -> Any:
         return yaml.MappingNode("tag:yaml.org,2002:map", [(_node(key), _node(item)) for key, item in value.items()])
     if isinstance(value, list):
         return yaml.SequenceNode("tag:yaml.org,2002:seq", [_node(item) for item in value])
-    if isinstance(value, Bare):
+    if isinstance(value, Unquoted):
         return yaml.ScalarNode(_implied_tag(value), str(value))
     if isinstance(value, str):
         is_plainly_text = re.fullmatch(r"[A-Za-z][-A-Za-z0-9_./]+", value)

@@ -11,8 +11,8 @@ from .._errors import PodspecError
 from .._redact import redacted_message, secrets_in
 from .._report.report import Report
 from .._report.rows import Row
-from .._text import as_boolean
 from .._wording import type_name
+from .._yaml import as_boolean
 from .placement import Placements
 from .settings import ReleaseSettings
 

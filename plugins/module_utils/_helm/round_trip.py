@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from .._errors import PodspecError
-from .._text import yaml_loader
+from .._yaml import yaml_loader
 from .documents import head_of, split_documents, template_name
 from .rehearsal import Release
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from .._errors import PodspecError, Warn
 from .._k8s.discovery import WORKLOAD_KINDS
 from .._layers.layers import Layer, read_layers
-from .._layers.settings import Settings, stacked
+from .._layers.settings import Settings, stack_settings
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
 from .._schema.selectors import selector_matches
@@ -46,7 +46,7 @@ class ReleaseSettings(NamedTuple):
         own = (
             each.settings for each in self.components if _selects(each, workload, _Place(namespace, self.namespaces))
         )
-        settings = stacked([Settings(self.defaults), *own])
+        settings = stack_settings([Settings(self.defaults), *own])
         return settings if is_custom(workload) else settings._replace(parts={})
 
     def unmatched(self, workloads: list[Manifest], namespace: str) -> list[str]:

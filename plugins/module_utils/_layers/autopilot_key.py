@@ -6,7 +6,7 @@ from typing import Any
 
 from .._errors import PodspecError
 from .._schema.shapes import Shape, shape_of
-from .._text import as_boolean
+from .._yaml import as_boolean
 
 COMPUTE_CLASSES = ("general-purpose", "Balanced", "Scale-Out")
 

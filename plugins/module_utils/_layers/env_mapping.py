@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from .._schema.shapes import PATCH, fold
+from .._schema.shapes import PATCH, fold_name
 from .._wording import nearest, suggestion, type_name
 from .where import Where
 
@@ -18,7 +18,7 @@ class _Source(NamedTuple):
 
 _KEYED_PARTS = {"name": "name", "key": "key", "optional": "optional", "prefix": "prefix"}
 _SOURCES = {
-    fold(source.name): source
+    fold_name(source.name): source
     for source in (
         _Source("field", "fieldRef", {"path": "fieldPath", "api-version": "apiVersion"}),
         _Source(
@@ -54,7 +54,7 @@ def expand_env(mapping: dict[Any, Any], where: Where) -> tuple[list[Any], list[A
 
 
 def _from_source(name: Any, value: dict[Any, Any], where: Where) -> dict[str, Any]:
-    if len(value) == 1 and fold(str(next(iter(value)))) in ("value", "valuefrom"):
+    if len(value) == 1 and fold_name(str(next(iter(value)))) in ("value", "valuefrom"):
         return {"name": name, **value}
     source = _only_source(value, where)
     where = where.key(source.name)
@@ -69,7 +69,7 @@ def _from_source(name: Any, value: dict[Any, Any], where: Where) -> dict[str, An
 
 def _only_source(value: dict[Any, Any], where: Where) -> _Source:
     """The keys are never quoted: the mapping may be a JSON value that was meant as text."""
-    keys = [fold(str(key)) for key in value]
+    keys = [fold_name(str(key)) for key in value]
     if len(keys) == 1 and keys[0] in _SOURCES:
         return _SOURCES[keys[0]]
     rule = f"give exactly one source of {', '.join(source.name for source in _SOURCES.values())}"
@@ -82,13 +82,13 @@ def _only_source(value: dict[Any, Any], where: Where) -> _Source:
 def _parts(source: _Source, given: Any, where: Where) -> dict[str, Any]:
     if not isinstance(given, dict):
         raise where.error(f"expected a mapping with {', '.join(source.parts)}, got {type_name(given)}")
-    fields = {fold(spelling): field for part, field in source.parts.items() for spelling in (part, field)}
+    fields = {fold_name(spelling): field for part, field in source.parts.items() for spelling in (part, field)}
     parts = {}
     for key, value in given.items():
-        if fold(str(key)) not in fields:
+        if fold_name(str(key)) not in fields:
             raise where.error(f"unknown key {key!r}; {suggestion(str(key), source.parts)}")
         if value is not None and value != "":
-            parts[fields[fold(str(key))]] = value
+            parts[fields[fold_name(str(key))]] = value
     required, field = next(iter(source.parts.items()))
     if field not in parts:
         raise where.error(f"{required} is missing; add it")

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from .._errors import PodspecError, Warn
-from .._schema.shapes import CONTAINER, PATCH, POD_SPEC, TEMPLATE, Shape, fold, shape_of
-from .._text import MAX_DEPTH, TOO_DEEP
+from .._limits import MAX_DEPTH, TOO_DEEP
+from .._schema.shapes import CONTAINER, PATCH, POD_SPEC, TEMPLATE, Shape, fold_name, shape_of
 from .._wording import suggestion, type_name
 from .autopilot_key import AUTOPILOT
 from .directives import replacing
-from .reader import NOTHING, Reader, snake_case
+from .reader import BLANK, LayerReader, snake_case
 from .where import Where
 
 METADATA_KEYS = ("labels", "annotations")
@@ -61,11 +61,11 @@ class Layer(NamedTuple):
 
 def read_layers(value: Any, name: str, warn: Warn, ignore: Any = (), replace: Any = ()) -> list[Layer]:
     """The layers in a mapping, a text or a list of them. `ignore` and `replace` name layer keys."""
-    reader, ignored, replaced = Reader(warn), layer_keys(ignore, "ignore"), layer_keys(replace, "replace")
+    reader, ignored, replaced = LayerReader(warn), layer_keys(ignore, "ignore"), layer_keys(replace, "replace")
     if key := min(replaced - LAYER.fields.keys(), default=None):
         raise PodspecError(f"replace: {key!r} is not a layer key; {suggestion(key, map(snake_case, LAYER.fields))}")
     layers = []
-    for where, mapping in each_mapping(reader, value, Where(name)):
+    for where, mapping in layer_mappings(reader, value, Where(name)):
         wanted = {key: item for key, item in mapping.items() if layer_key(key) not in ignored}
         settings = read_settings(reader, wanted, where)
         layers.append(
@@ -83,21 +83,23 @@ def read_numbered_layers(values: Iterable[Any], warn: Warn, ignore: Any = (), re
     ]
 
 
-def each_mapping(reader: Reader, value: Any, where: Where, depth: int = 0) -> Iterator[tuple[Where, dict[Any, Any]]]:
+def layer_mappings(
+    reader: LayerReader, value: Any, where: Where, depth: int = 0
+) -> Iterator[tuple[Where, dict[Any, Any]]]:
     if depth > MAX_DEPTH:
         raise Where(where.layer.partition("[")[0]).error(f"the list of layers {TOO_DEEP}")
     reader.spend(1, where)
     value = reader.parsed(value, where)
     if isinstance(value, list):
         for index, item in enumerate(value):
-            yield from each_mapping(reader, item, Where(f"{where.layer}[{index}]"), depth + 1)
+            yield from layer_mappings(reader, item, Where(f"{where.layer}[{index}]"), depth + 1)
     elif isinstance(value, dict):
         yield where, value
-    elif value is not None and value is not NOTHING:
+    elif value is not None and value is not BLANK:
         raise where.error(f"expected a mapping such as {{node_selector: {{pool: a}}}}, got {type_name(value)}")
 
 
-def read_settings(reader: Reader, mapping: dict[Any, Any], where: Where) -> dict[str, Any]:
+def read_settings(reader: LayerReader, mapping: dict[Any, Any], where: Where) -> dict[str, Any]:
     """At the top of a layer, every kind of emptiness means "nothing to add"."""
     given = {key: value for key, value in mapping.items() if not (is_empty(value) and layer_key(key) in LAYER.fields)}
     settings = {key: value for key, value in reader.read(LAYER, given, where).items() if not is_empty(value)}
@@ -117,7 +119,7 @@ def is_empty(value: Any) -> bool:
 
 def layer_key(key: Any) -> str:
     """A layer key as Kubernetes spells it; any other key as it is."""
-    return LAYER.spellings.get(fold(str(key)), str(key))
+    return LAYER.spellings.get(fold_name(str(key)), str(key))
 
 
 def layer_keys(names: Any, option: str) -> set[str]:

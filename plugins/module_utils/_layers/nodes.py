@@ -7,7 +7,7 @@ from typing import Any
 from .._schema.shapes import POD_SPEC, Shape
 from .._wording import suggestion, type_name
 from .layers import is_empty
-from .reader import Reader
+from .reader import LayerReader
 from .where import Where
 
 TAINT_KEYS = ("key", "value", "effect")
@@ -15,7 +15,7 @@ TAINT_KEYS = ("key", "value", "effect")
 _SHAPES = {"labels": POD_SPEC.fields["nodeSelector"], "taints": POD_SPEC.fields["tolerations"]}
 
 
-def read_node(reader: Reader, entry: Any, where: Where, **own_shapes: Shape) -> dict[str, Any]:
+def read_node(reader: LayerReader, entry: Any, where: Where, **own_shapes: Shape) -> dict[str, Any]:
     """The keys that are given and not empty: `labels`, `taints`, and those of `own_shapes`."""
     shapes = {**own_shapes, **_SHAPES}
     if not isinstance(entry, dict):

@@ -8,23 +8,23 @@ from typing import Any
 
 from .._errors import PodspecError
 from .._schema.labels import check_label_key
-from .._schema.shapes import fold
+from .._schema.shapes import fold_name
 from .._wording import suggestion
 from .where import Where
 
-_NATIVE = {fold(name): name for name in ("cpu", "memory", "ephemeral-storage", "storage")}
+_NATIVE = {fold_name(name): name for name in ("cpu", "memory", "ephemeral-storage", "storage")}
 
 
 def resource_name(name: str) -> str:
     if "/" in name:
         check_label_key(name)
         return name
-    if pages := re.fullmatch(r"hugepages([0-9]+)([kmg])i", fold(name)):
+    if pages := re.fullmatch(r"hugepages([0-9]+)([kmg])i", fold_name(name)):
         return f"hugepages-{pages[1]}{pages[2].upper()}i"
-    if fold(name) not in _NATIVE:
+    if fold_name(name) not in _NATIVE:
         known = suggestion(name, [*_NATIVE.values(), "hugepages-2Mi"])
         raise PodspecError(f"unknown resource; {known} (others need a domain, as in nvidia.com/gpu)")
-    return _NATIVE[fold(name)]
+    return _NATIVE[fold_name(name)]
 
 
 def refuse_claim_storage(resources: dict[str, Any], where: Where) -> None:

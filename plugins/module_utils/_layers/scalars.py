@@ -10,9 +10,9 @@ from typing import Any
 from .._errors import PodspecError
 from .._schema.labels import check_label_key, check_label_value
 from .._schema.quantity import canonical_quantity
-from .._schema.shapes import Shape, fold
-from .._text import Bare, as_boolean, resolved
+from .._schema.shapes import Shape, fold_name
 from .._wording import suggestion, type_name
+from .._yaml import Unquoted, as_boolean, with_yaml_types
 
 TEXT_KINDS = frozenset(("string", "annotation", "label", "label-key", "env-value"))
 _DIGITS = re.compile(r"\s*[-+]?[0-9]{1,19}\s*")
@@ -57,14 +57,14 @@ def as_key(key: Any) -> str:
 def _choice(text: str, choices: tuple[str, ...]) -> str:
     for choice in choices:
         # To kubectl, NoSchedule- means the opposite of NoSchedule.
-        if fold(choice) == fold(text.strip()) and not text.endswith("-"):
+        if fold_name(choice) == fold_name(text.strip()) and not text.endswith("-"):
             return choice
     raise PodspecError(f"{text[:80]!r} is not a valid value; {suggestion(text, choices)}")
 
 
 def _integer(value: Any, is_file_mode: bool) -> int:
-    if isinstance(value, Bare) or (is_file_mode and isinstance(value, str)):
-        value = resolved(Bare(value))
+    if isinstance(value, Unquoted) or (is_file_mode and isinstance(value, str)):
+        value = with_yaml_types(Unquoted(value))
     if (isinstance(value, str) and _DIGITS.fullmatch(value)) or (isinstance(value, float) and value.is_integer()):
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, int) or abs(value) >= 2**63:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from .._errors import Warn
 from .._wording import type_name
 from .layers import Layer, is_empty, read_layers
-from .reader import NOTHING, Reader
+from .reader import BLANK, LayerReader
 from .strategy import stacked_strategy
 from .where import Where
 
@@ -26,7 +26,7 @@ class Settings(NamedTuple):
         return not (self.layers or self.strategy or any(self.parts.values()))
 
 
-def stacked(all_settings: Iterable[Settings]) -> Settings:
+def stack_settings(all_settings: Iterable[Settings]) -> Settings:
     """Each over the one before."""
     layers: list[Layer] = []
     parts: dict[str, list[Layer]] = {}
@@ -39,8 +39,8 @@ def stacked(all_settings: Iterable[Settings]) -> Settings:
 
 
 def read_parts(value: Any, name: str, warn: Warn, ignore: Any = (), replace: Any = ()) -> dict[str, list[Layer]]:
-    given = Reader(warn).parsed(value, Where(name))
-    if given is NOTHING or is_empty(given):
+    given = LayerReader(warn).parsed(value, Where(name))
+    if given is BLANK or is_empty(given):
         return {}
     if not isinstance(given, dict):
         raise Where(name).error(f"expected a mapping from a part's name to its settings, got {type_name(given)}")

@@ -7,7 +7,7 @@ from typing import Any
 from .._errors import Warn
 from .._schema.shapes import Shape, shape_of
 from .layers import is_empty
-from .reader import Reader
+from .reader import LayerReader
 from .where import Where
 
 _PACE = {name: shape_of("int-or-string") for name in ("maxSurge", "maxUnavailable")}
@@ -25,7 +25,7 @@ def read_strategy(value: Any, where: Where, warn: Warn) -> dict[str, Any] | None
     """A patch. The type alone is a short form."""
     if is_empty(value):
         return None
-    reader = Reader(warn)
+    reader = LayerReader(warn)
     value = reader.parsed(value, where)
     strategy = reader.read(STRATEGY, {"type": value} if isinstance(value, str) else value, where)
     if strategy.get("rollingUpdate") and strategy.setdefault("type", "RollingUpdate") != "RollingUpdate":

@@ -21,13 +21,13 @@ class Where(NamedTuple):
     def entry(self, label: object) -> Where:
         return Where(self.layer, f"{self.path}[{label}]")
 
-    def says(self, problem: object) -> str:
+    def message(self, problem: object) -> str:
         return f"{self.layer}: {self.path}: {problem}" if self.path else f"{self.layer}: {problem}"
 
     def error(self, problem: object) -> PodspecError:
-        return PodspecError(self.says(problem))
+        return PodspecError(self.message(problem))
 
-    def attempt(self, function: Callable[..., T], *arguments: Any) -> T:
+    def call(self, function: Callable[..., T], *arguments: Any) -> T:
         """Calls a function whose errors do not know where they are."""
         try:
             return function(*arguments)

@@ -44,13 +44,13 @@ def autopilot_options(layers: Sequence[Layer]) -> dict[str, Any] | None:
 def fit_for_autopilot(
     template: dict[str, Any], layers: Sequence[Layer], options: dict[str, Any], kind: str, warn: Warn
 ) -> dict[str, Any]:
-    rules = _HERE.attempt(rules_for, template, kind, options, lambda problem: warn(_HERE.says(problem)))
+    rules = _HERE.call(rules_for, template, kind, options, lambda problem: warn(_HERE.message(problem)))
     if not containers_of(template, "containers"):
         raise _HERE.error("the target has no containers to size; give the whole pod spec")
     if rules is None:
         return template
     if dig(template, "spec", "resources"):
-        warn(_HERE.says("GKE documents no rules for pod-level resources, so only the containers are sized"))
+        warn(_HERE.message("GKE documents no rules for pod-level resources, so only the containers are sized"))
     init = containers_of(template, "initContainers")
     running = [
         *containers_of(template, "containers"),
@@ -75,7 +75,7 @@ def fit_for_autopilot(
 def _amount(container: dict[str, Any], side: str, resource: str) -> Fraction:
     """Zero when it is absent, which GKE takes to mean the same."""
     where = Where("the target", f"containers[{container['name']}].resources.{side}.{resource}")
-    return where.attempt(parse_quantity, str(dig(container, "resources", side, resource) or 0))
+    return where.call(parse_quantity, str(dig(container, "resources", side, resource) or 0))
 
 
 def _may_burst(resource: str, rules: Rules) -> bool:

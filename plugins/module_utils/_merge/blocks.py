@@ -8,13 +8,13 @@ from typing import Any
 
 from .._errors import Warn
 from .._layers.directives import replacing
-from .._layers.layers import LAYER, each_mapping, is_empty, layer_key, layer_keys, read_settings
-from .._layers.reader import Reader, snake_case
+from .._layers.layers import LAYER, is_empty, layer_key, layer_keys, layer_mappings, read_settings
+from .._layers.reader import LayerReader, snake_case
 from .._layers.where import Where
 from .._objects.kinds import dig
-from .._schema.shapes import fold
-from .._text import resolved
+from .._schema.shapes import fold_name
 from .._wording import nearest
+from .._yaml import with_yaml_types
 from .autopilot import stacked_choice
 from .env_order import in_reference_order
 from .limits import check_requests_fit
@@ -22,7 +22,7 @@ from .values import merge_value
 
 MergeOthers = Callable[[dict[Any, Any], dict[Any, Any]], dict[Any, Any]]
 _EMPTY: dict[str, Any] = {"struct": dict, "map": dict, "list": list}
-_STRATEGY_KEYS = {fold(key): key for key in ("rollingUpdate", "maxSurge", "maxUnavailable")}
+_STRATEGY_KEYS = {fold_name(key): key for key in ("rollingUpdate", "maxSurge", "maxUnavailable")}
 
 
 def merge_field(key: str, values: Iterable[Any], warn: Warn) -> dict[str, Any]:
@@ -30,7 +30,7 @@ def merge_field(key: str, values: Iterable[Any], warn: Warn) -> dict[str, Any]:
     steps = []
     for number, value in enumerate(values, 1):
         where = Where(f"layer {number}")
-        steps.append((where, read_settings(Reader(warn), {key: value}, where)))
+        steps.append((where, read_settings(LayerReader(warn), {key: value}, where)))
     return _merged(steps, set())
 
 
@@ -42,8 +42,8 @@ def combine_blocks(blocks: Iterable[Any], merge_others: MergeOthers, warn: Warn,
     first_keys: dict[str, Any] = {}
     given: dict[str, Any] = {}
     for number, value in enumerate(blocks, 1):
-        reader = Reader(warn)
-        for where, block in each_mapping(reader, value, Where(f"layer {number}")):
+        reader = LayerReader(warn)
+        for where, block in layer_mappings(reader, value, Where(f"layer {number}")):
             own, rest = {}, {}
             for key, item in block.items():
                 name = layer_key(key)
@@ -52,12 +52,14 @@ def combine_blocks(blocks: Iterable[Any], merge_others: MergeOthers, warn: Warn,
                     own[key] = given[name] = item
                 elif not (name in replaced and is_empty(item) and key in others):
                     # A block given as text has untyped scalars.
-                    rest[key] = item if isinstance(value, dict) else where.attempt(resolved, item)
-                    if fold(name) in ("strategy", "updatestrategy"):
+                    rest[key] = item if isinstance(value, dict) else where.call(with_yaml_types, item)
+                    if fold_name(name) in ("strategy", "updatestrategy"):
                         rest[key] = _respelt_strategy(rest[key])
                     elif guess := _misspelt_layer_key(name):
                         warn(
-                            where.key(name).says(f"not a pod setting, so it is merged as it is; did you mean {guess}?")
+                            where.key(name).message(
+                                f"not a pod setting, so it is merged as it is; did you mean {guess}?"
+                            )
                         )
             steps.append((where, read_settings(reader, own, where)))
             others = merge_others(
@@ -84,7 +86,7 @@ def _merged(steps: list[tuple[Where, dict[str, Any]]], replaced: set[str]) -> di
             settings["autopilot"] = stacked_choice(settings.get("autopilot"), patch.pop("autopilot"))
         settings = merge_value(LAYER, settings, patch, where)
         if env := settings.get("env"):
-            settings["env"] = where.key("env").attempt(in_reference_order, env, {each["name"] for each in env})
+            settings["env"] = where.key("env").call(in_reference_order, env, {each["name"] for each in env})
         resources.append((where.layer, dig(settings, "resources")))
     if "resources" in settings:
         check_requests_fit(resources, "resources")
@@ -95,7 +97,7 @@ def _respelt_strategy(value: Any) -> Any:
     """Templates print a strategy as it is, and Kubernetes ignores the keys that operator-sdk has snake-cased."""
     if not isinstance(value, dict):
         return value
-    return {_STRATEGY_KEYS.get(fold(str(key)), key): _respelt_strategy(item) for key, item in value.items()}
+    return {_STRATEGY_KEYS.get(fold_name(str(key)), key): _respelt_strategy(item) for key, item in value.items()}
 
 
 def _empty(name: str, given: Any) -> Any:
@@ -106,5 +108,5 @@ def _empty(name: str, given: Any) -> Any:
 
 @lru_cache(maxsize=256)
 def _misspelt_layer_key(key: str) -> str | None:
-    guess = nearest(fold(key), LAYER.spellings, cutoff=0.9)
+    guess = nearest(fold_name(key), LAYER.spellings, cutoff=0.9)
     return guess and snake_case(LAYER.spellings[guess])

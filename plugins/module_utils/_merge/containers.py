@@ -52,7 +52,7 @@ def main_container(template: dict[str, Any], layers: Sequence[Layer], index: int
     return name
 
 
-def evident_main_container(template: dict[str, Any]) -> str | None:
+def default_container(template: dict[str, Any]) -> str | None:
     names = [each["name"] for each in containers_of(template, "containers")]
     annotated = dig(template, "metadata", "annotations", DEFAULT_CONTAINER)
     return names[0] if len(names) == 1 else annotated if annotated in names else None

@@ -18,7 +18,7 @@ def check_requests_fit(history: list[tuple[str, Any]], path: str) -> None:
     for resource, request in requests.items() if isinstance(requests, dict) else ():
         limit = dig(final, "limits", resource)
         where = Where(name, f"{path}.requests.{resource}")
-        if None not in (request, limit) and where.attempt(parse_quantity, str(request)) > where.attempt(
+        if None not in (request, limit) and where.call(parse_quantity, str(request)) > where.call(
             parse_quantity, str(limit)
         ):
             requester, limiter = (

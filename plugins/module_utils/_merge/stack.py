@@ -72,7 +72,7 @@ def _with_ordered_env(template: dict[str, Any], variables: dict[str, set[str]], 
         if name not in variables or not container.get("env"):
             return container
         where = Where(layer.name, f"containers[{name}].env")
-        return {**container, "env": where.attempt(in_reference_order, container["env"], variables[name])}
+        return {**container, "env": where.call(in_reference_order, container["env"], variables[name])}
 
     lists = {name: list(map(ordered, found)) for name in CONTAINER_LISTS if (found := containers_of(template, name))}
     return {**template, "spec": {**template["spec"], **lists}} if variables and lists else template

@@ -78,9 +78,7 @@ def _merge_list(shape: Shape, base: list[Any], patch: list[Any], where: Where) -
         return _merge_keyed(shape, base, additions, deletions, where)
     kept = [entry for entry in base if not _is_deleted(shape, entry, deletions)]
     added = [merge_value(shape.item, None, entry, where.entry(index)) for index, entry in enumerate(additions)]
-    return (
-        where.attempt(both_hold, kept, added) if is_terms else [*(each for each in kept if each not in added), *added]
-    )
+    return where.call(both_hold, kept, added) if is_terms else [*(each for each in kept if each not in added), *added]
 
 
 def _merge_keyed(shape: Shape, base: list[Any], additions: list[Any], deletions: list[Any], where: Where) -> list[Any]:
@@ -112,7 +110,7 @@ def _merge_keyed(shape: Shape, base: list[Any], additions: list[Any], deletions:
         merged[place] = entry if is_union else merge_value(shape.item, merged[place], entry, here)
     result = [entry for entry in merged if entry is not None]
     if shape.item.name.endswith("Term"):
-        where.attempt(check_term_count, len(result))
+        where.call(check_term_count, len(result))
     return result
 
 

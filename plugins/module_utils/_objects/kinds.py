@@ -25,9 +25,9 @@ KINDS = {
     "Pod": Kind("v1", ()),
 }
 # A Deployment owns its pods through a ReplicaSet named `<its name>-<suffix>`, and the others likewise.
-OWNS_THROUGH = {"Deployment": "ReplicaSet", "DeploymentConfig": "ReplicationController", "CronJob": "Job"}
+INTERMEDIATE_KINDS = {"Deployment": "ReplicaSet", "DeploymentConfig": "ReplicationController", "CronJob": "Job"}
 # A new template reaches only the pods that these make later.
-REPLACE_NO_PODS = ("ReplicaSet", "ReplicationController")
+KINDS_THAT_KEEP_PODS = ("ReplicaSet", "ReplicationController")
 PLACEMENT_FIELDS = ("nodeSelector", "tolerations", "affinity", "topologySpreadConstraints")
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from .._errors import PodspecError, Warn
-from .._text import parse_documents
 from .._wording import type_name
+from .._yaml import parse_documents
 from .kinds import KINDS, dig, is_workload
-from .words import typed_manifest
+from .yaml_types import typed_manifest
 
 _BY_LOWER_CASE = {kind.lower(): kind for kind in KINDS}
 

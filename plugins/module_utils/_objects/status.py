@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from typing import Any
 
-from .kinds import REPLACE_NO_PODS, dig
+from .kinds import KINDS_THAT_KEEP_PODS, dig
 from .reference import Manifest
 
-UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"  # A field selector for pods.
+UNFINISHED_PODS = "status.phase!=Succeeded,status.phase!=Failed"  # A field selector for pods.
 
 
-def condition(stored: Manifest, name: str, status: str) -> dict[str, Any] | None:
+def find_condition(stored: Manifest, name: str, status: str) -> dict[str, Any] | None:
     conditions = dig(stored, "status", "conditions") or ()
     return next((each for each in conditions if (each.get("type"), each.get("status")) == (name, status)), None)
 
 
 def is_ready(stored: Manifest) -> bool:
-    return condition(stored, "Ready", "True") is not None
+    return find_condition(stored, "Ready", "True") is not None
 
 
 def is_terminating(stored: Manifest) -> bool:
@@ -32,7 +32,7 @@ def is_observed(workload: Manifest) -> bool:
     return (dig(workload, "status", "observedGeneration") or 0) >= workload["metadata"].get("generation", 0)
 
 
-def may_be_stuck(workload: Manifest) -> bool:
+def may_wait_for_unready_pod(workload: Manifest) -> bool:
     """Under OrderedReady a StatefulSet replaces no pod while one is not ready, not even that one."""
     spec, status = workload["spec"], workload.get("status") or {}
     return (
@@ -53,4 +53,8 @@ def has_outdated_pods(workload: Manifest) -> bool:
 
 
 def may_keep_old_pods(workload: Manifest) -> bool:
-    return workload["kind"] in ("CronJob", *REPLACE_NO_PODS) or has_outdated_pods(workload) or may_be_stuck(workload)
+    return (
+        workload["kind"] in ("CronJob", *KINDS_THAT_KEEP_PODS)
+        or has_outdated_pods(workload)
+        or may_wait_for_unready_pod(workload)
+    )

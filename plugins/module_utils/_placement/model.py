@@ -7,14 +7,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Optional
 
-from .._objects.kinds import OWNS_THROUGH
+from .._objects.kinds import INTERMEDIATE_KINDS
 from .._schema.shapes import REQUIRED
 from .amounts import is_sidecar, node_amounts, pod_requests
 
 ANY_ADDRESS = "0.0.0.0"
 HOSTNAME, ZONE, ARCHITECTURE = "kubernetes.io/hostname", "topology.kubernetes.io/zone", "kubernetes.io/arch"
 _NOTHING: dict[str, Any] = {}
-_OWNED_BY = {owned: owner for owner, owned in OWNS_THROUGH.items()}
+_OWNED_BY = {owned: owner for owner, owned in INTERMEDIATE_KINDS.items()}
 
 
 class Taint(NamedTuple):

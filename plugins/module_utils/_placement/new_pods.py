@@ -9,7 +9,7 @@ import re
 import uuid
 from typing import Any
 
-from .._objects.kinds import KINDS, OWNS_THROUGH, dig
+from .._objects.kinds import INTERMEDIATE_KINDS, KINDS, dig
 from .admission.dry_run import Admitted
 from .amounts import is_extended
 from .claims import find_volumes
@@ -48,7 +48,7 @@ def requested_pod(workload: Workload) -> dict[str, Any]:
     spec.pop("ephemeralContainers", None)
     if workload.is_outline:
         spec["containers"] = [{**each, "image": each.get("image") or "unknown"} for each in spec["containers"]]
-    owner_kind = OWNS_THROUGH.get(workload.kind, workload.kind)
+    owner_kind = INTERMEDIATE_KINDS.get(workload.kind, workload.kind)
     name = re.sub(r"[^a-z0-9.]+", "-", workload.name.lower()).strip("-.") or "pod"
     owner = {
         "apiVersion": KINDS[owner_kind].api_version,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
-from .._collector import collector_paused
 from .._errors import PodspecError, Warn
+from .._garbage_collection import garbage_collection_paused
 from .._k8s.api import Api
 from .._objects.kinds import is_workload
 from .._wording import abridged, suggestion
@@ -25,7 +25,7 @@ def preflight(
         raise PodspecError(f"{variable} cannot be {mode!r}; {suggestion(str(mode), STOPS)}")
     if mode == "skip" or not candidates:
         return []
-    with collector_paused():
+    with garbage_collection_paused():
         judged = judge(
             [each.manifest for each in candidates],
             Live(api),

@@ -13,8 +13,9 @@ from typing import Any, Protocol
 from .._errors import PodspecError, Warn
 from .._k8s.api import Api, ApiError, NotServedError
 from .._objects.kinds import KINDS, dig
-from .._objects.status import UNFINISHED, is_finished
-from .._text import load_documents, read_file
+from .._objects.status import UNFINISHED_PODS, is_finished
+from .._text import read_file
+from .._yaml import load_documents
 
 SNAPSHOT_COMMAND = (
     "kubectl get nodes,pods,ns,limits,quota,runtimeclasses,priorityclasses,pvc,pv,csinodes,csidrivers -A -o json"
@@ -64,7 +65,7 @@ class Live:
         return self._api_version(kind) is not None
 
     def read(self, kind: str, namespace: str | None, keep: Keep, name: str = "") -> list[Any] | None:
-        query: dict[str, Any] = {"fieldSelector": UNFINISHED} if kind == "Pod" else {}
+        query: dict[str, Any] = {"fieldSelector": UNFINISHED_PODS} if kind == "Pod" else {}
         try:
             if (api_version := self._api_version(kind)) is None:
                 return []

@@ -6,7 +6,7 @@ import math
 import re
 from typing import Any, NamedTuple
 
-from .._objects.kinds import KINDS, OWNS_THROUGH, dig, pod_selector, pod_template
+from .._objects.kinds import INTERMEDIATE_KINDS, KINDS, dig, pod_selector, pod_template
 from .._schema.selectors import selector_matches
 from .cluster import Cluster
 from .manifest import checked
@@ -81,7 +81,7 @@ class Workload:
 
     def _own(self, pods: ByOwner) -> list[Pod]:
         own = pods.get((self.kind, self.name), [])
-        if self._selector and self.kind not in OWNS_THROUGH:
+        if self._selector and self.kind not in INTERMEDIATE_KINDS:
             # These controllers adopt the pods that they select and that nothing owns.
             name = re.escape(self.name) + r"-[0-9]+" if self.kind == "StatefulSet" else ".*"
             own = own + [pod for pod in pods.get(None, ()) if re.fullmatch(name, pod.name)]

@@ -61,8 +61,8 @@ def plan_replacement(run: Run, live: Manifest | None, manifest: Manifest) -> Edi
 
 
 def plan_release(live: Manifest, record: Record) -> Edit:
-    wanted = with_record(without_server_fields(live), record._replace(release=None))
-    return Edit(Row.of(wanted, "restored"), wanted, planned_write(live, wanted, wanted, record.release))
+    wanted = with_record(without_server_fields(live), record._replace(fields_to_disown=None))
+    return Edit(Row.of(wanted, "restored"), wanted, planned_write(live, wanted, wanted, record.fields_to_disown))
 
 
 def planned_write(live: Manifest | None, wanted: Manifest, stored: Manifest, release: Fields | None = None) -> Write:

@@ -15,7 +15,7 @@ from .._objects.status import may_keep_old_pods
 from .._record.annotation import read_record, with_record
 from .._record.order import in_live_order
 from .._record.original import earlier_revisions, recorded_changes
-from .._record.owners import is_recorded, with_owner
+from .._record.owners import record_can_stay, with_owner
 from .._record.record import SPELLING, Owner, Record
 from .._record.replay import undo
 from .._report.rows import Row
@@ -52,14 +52,14 @@ class _OwnerEdit:
         # This owner's entry in the record from now on. None if it leaves.
         self._own = target.settings and who._replace(
             settings=target.settings._replace(container=self._former.settings.container),
-            manifest=outline(self._definition) if self._definition else self._former.manifest,
+            definition_outline=outline(self._definition) if self._definition else self._former.definition_outline,
             time=datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
         )
         self._owners = with_owner(self._record.owners, who, self._own)
 
     def planned(self) -> Edit:
         live, current, record, own, source = self._live, self._current, self._record, self._own, self._source
-        if not own and not record.release and len(self._owners) == len(record.owners):
+        if not own and not record.fields_to_disown and len(self._owners) == len(record.owners):
             return self._edit(Row.of(current, "unchanged"), current)
         rebuilt = self._rebuilt()
         self._warn(*rebuilt.warnings)
@@ -74,17 +74,21 @@ class _OwnerEdit:
         after = _record_after(source, current, record, rebuilt, stored)
         if live and stored == current and self._record_can_stay(after, rebuilt):
             unchanged = Row.of(current, "unchanged")._replace(coverage=coverage)
-            return plan_release(live, record) if record.release else self._edit(unchanged, current)
+            return plan_release(live, record) if record.fields_to_disown else self._edit(unchanged, current)
         self._warn(*rebuilt.notes)
         if self._definition and (dropped := unknown_fields(wanted, stored)):
             self._warn(f"the cluster does not know {abridged(dropped)} and drops it; mend the manifest")
-        if live and not self._definition and not any(each.manifest for each in (*record.owners, *after.owners)):
-            release = restored_fields(union(written, record.release or {}), stored, rebuilt.base)
-            after = after._replace(release=release or None)
+        if (
+            live
+            and not self._definition
+            and not any(each.definition_outline for each in (*record.owners, *after.owners))
+        ):
+            release = restored_fields(union(written, record.fields_to_disown or {}), stored, rebuilt.base)
+            after = after._replace(fields_to_disown=release or None)
         write = planned_write(live, with_record(wanted, after), with_record(stored, after))
         row, changes = self._described(rebuilt, stored)
         edit = self._edit(row._replace(coverage=coverage), stored)
-        return edit._replace(write=write._replace(has_sequel=bool(after.release)), changes=changes)
+        return edit._replace(write=write._replace(has_sequel=bool(after.fields_to_disown)), changes=changes)
 
     def _rebuilt(self) -> Rebuilt:
         source, definition = self._source, self._definition
@@ -103,7 +107,7 @@ class _OwnerEdit:
     def _defined(self, manifest: Manifest, added: Sequence[Change] = ()) -> Manifest:
         manifest = applied = with_service_account_alias(self._current, manifest)
         if self._definition:
-            applied = apply_definition(manifest, self._former.manifest, self._definition)
+            applied = apply_definition(manifest, self._former.definition_outline, self._definition)
         return with_service_account_alias(manifest, without_added(self._source, applied, added) if added else applied)
 
     def _record_can_stay(self, after: Record, rebuilt: Rebuilt) -> bool:
@@ -111,7 +115,7 @@ class _OwnerEdit:
         if self._definition and _originals(self._record) != _originals(after):
             return False
         stands_in = partial(_stands_in, self._source, rebuilt, self._former, self._own)
-        return is_recorded(self._record, after, self._former, stands_in)
+        return record_can_stay(self._record, after, self._former, stands_in)
 
     def _described(self, rebuilt: Rebuilt, stored: Manifest) -> tuple[Row, list[Change]]:
         """The row, and the changes to the pods."""
@@ -149,7 +153,7 @@ def _record_after(source: PodSource, current: Manifest, before: Record, rebuilt:
     kept = undo(shape, source.get(stored), rebuilt.carried)
     changes = recorded_changes(shape, source.get(rebuilt.base), rebuilt.merged, kept)
     # A lone owner that changes nothing has nothing to undo, and no place among others to keep.
-    if not changes and len(rebuilt.owners) < 2 and not any(owner.manifest for owner in rebuilt.owners):
+    if not changes and len(rebuilt.owners) < 2 and not any(owner.definition_outline for owner in rebuilt.owners):
         return Record()
     earlier = earlier_revisions(shape, source.get(current), before, rebuilt.original, changes)
     return Record(rebuilt.owners, changes, earlier)
@@ -162,7 +166,7 @@ def _originals(record: Record) -> dict[str, object]:
 
 def _stands_in(source: PodSource, rebuilt: Rebuilt, former: Owner, own: Owner | None) -> bool:
     """Whether an owner's changes from a version 1 record do all that its settings do."""
-    if not own or own.manifest != former.manifest:
+    if not own or own.definition_outline != former.definition_outline:
         return False
     if len(rebuilt.owners) == 1:
         return True

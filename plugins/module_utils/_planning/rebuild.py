@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .._errors import PodspecError, Warn, no_warning
 from .._objects.reference import Manifest
-from .._record.annotation import damaged
+from .._record.annotation import damaged_record_error
 from .._record.document import Document
 from .._record.order import in_live_order
 from .._record.original import Original, find_original
@@ -46,7 +46,7 @@ def rebuild(
     base = define(source.put(live, original.value))
     result, merged, warnings = _merge_all(source, base, owners, warn)
     now, dropped = Document(shape, source.get(result)), []
-    if orphans := [each for each in original.amended if now.get(each.path) is None]:
+    if orphans := [each for each in original.edited_additions if now.get(each.path) is None]:
         # What no owner adds any more goes, unless someone has overwritten a part of what was given.
         given = Document(shape, source.get(_merge_all(source, base, record.owners, no_warning)[0]))
         theirs = [
@@ -61,17 +61,19 @@ def rebuild(
         now = Document(shape, source.get(result))
     carried = [
         edit._replace(before=None)
-        for each in original.amended
+        for each in original.edited_additions
         if now.get(each.path) is not None
         for edit in _edits_inside(now, each)
         if edit.after is not None and now.get(edit.path) is None
     ]
-    was = redo(shape, original.value, [*original.held, *(each._replace(before=None) for each in original.amended)])
+    was = redo(
+        shape, original.value, [*original.undone, *(each._replace(before=None) for each in original.edited_additions)]
+    )
     value = in_live_order(shape, view, was, redo(shape, now.get(), carried))
 
     current = Document(shape, view)
-    left = [path for path in original.edited if now.get(path) == current.get(path)]
-    taken = [path for path in original.revived if now.get(path) != current.get(path)]
+    left = [path for path in original.edited_paths if now.get(path) == current.get(path)]
+    taken = [path for path in original.revived_paths if now.get(path) != current.get(path)]
     notes = [
         *_note("someone has edited {} since it was set, so it is not restored", left),
         *_note("no owner adds {} any more, so it goes, along with what someone has added to it", dropped),
@@ -88,8 +90,8 @@ def _merge_all(
     own: list[Change] = []
     for owner in owners:
         before = manifest
-        if owner.changes:
-            manifest = source.put(before, replayed(source.shape, source.get(before), owner.changes))
+        if owner.replayed_changes:
+            manifest = source.put(before, replayed(source.shape, source.get(before), owner.replayed_changes))
         elif not owner.settings.is_empty:
             container = owner.settings.container or source.main_container(owner.settings, before, base)
             owner = owner._replace(settings=owner.settings._replace(container=container))
@@ -114,7 +116,7 @@ def _merge_one(source: PodSource, manifest: Manifest, owner: Owner, warn: Warn) 
             "change that owner's settings first, or undo them"
         ) from None
     except (AttributeError, KeyError, TypeError):  # Recorded layers are not read again, so an edit to them ends here.
-        raise damaged(manifest) from None
+        raise damaged_record_error(manifest) from None
 
 
 def _standing(now: Document, own: list[Change]) -> tuple[list[Change], list[Path]]:

@@ -52,7 +52,7 @@ def _plan(run: Run, context: Context, written: Written) -> Edit:
     if live is None:
         raise PodspecError("it has been deleted")
     former, record = read_record(before), read_record(live)
-    if record.release:
+    if record.fields_to_disown:
         return plan_release(live, record)
     if record_text(live) not in (record_text(after), record_text(before)):
         return _among_other_owners(run, context, written, live)
@@ -65,10 +65,12 @@ def _plan(run: Run, context: Context, written: Written) -> Edit:
         return Edit(Row.of(current, "unchanged"), current)
     stored, fields = dry_run(run, live, wanted, is_undo=True)
     original = source.put(stored, find_original(source.shape, source.get(stored), former).value)
-    is_defined = any(each.manifest for each in (*former.owners, *record.owners))
+    is_defined = any(each.definition_outline for each in (*former.owners, *record.owners))
     release = {} if is_defined or former.is_migrated else restored_fields(fields, stored, original)
     wanted, stored = (
-        with_record(each, former._replace(release=release)) if release else _with_text(each, record_text(before))
+        with_record(each, former._replace(fields_to_disown=release))
+        if release
+        else _with_text(each, record_text(before))
         for each in (wanted, stored)
     )
     write = planned_write(live, wanted, stored)._replace(has_sequel=bool(release))
@@ -78,9 +80,11 @@ def _plan(run: Run, context: Context, written: Written) -> Edit:
 def _taken_back(shape: Shape, before: Any, after: Any, live: Any) -> Any:
     record = Record(changes=list(changes_between(shape, before, after)))
     found = find_original(shape, live, record)
-    found = find_original(shape, live, record, {path_key(each.path) for each in found.amended})
+    found = find_original(shape, live, record, {path_key(each.path) for each in found.edited_additions})
     return (
-        found.value if live == after else in_live_order(shape, live, redo(shape, found.value, found.held), found.value)
+        found.value
+        if live == after
+        else in_live_order(shape, live, redo(shape, found.value, found.undone), found.value)
     )
 
 
@@ -88,7 +92,9 @@ def _among_other_owners(run: Run, context: Context, written: Written, live: Mani
     """Another owner has written since, so the record cannot go back as a whole. This run's entry can."""
     before, after = (read_record(each).owners for each in written)
     changed = [each for each in (*before, *after) if each not in before or each not in after]
-    if len({each.key for each in changed}) != 1 or any(each.manifest or each.changes for each in changed):
+    if len({each.key for each in changed}) != 1 or any(
+        each.definition_outline or each.replayed_changes for each in changed
+    ):
         raise PodspecError("another owner has written to it since, and the two changes cannot be told apart")
     who = changed[0]
     former = who if who in before else None

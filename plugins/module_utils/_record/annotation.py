@@ -41,11 +41,11 @@ def read_record(stored: Manifest | None) -> Record:
         if len({owner.key for owner in record.owners}) != len(record.owners):
             raise ValueError
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, zlib.error):
-        raise damaged(stored) from None
+        raise damaged_record_error(stored) from None
     return record
 
 
-def damaged(stored: Manifest) -> PodspecError:
+def damaged_record_error(stored: Manifest) -> PodspecError:
     return PodspecError(
         f"{display_name(stored)}: the undo record in its {ANNOTATION} annotation is damaged. Put the annotation back "
         f"from a backup, or remove it to keep today's values for good (kubectl annotate KIND NAME {ANNOTATION}-)"
@@ -56,7 +56,7 @@ def with_record(manifest: Manifest, record: Record) -> Manifest:
     """A copy that holds this record; for an empty one, a copy without the annotation."""
     metadata = dict(manifest["metadata"])
     annotations = {key: value for key, value in (metadata.pop("annotations", None) or {}).items() if key != ANNOTATION}
-    if record.owners or record.release:
+    if record.owners or record.fields_to_disown:
         room = _MAX_ANNOTATIONS - len(ANNOTATION) - sum(len(f"{k}{v}".encode()) for k, v in annotations.items())
         text = _json({"version": VERSION, "kind": manifest["kind"], **_record_data(record)})
         if len(text) > room:
@@ -81,8 +81,8 @@ def owner_data(owner: Owner) -> dict[str, Any]:
         container=settings.container,
         strategy=settings.strategy,
         on_nodes=list(settings.on_nodes),
-        manifest=owner.manifest,
-        changes=_changes_data(owner.changes),
+        manifest=owner.definition_outline,
+        changes=_changes_data(owner.replayed_changes),
     )
 
 
@@ -91,7 +91,7 @@ def _record_data(record: Record) -> dict[str, Any]:
         owners=list(map(owner_data, record.owners)),
         changes=_changes_data(record.changes),
         earlier=[{"digest": each.digest, "changes": _changes_data(each.changes)} for each in record.earlier],
-        release=record.release,
+        release=record.fields_to_disown,
     )
 
 
@@ -112,13 +112,13 @@ def _json(data: Any) -> str:
 def _from_version_1(data: Any, stored: Manifest) -> Record:
     """It holds each owner's changes over the one before, and no settings."""
     owners = [_owner(each) for each in _checked(data["owners"], list)]
-    changes = [change for owner in owners for change in owner.changes]
+    changes = [change for owner in owners for change in owner.replayed_changes]
     holders = {each["kind"] for each in stored["metadata"].get("ownerReferences") or ()}
     is_of_awx = any(change.path[0] == "$spelling" for change in changes)
     if any((kind, stored["kind"]) in _REVISIONS for kind in holders) or (is_of_awx and stored["kind"] != "AWX"):
         return Record()
     if stored["kind"] == "AWX":  # Only the awx role could change its pods.
-        owners = [owner._replace(role="awx") if owner.changes else owner for owner in owners]
+        owners = [owner._replace(role="awx") if owner.replayed_changes else owner for owner in owners]
     return Record(owners, changes, is_migrated=True)
 
 

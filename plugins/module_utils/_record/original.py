@@ -20,11 +20,11 @@ _LONGEST_VALUE = 200
 
 class Original(NamedTuple):
     value: Any
-    held: list[Change]  # The recorded changes that were taken off.
-    edited: list[Path]  # Where someone has put a value of their own since. It is in `value`.
+    undone: list[Change]  # The recorded changes that were taken off.
+    edited_paths: list[Path]  # Where someone has put a value of their own since. It is in `value`.
     # What we added, such as a sidecar, and someone has edited: from our version to theirs. It is not in `value`.
-    amended: list[Change]
-    revived: list[Path]  # Settings that no owner gives any more, and that a rollback had brought back.
+    edited_additions: list[Change]
+    revived_paths: list[Path]  # Settings that no owner gives any more, and that a rollback had brought back.
 
 
 def find_original(shape: Shape, live: Any, record: Record, theirs: Collection[str] = ()) -> Original:
@@ -33,7 +33,7 @@ def find_original(shape: Shape, live: Any, record: Record, theirs: Collection[st
     earlier = [change for revision in record.earlier for change in revision.changes]
     once_ours = {(path_key(change.path), digest_of_recorded(change.after)) for change in earlier}
     if earlier and _is_rolled_back(document, record, once_ours):
-        found.revived.extend(_take_off_dropped(document, earlier, record.changes))
+        found.revived_paths.extend(_take_off_dropped(document, earlier, record.changes))
     for change in reversed(record.changes):
         path, current = change.path, None if change.path[-1] == ORDER else document.get(change.path)
         is_ours = current == change.after or (
@@ -41,18 +41,18 @@ def find_original(shape: Shape, live: Any, record: Record, theirs: Collection[st
             and (digest(current) == digest_of_recorded(change.after) or (path_key(path), digest(current)) in once_ours)
         )
         if path[-1] == ORDER or is_holder(change) or (is_terms(document, path) and not is_ours):
-            found.held.append(change)
+            found.undone.append(change)
             play(document, change.reversed())
         elif is_ours:
-            found.held.append(change._replace(after=current))
+            found.undone.append(change._replace(after=current))
             document.set(path, change.before)
         elif current and _is_whole_addition(document, change) and path_key(path) not in theirs:
-            found.amended.append(Change(path, change.after, current))
+            found.edited_additions.append(Change(path, change.after, current))
             document.set(path, None)
         elif current not in (None, change.before):
-            found.edited.append(path)
-    value = reordered(document, [change.reversed() for change in found.held])
-    return found._replace(value=value, held=found.held[::-1])
+            found.edited_paths.append(path)
+    value = reordered(document, [change.reversed() for change in found.undone])
+    return found._replace(value=value, undone=found.undone[::-1])
 
 
 def recorded_changes(shape: Shape, original: Any, merged: Any, stored: Any) -> list[Change]:
@@ -74,13 +74,13 @@ def earlier_revisions(
     kept = {(path_key(change.path), digest_of_recorded(change.after)) for change in now}
     replaced = [
         Change(change.path, change.before, {DIGEST: after})
-        for change in found.held
+        for change in found.undone
         if change.path[-1] != ORDER and (path_key(change.path), after := digest(change.after)) not in kept
     ]
     original, revisions = Document(shape, found.value), []
     for name, changes in [Revision(digest(live), replaced), *record.earlier]:
         ours = [each for each in changes if digest(original.get(each.path)) != digest_of_recorded(each.after)]
-        if ours or (name == digest(live) and found.held and not changes):
+        if ours or (name == digest(live) and found.undone and not changes):
             revisions.append(Revision(name, ours))
     return revisions[:_REVISIONS_KEPT]
 

@@ -19,9 +19,9 @@ class Owner(NamedTuple):
     name: str
     role: str | None = None  # Set by a role with a fixed name for its owner, which a user might choose too.
     settings: Settings = Settings([])
-    manifest: dict[str, Any] | None = None  # The outline of the definition that was last applied.
+    definition_outline: dict[str, Any] | None = None  # The outline of the definition that was last applied.
     time: str | None = None
-    changes: Sequence[Change] = ()  # In place of settings, for an owner that has not written since version 1.
+    replayed_changes: Sequence[Change] = ()  # In place of settings, for an owner that has not written since version 1.
 
     @property
     def key(self) -> tuple[str, str | None]:
@@ -29,7 +29,7 @@ class Owner(NamedTuple):
 
     @property
     def is_idle(self) -> bool:
-        return self.settings.is_empty and not self.manifest and not self.changes
+        return self.settings.is_empty and not self.definition_outline and not self.replayed_changes
 
 
 class Revision(NamedTuple):
@@ -43,7 +43,9 @@ class Record(NamedTuple):
     owners: Sequence[Owner] = ()  # In the order in which they first wrote.
     changes: Sequence[Change] = ()  # From the original to what all the owners together made of it.
     earlier: Sequence[Revision] = ()  # Newest first.
-    release: dict[str, Any] | None = None  # Restored fields whose ownership is yet to be given up, as FieldsV1.
+    fields_to_disown: dict[str, Any] | None = (
+        None  # Restored fields whose ownership is yet to be given up, as FieldsV1.
+    )
     is_migrated: bool = False
 
 

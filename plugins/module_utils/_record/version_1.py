@@ -16,9 +16,13 @@ from .replay import is_terms, play, play_terms, reordered
 
 def still_held(owners: Sequence[Owner], original: Original) -> list[Owner]:
     """Version 1 leaves a field to whoever has edited it, until its owner runs again."""
-    held = {(path_key(change.path), digest(change.after)) for change in original.held}
+    held = {(path_key(change.path), digest(change.after)) for change in original.undone}
     return [
-        owner._replace(changes=[each for each in owner.changes if (path_key(each.path), digest(each.after)) in held])
+        owner._replace(
+            replayed_changes=[
+                each for each in owner.replayed_changes if (path_key(each.path), digest(each.after)) in held
+            ]
+        )
         for owner in owners
     ]
 

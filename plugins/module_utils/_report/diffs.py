@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from .._layers.layers import LAYER
 from .._objects.reference import ObjectRef
 from .._redact import redacted_value
-from .._schema.changes import Change, compact, path_text
-from .._schema.shapes import fold
+from .._schema.changes import Change, path_text, value_text
+from .._schema.shapes import fold_name
 
 _MAX_VALUE = 400
 _POD_FIELDS = LAYER.spellings.keys() - {"spec", "metadata", "container", "kind"}
@@ -42,7 +42,9 @@ def field_of(change: Change) -> str:
     """The field of the pod, or of one of its containers, that holds the change."""
     path = change.path
     # In a custom resource, the pod's field lies below the blocks of its part.
-    at = next((at for at, step in enumerate(path) if at and isinstance(step, str) and fold(step) in _POD_FIELDS), 1)
+    at = next(
+        (at for at, step in enumerate(path) if at and isinstance(step, str) and fold_name(step) in _POD_FIELDS), 1
+    )
     path = path if str(path[:2][-1]).isupper() else path[at - 1 :]  # AWX's job pod is one setting.
     return str(path[3] if len(path) > 3 and path[1] in ("containers", "initContainers") else path[:2][-1])
 
@@ -52,5 +54,5 @@ def _values(step: Any) -> Any:
 
 
 def _text(value: Any) -> str:
-    text = compact(value).replace("\n", "\\n")
+    text = value_text(value).replace("\n", "\\n")
     return text if len(text) <= _MAX_VALUE else f"{text[:_MAX_VALUE]}..."

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from .._objects.kinds import KINDS, OWNS_THROUGH, PLACEMENT_FIELDS, dig, pod_template
+from .._objects.kinds import INTERMEDIATE_KINDS, KINDS, PLACEMENT_FIELDS, dig, pod_template
 from .._objects.reference import Manifest
-from .._objects.status import condition, is_finished, is_terminating
+from .._objects.status import find_condition, is_finished, is_terminating
 from .._schema.changes import is_contained
 from .._sources.context import Context
 
@@ -45,7 +45,7 @@ class Pods:
         """Those that have not finished. None if they cannot be read."""
         if workload["kind"] == "Pod":
             return [workload]
-        between = OWNS_THROUGH.get(workload["kind"])
+        between = INTERMEDIATE_KINDS.get(workload["kind"])
         owners = self._owned(between, workload) if between else [workload]
         found = [self._owned("Pod", owner) for owner in owners or ()]
         if owners is None or None in found:
@@ -109,7 +109,7 @@ def trouble_of(pod: Manifest) -> Trouble:
     """For a pod that is not ready. It quotes nothing that a container has printed, which might be an env value."""
     revision = revision_of(pod)
     name = f"pod {pod['metadata']['name']}" + (f" (revision {revision})" if revision else "")
-    if unscheduled := condition(pod, "PodScheduled", "False"):
+    if unscheduled := find_condition(pod, "PodScheduled", "False"):
         why = unscheduled.get("message") or unscheduled.get("reason")
         return Trouble(f"{name} is Pending: {why}", is_pending=True)
     status = pod.get("status") or {}

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .._objects.kinds import REPLACE_NO_PODS, dig
+from .._objects.kinds import KINDS_THAT_KEEP_PODS, dig
 from .._objects.reference import Manifest
-from .._objects.status import condition, has_outdated_pods, is_observed, is_ready, is_terminating
+from .._objects.status import find_condition, has_outdated_pods, is_observed, is_ready, is_terminating
 from .._redact import redacted_message, secrets_in
 from .._wording import abridged
 from .pods import Pods, Trouble, gravest, revision_of, trouble_of
@@ -44,7 +44,7 @@ def progress_of(workload: Manifest, pods: Pods, may_grow: bool) -> Progress:
     if dig(spec, "updateStrategy", "type") == "OnDelete" and (available >= wanted >= total or _is_idle(workload, pods)):
         return Progress(staying=_staying(workload, pods, "its strategy is OnDelete; delete them to move them"))
     if updated >= wanted - partition_of(workload) and available >= wanted >= total:
-        if kind in REPLACE_NO_PODS:
+        if kind in KINDS_THAT_KEEP_PODS:
             reason = f"a {kind} replaces no pod; delete them to move them"
             return Progress(staying=_that_stay(pods.placed_otherwise(workload), reason))
         reason = f"its partition is {partition_of(workload)}; lower that to move them"
@@ -70,7 +70,7 @@ def _counts(workload: Manifest) -> tuple[int, int, int, int]:
         total = wanted + status.get("numberMisscheduled", 0)
         return wanted, status.get("updatedNumberScheduled", 0), status.get("numberAvailable", 0), total
     total = status.get("replicas", 0)
-    updated = total if workload["kind"] in REPLACE_NO_PODS else status.get("updatedReplicas", 0)
+    updated = total if workload["kind"] in KINDS_THAT_KEEP_PODS else status.get("updatedReplicas", 0)
     return workload["spec"].get("replicas", 1), updated, status.get("availableReplicas", 0), total
 
 
@@ -114,8 +114,8 @@ def _diagnosed(progress: Progress, workload: Manifest, pods: Pods, may_grow: boo
     if not (trouble and trouble.patience is not None) and (refusal := _refusal(workload, own, pods)):
         text = redacted_message(f"its pods{_of(revision)} are refused: {refusal}", secrets_in(workload))
         return progress._replace(trouble=Trouble(text, None if is_moving else _SETTLING), is_refusal=True)
-    if (condition(workload, "Progressing", "False") or {}).get("reason") == "ProgressDeadlineExceeded":
-        pending = [pod for pod in new if condition(pod, "PodScheduled", "False")]
+    if (find_condition(workload, "Progressing", "False") or {}).get("reason") == "ProgressDeadlineExceeded":
+        pending = [pod for pod in new if find_condition(pod, "PodScheduled", "False")]
         if not (pending and (may_grow or any(pods.events(pod, "TriggeredScaleUp", "Nominated") for pod in pending))):
             cause = f": {trouble.text}" if trouble else ""
             trouble = Trouble(f"it has passed its progress deadline (ProgressDeadlineExceeded){cause}", _SETTLING)
@@ -132,7 +132,7 @@ def stuck_mend(name: str) -> str:
 def _refusal(workload: Manifest, own: list[Manifest] | None, pods: Pods) -> str | None:
     """Only Deployments and their like have a condition for it. The others' controllers leave an event."""
     if workload["kind"] not in ("StatefulSet", "DaemonSet"):
-        return (condition(workload, "ReplicaFailure", "True") or {}).get("message")
+        return (find_condition(workload, "ReplicaFailure", "True") or {}).get("message")
     if own is None or len(own) >= _counts(workload)[0] or not all(map(is_ready, own)):
         return None
     events = pods.events(workload, "FailedCreate", "SuccessfulCreate")

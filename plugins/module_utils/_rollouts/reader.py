@@ -10,7 +10,7 @@ from typing import NamedTuple
 from .._k8s.api import Api
 from .._objects.kinds import dig, is_workload
 from .._objects.reference import Manifest, ObjectRef
-from .._objects.status import is_observed, is_terminating, may_be_stuck, may_keep_old_pods
+from .._objects.status import is_observed, is_terminating, may_keep_old_pods, may_wait_for_unready_pod
 from .._placement.pool_labels import pool_of
 from .._sources.context import Context
 from .operators import DueWorkload, awaited_of_operator, workloads_behind
@@ -81,7 +81,7 @@ class RolloutReader:
     def old_pods(self, awaited: Awaited) -> OldPods | None:
         """None until a StatefulSet's controller has seen the last write."""
         suspects = {ObjectRef.of(each): each for each in self._workloads(awaited) if may_keep_old_pods(each)}
-        if not all(map(is_observed, filter(may_be_stuck, suspects.values()))):
+        if not all(map(is_observed, filter(may_wait_for_unready_pod, suspects.values()))):
             return None
         reasons = {ref: why_old_pods_stay(each, self._pods) for ref, each in suspects.items()}
         return OldPods(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .._objects.kinds import dig, ordinal_of
 from .._objects.reference import Manifest
-from .._objects.status import is_observed, is_ready, is_terminating, may_be_stuck
+from .._objects.status import is_observed, is_ready, is_terminating, may_wait_for_unready_pod
 from .pods import Pods, revision_of
 
 
@@ -20,7 +20,7 @@ class StuckPod(NamedTuple):
 
 def stuck_pods(workload: Manifest, pods: Pods) -> list[StuckPod]:
     """Those that are not ready and have an outdated revision."""
-    if not may_be_stuck(workload) or not is_observed(workload):
+    if not may_wait_for_unready_pod(workload) or not is_observed(workload):
         return []
     return [
         StuckPod._make([*map(pod["metadata"].get, ("namespace", "name", "uid", "resourceVersion")), revision_of(pod)])

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import PodspecError
-from .._text import load_documents
+from .._yaml import load_documents
 
 
 def is_in_place(src: str | None, dest: str | None) -> bool:

@@ -9,9 +9,10 @@ from contextlib import suppress
 from typing import Any
 
 from .._errors import PodspecError
+from .._limits import MAX_SIZE
 from .._schema.labels import check_label_key
-from .._text import MAX_SIZE, as_boolean, parse_documents
 from .._wording import suggestion, type_name
+from .._yaml import as_boolean, parse_documents
 
 Reader = Callable[[Any, str], Any]
 

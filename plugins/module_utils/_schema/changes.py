@@ -81,7 +81,7 @@ def is_within(path: Path, outer: Path) -> bool:
     return path[: len(outer)] == outer
 
 
-def overlap(first: Path, second: Path) -> bool:
+def paths_overlap(first: Path, second: Path) -> bool:
     return is_within(first, second) or is_within(second, first)
 
 
@@ -119,8 +119,8 @@ def _entry_label(step: dict[str, Any]) -> str:
         return "".join(
             f"{sign}{step[key]}" for sign, key in (("", "key"), ("=", "value"), (":", "effect")) if key in step
         )
-    return ",".join(f"{key}={compact(value)}" for key, value in sorted(step.items()))
+    return ",".join(f"{key}={value_text(value)}" for key, value in sorted(step.items()))
 
 
-def compact(value: Any) -> str:
+def value_text(value: Any) -> str:
     return value if isinstance(value, str) and value else json.dumps(value, sort_keys=True, ensure_ascii=False)

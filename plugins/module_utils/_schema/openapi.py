@@ -28,11 +28,11 @@ def read_schema(schema: dict[str, Any], named: dict[str, Any] | None = None) -> 
             # Known before its fields are read, since a type may contain itself.
             known[reference] = shape = Shape("struct", name, required=tuple(node.get("required", ())))
             shape.fields = {key: read(field) for key, field in node["properties"].items()}
-            shape.default, shape.is_open = node.get("default"), _is_open(node)
+            shape.default, shape.keeps_unknown_fields = node.get("default"), _is_open(node)
             return shape
         if node.get("type") == "object":
             values = read(node.get("additionalProperties"))
-            return Shape("map", element=values, default=node.get("default"), is_open=_is_open(node))
+            return Shape("map", element=values, default=node.get("default"), keeps_unknown_fields=_is_open(node))
         kind = "choice" if "enum" in node else node.get("type", "any")
         return Shape(kind, choices=tuple(node.get("enum", ())), default=node.get("default"))
 

@@ -15,7 +15,7 @@ _INTEGER = re.compile(r"[-+]?[0-9]{1,19}")
 def selector_matches(selector: Mapping[str, Any], labels: Mapping[str, str]) -> bool:
     """Whether a LabelSelector selects these labels. An empty one selects everything."""
     return all(labels.get(key) == value for key, value in (selector.get("matchLabels") or {}).items()) and all(
-        holds(requirement, labels) for requirement in selector.get("matchExpressions") or ()
+        requirement_matches(requirement, labels) for requirement in selector.get("matchExpressions") or ()
     )
 
 
@@ -23,14 +23,14 @@ def term_matches(term: Mapping[str, Any], labels: Mapping[str, str], name: str |
     """An empty term matches no node. Without a node's name, `matchFields` are passed over, as they are for volumes."""
     expressions, fields = term.get("matchExpressions") or (), term.get("matchFields") or ()
     for expression in expressions:
-        if not holds(expression, labels):
+        if not requirement_matches(expression, labels):
             return False
     if fields and name is not None:
-        return all(holds(field, {"metadata.name": name}) for field in fields)
+        return all(requirement_matches(field, {"metadata.name": name}) for field in fields)
     return bool(expressions or fields)
 
 
-def holds(requirement: Requirement, labels: Mapping[str, str]) -> bool:
+def requirement_matches(requirement: Requirement, labels: Mapping[str, str]) -> bool:
     value, operator, values = labels.get(requirement["key"]), requirement["operator"], requirement.get("values") or []
     if operator in ("Exists", "DoesNotExist"):
         return (value is not None) == (operator == "Exists")

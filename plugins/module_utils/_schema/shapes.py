@@ -59,7 +59,7 @@ _ONE_OF = {
 _ALIASES = {"priorityClassName": "priority_class", "resources": "resource_requirements"}
 
 
-def fold(name: str) -> str:
+def fold_name(name: str) -> str:
     """One spelling for camelCase, snake_case and operator-sdk's `host_ip_c`."""
     return name.replace("_", "").replace("-", "").lower()
 
@@ -77,7 +77,7 @@ class Shape:
     keys: dict[str, str | None] = field(default_factory=dict)  # A list's identifying fields, with their defaults.
     choices: tuple[str, ...] = ()
     default: Any = None  # What the API server stores while the field is absent.
-    is_open: bool = False  # The API server keeps the keys that `fields` does not list.
+    keeps_unknown_fields: bool = False  # The API server keeps the keys that `fields` does not list.
 
     @property
     def item(self) -> Shape:
@@ -85,8 +85,8 @@ class Shape:
 
     @cached_property
     def spellings(self) -> dict[str, str]:
-        aliases = {fold(alias): name for name, alias in _ALIASES.items() if name in self.fields}
-        return {**aliases, **{fold(name): name for name in self.fields}}
+        aliases = {fold_name(alias): name for name, alias in _ALIASES.items() if name in self.fields}
+        return {**aliases, **{fold_name(name): name for name in self.fields}}
 
     def child(self, key: str) -> Shape:
         return self.fields.get(key, self.item)

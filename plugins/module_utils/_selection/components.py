@@ -14,9 +14,9 @@ from .._layers.where import Where
 from .._objects.kinds import dig
 from .._objects.manifests import read_manifests
 from .._objects.reference import Manifest
-from .._schema.shapes import fold, shape_of
-from .._text import parse_documents, resolved
+from .._schema.shapes import fold_name, shape_of
 from .._wording import suggestion, type_name
+from .._yaml import parse_documents, with_yaml_types
 from .selector import SELECTOR_KEYS, Selector, read_selector
 
 _OWN_KEYS = ("settings", "parts", "strategy", "definition", "exclude", "optional", "owned")
@@ -43,7 +43,7 @@ def read_components(value: Any, variable: str, warn: Warn, ignore: Any = (), set
 
 def _list_of(value: Any, where: Where, what: str) -> list[Any]:
     if isinstance(value, str):
-        value = next(iter(where.attempt(parse_documents, value)), None)
+        value = next(iter(where.call(parse_documents, value)), None)
     if not is_empty(value) and not isinstance(value, list):
         raise where.error(f"expected a list of {what}, got {type_name(value)}; start each with -")
     return value or []
@@ -75,23 +75,23 @@ def _component(given: Any, where: Where, warn: Warn, ignore: Any, has_settings: 
         selector,
         _exclusions(fields.get("exclude"), where.key("exclude"), warn),
         _definition(fields["definition"], f"{where.layer}.definition", warn) if "definition" in fields else None,
-        where.key("optional").attempt(read_scalar, shape_of("boolean"), fields.get("optional", False)),
-        where.key("owned").attempt(read_scalar, shape_of("patch|skip|follow"), owned),
+        where.key("optional").call(read_scalar, shape_of("boolean"), fields.get("optional", False)),
+        where.key("owned").call(read_scalar, shape_of("patch|skip|follow"), owned),
     )
 
 
 def _fields(given: Any, keys: Sequence[str], where: Where) -> dict[str, Any]:
     if not isinstance(given, dict):
         raise where.error(f"expected a mapping such as {{name: web}}, got {type_name(given)}")
-    spellings = {fold(key): key for key in keys}
+    spellings = {fold_name(key): key for key in keys}
     for key in given:
-        if fold(str(key)) not in spellings:
+        if fold_name(str(key)) not in spellings:
             hint = " (pod fields go in settings)" if "settings" in keys else ""
             raise where.error(f"unknown key {key!r}; {suggestion(str(key), keys)}{hint}")
         # An unset variable must not turn a move off one pool into a move of everything.
-        if spellings[fold(key)] in ("on_nodes", "namespace_selector") and is_empty(given[key]):
+        if spellings[fold_name(key)] in ("on_nodes", "namespace_selector") and is_empty(given[key]):
             raise where.key(key).error("it is empty; give a label selector, or remove the key")
-    return {spellings[fold(key)]: value for key, value in given.items() if not is_empty(value)}
+    return {spellings[fold_name(key)]: value for key, value in given.items() if not is_empty(value)}
 
 
 def _exclusions(value: Any, where: Where, warn: Warn) -> list[Selector]:
@@ -107,7 +107,7 @@ def _exclusions(value: Any, where: Where, warn: Warn) -> list[Selector]:
 
 
 def _definition(value: Any, label: str, warn: Warn) -> list[Manifest]:
-    manifests = read_manifests(resolved(value), label, warn)
+    manifests = read_manifests(with_yaml_types(value), label, warn)
     for index, manifest in enumerate(manifests):
         for path in (("apiVersion",), ("kind",), ("metadata", "name")):
             if not dig(manifest, *path) or not isinstance(dig(manifest, *path), str):

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from .._errors import Warn
-from .._layers.reader import Reader
+from .._layers.reader import LayerReader
 from .._layers.where import Where
 from .._merge.values import merge_value
 from .._schema.labels import parse_selector
-from .._schema.shapes import fold, shape_of
+from .._schema.shapes import fold_name, shape_of
 
 
 def read_label_selector(value: Any, where: Where, warn: Warn, may_compare: bool = False) -> dict[str, Any]:
@@ -17,7 +17,7 @@ def read_label_selector(value: Any, where: Where, warn: Warn, may_compare: bool 
     if isinstance(value, list) and all(isinstance(each, str) for each in value):
         value = ",".join(value)
     selector = (
-        where.attempt(parse_selector, value)
+        where.call(parse_selector, value)
         if isinstance(value, str) and ":" not in value
         else _structured_selector(value, where, warn)
     )
@@ -29,8 +29,8 @@ def read_label_selector(value: Any, where: Where, warn: Warn, may_compare: bool 
 
 
 def _structured_selector(value: Any, where: Where, warn: Warn) -> Any:
-    reader, shape = Reader(warn), shape_of("LabelSelector")
+    reader, shape = LayerReader(warn), shape_of("LabelSelector")
     value = reader.parsed(value, where)
-    if not (isinstance(value, dict) and any(fold(str(key)) in shape.spellings for key in value)):
+    if not (isinstance(value, dict) and any(fold_name(str(key)) in shape.spellings for key in value)):
         value = {"matchLabels": value}
     return merge_value(shape, None, reader.read(shape, value, where), where)

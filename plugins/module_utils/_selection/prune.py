@@ -9,7 +9,7 @@ from .._k8s.api import at_once
 from .._k8s.discovery import ServedKind
 from .._objects.reference import Manifest, ObjectRef
 from .._record.annotation import read_record, record_text
-from .._record.owners import is_meant
+from .._record.owners import matches_owner
 from .._record.record import Owner
 from .._wording import abridged
 from .inventory import Scope, is_custom_kind
@@ -22,7 +22,7 @@ NEVER_OURS = ("Event", "ControllerRevision", "EndpointSlice", "Node")
 
 def has_settings_of(owner: str, manifest: Manifest) -> bool:
     record = read_record(manifest)
-    return bool(record.release) or any(is_meant(each, Owner(owner)) for each in record.owners)
+    return bool(record.fields_to_disown) or any(matches_owner(each, Owner(owner)) for each in record.owners)
 
 
 def unselected(selection: Selection, wanted: Wanted, warn: Warn, kinds: str) -> list[Manifest]:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from .._errors import PodspecError, Warn
 from .._k8s.api import Api, ApiError, NotServedError, at_once
-from .._layers.settings import Settings, stacked
+from .._layers.settings import Settings, stack_settings
 from .._objects.kinds import display_name
 from .._objects.reference import Manifest, ObjectRef
 from .._record.annotation import read_record
-from .._record.owners import is_meant
+from .._record.owners import matches_owner
 from .._record.record import Owner
 from .._sources.context import Context
 from .._sources.registry import is_custom, source_of
@@ -56,7 +56,7 @@ class Pick(NamedTuple):
     definition: Manifest | None = None
 
     def target(self, live: Manifest | None, components: Sequence[Component]) -> Target:
-        settings = stacked(components[index].settings for index in self.components)
+        settings = stack_settings(components[index].settings for index in self.components)
         on_nodes = (components[index].selector.on_nodes for index in self.components)
         settings = settings._replace(on_nodes=sorted({selector_text(each) for each in on_nodes if each}))
         return Target(
@@ -185,7 +185,7 @@ class Selection:
             self.unmatched.append(f"{component.label}: {problem}")
 
     def _moved_from(self, manifest: Manifest) -> list[str]:
-        owners = (each for each in read_record(manifest).owners if is_meant(each, Owner(self._wanted.owner)))
+        owners = (each for each in read_record(manifest).owners if matches_owner(each, Owner(self._wanted.owner)))
         return [text for owner in owners for text in owner.settings.on_nodes]
 
 

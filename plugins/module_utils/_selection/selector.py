@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .._errors import Warn
 from .._k8s.discovery import WORKLOAD_KINDS, ServedKind
-from .._layers.reader import Reader
+from .._layers.reader import LayerReader
 from .._layers.scalars import as_text, read_scalar
 from .._layers.where import Where
 from .._objects.kinds import dig, is_workload, pod_template
@@ -77,9 +77,9 @@ def read_selector(fields: Mapping[str, Any], where: Where, warn: Warn) -> Select
         read_names(fields.get("kind"), where.key("kind"), warn),
         read_namespaces(fields.get("namespace"), where.key("namespace"), warn),
         labels("namespace_selector"),
-        where.key("name").attempt(as_text, fields["name"]).strip() if "name" in fields else None,
+        where.key("name").call(as_text, fields["name"]).strip() if "name" in fields else None,
         labels("label_selector"),
-        where.key("all").attempt(read_scalar, shape_of("boolean"), fields.get("all", False)),
+        where.key("all").call(read_scalar, shape_of("boolean"), fields.get("all", False)),
         labels("on_nodes"),
     )
 
@@ -87,10 +87,8 @@ def read_selector(fields: Mapping[str, Any], where: Where, warn: Warn) -> Select
 def read_names(value: Any, where: Where, warn: Warn) -> tuple[str, ...]:
     """One, a list, or several in a text with commas as kubectl takes them."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "- ")):
-        value = Reader(warn).parsed(str(value), where)
-    texts = (
-        where.attempt(as_text, each) for each in (value if isinstance(value, list) else [value]) if each is not None
-    )
+        value = LayerReader(warn).parsed(str(value), where)
+    texts = (where.call(as_text, each) for each in (value if isinstance(value, list) else [value]) if each is not None)
     return tuple(dict.fromkeys(name for text in texts for name in text.replace(",", " ").split()))
 
 

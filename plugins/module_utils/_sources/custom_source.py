@@ -35,7 +35,7 @@ def custom_source(manifest: Manifest, context: Context, is_bundled: bool) -> Pod
 
 
 def _is_open(schema: Shape) -> bool:
-    return schema.fields.get("spec", schema).is_open
+    return schema.fields.get("spec", schema).keeps_unknown_fields
 
 
 class _Unknown(PodSource):

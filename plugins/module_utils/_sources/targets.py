@@ -14,7 +14,7 @@ from .._objects.kinds import KINDS, dig, display_name, is_workload
 from .._objects.manifests import read_manifests
 from .._objects.reference import Manifest
 from .._record.record import SPELLING
-from .._schema.changes import changes_between, overlap, path_text
+from .._schema.changes import changes_between, path_text, paths_overlap
 from .._schema.shapes import TEMPLATE
 from .._wording import abridged
 from .bundle import sources_of, warn_of_unknown
@@ -122,5 +122,5 @@ def _explained(document: dict[str, Any], layers: Sequence[Layer], warn: Warn) ->
                 "path": path_text(change.path[1:] if _is_bare_spec(document) else (*prefix, *change.path)),
                 "value": change.after,
                 "former": change.before,
-                "layer": [name for name, paths in steps if any(overlap(change.path, path) for path in paths)][-1],
+                "layer": [name for name, paths in steps if any(paths_overlap(change.path, path) for path in paths)][-1],
             }

@@ -8,7 +8,7 @@ from .._errors import Warn
 from .._layers.layers import Layer
 from .._layers.settings import Settings
 from .._layers.strategy import STRATEGY
-from .._merge.containers import FALLBACK_CONTAINER, evident_main_container, for_present_containers
+from .._merge.containers import FALLBACK_CONTAINER, default_container, for_present_containers
 from .._merge.stack import merge_workload
 from .._merge.strategy import STRATEGIES, with_strategy
 from .._objects.kinds import display_name, pod_template, with_pod_template
@@ -51,4 +51,4 @@ class PodTemplate(PodSource):
     def main_container(self, settings: Settings, *manifests: Manifest) -> str | None:
         if not any(layer.main_container_patch or "autopilot" in layer.settings for layer in settings.layers):
             return None
-        return next(filter(None, (evident_main_container(self.get(each)) for each in manifests)), None)
+        return next(filter(None, (default_container(self.get(each)) for each in manifests)), None)

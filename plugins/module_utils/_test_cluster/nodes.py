@@ -9,7 +9,7 @@ from typing import Any
 from .._errors import Warn
 from .._layers.layers import is_empty
 from .._layers.nodes import TAINT_KEYS, read_node
-from .._layers.reader import NOTHING, Reader
+from .._layers.reader import BLANK, LayerReader
 from .._layers.where import Where
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
@@ -35,9 +35,9 @@ def node(name: str, labels: dict[str, str], taints: list[dict[str, str]], room: 
 
 
 def read_nodes(value: Any, variable: str, warn: Warn) -> list[Manifest]:
-    reader, where = Reader(warn), Where(variable)
+    reader, where = LayerReader(warn), Where(variable)
     value = reader.parsed(value, where)
-    if value is NOTHING or is_empty(value):
+    if value is BLANK or is_empty(value):
         return []
     if not isinstance(value, list):
         raise where.error(f"expected a list such as [{{name: node-1}}]; got {type_name(value)}")
@@ -77,7 +77,7 @@ def _essence(manifest: Manifest) -> list[Any]:
     return [manifest["metadata"].get("labels"), taints, [dig(manifest, "status", "allocatable", key) for key in _ROOM]]
 
 
-def _read_node(reader: Reader, entry: Any, where: Where) -> Manifest:
+def _read_node(reader: LayerReader, entry: Any, where: Where) -> Manifest:
     given = read_node(reader, entry, where, **_SHAPES)
     if not re.fullmatch(r"[a-z0-9]+((-+|\.)[a-z0-9]+)*", given.get("name", "")):
         raise where.key("name").error("give a name of lower-case letters, digits, '-' and '.', such as node-1")

@@ -13,7 +13,11 @@ def test_an_inline_schema_keeps_its_keys_defaults_and_open_ends():
     assert shape.required == ("ports",)
     assert shape.fields["ports"].keys == {"port": None, "protocol": "TCP"}
     assert shape.fields["ports"].item.fields["port"].kind == "int-or-string"
-    assert (shape.is_open, shape.fields["free"].is_open, shape.fields["shut"].is_open) == (False, True, False)
+    assert (
+        shape.keeps_unknown_fields,
+        shape.fields["free"].keeps_unknown_fields,
+        shape.fields["shut"].keeps_unknown_fields,
+    ) == (False, True, False)
 
 
 def test_a_type_may_contain_itself():

@@ -14,7 +14,7 @@ from ..._placement.model import Node
 from ..._placement.pools.growth import Pools
 from ..._placement.pools.pool import Pool
 from ..._placement.rules.node_affinity import unmet
-from ..._schema.selectors import holds, requirements_of
+from ..._schema.selectors import requirement_matches, requirements_of
 from ..._selection.label_selector import read_label_selector
 from ..._selection.selector import read_names
 from ..._wording import suggestion
@@ -42,9 +42,13 @@ def read_removed_nodes(value: Any, where: Where, nodes: Mapping[str, Node], warn
             raise where.error(f"there is no node {missing[0][:80]!r}; {suggestion(missing[0], nodes)}")
     selector = read_label_selector(value, where, warn, may_compare=True)
     requirements = requirements_of(selector)
-    found = {name for name, node in nodes.items() if all(holds(each, node.labels) for each in requirements)}
+    found = {
+        name for name, node in nodes.items() if all(requirement_matches(each, node.labels) for each in requirements)
+    }
     if not found:
-        unheld = (unmet(each, labels) for each in requirements if not any(holds(each, one) for one in labels))
+        unheld = (
+            unmet(each, labels) for each in requirements if not any(requirement_matches(each, one) for one in labels)
+        )
         raise where.error(next(unheld, "no node has all of these labels; check the selector"))
     return RemovedNodes(found, requirements)
 
@@ -62,4 +66,6 @@ class RemainingPools(Pools):
 
     def _is_removed(self, pool: Pool) -> bool:
         values = [(each, list(pool.values(each["key"]))) for each in self._requirements]
-        return bool(values) and all(own and all(holds(each, {each["key"]: one}) for one in own) for each, own in values)
+        return bool(values) and all(
+            own and all(requirement_matches(each, {each["key"]: one}) for one in own) for each, own in values
+        )

@@ -12,9 +12,10 @@ from ..._errors import PodspecError, Warn
 from ..._objects.kinds import KINDS
 from ..._objects.manifests import read_manifests
 from ..._objects.reference import Manifest
-from ..._objects.words import typed_manifest
-from ..._text import line_of, parse_documents, read_file
+from ..._objects.yaml_types import typed_manifest
+from ..._text import read_file
 from ..._wording import abridged, nearest
+from ..._yaml import line_of, parse_documents
 from ..answer import Skipped
 
 Steps = tuple[Union[str, int], ...]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..._objects.kinds import dig
 from ..._schema.quantity import format_quantity, parse_quantity
-from ..._schema.selectors import holds
+from ..._schema.selectors import requirement_matches
 from ..amounts import Exact, containers_total, resources_of
 from ..cluster import Cluster
 from ..model import pod_affinity_terms
@@ -127,7 +127,7 @@ class Quotas:
         quota = self._specs[name]
         scopes = [{"scopeName": scope, "operator": "Exists"} for scope in quota.get("scopes") or ()]
         scopes += dig(quota, "scopeSelector", "matchExpressions") or ()
-        return all(holds({**each, "key": each["scopeName"]}, _scopes(spec)) for each in scopes)
+        return all(requirement_matches({**each, "key": each["scopeName"]}, _scopes(spec)) for each in scopes)
 
 
 def _usage(spec: dict[str, Any]) -> Exact:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..._objects.kinds import dig
-from ..._schema.selectors import holds, requirement_text, requirements_of, selector_matches, term_matches
+from ..._schema.selectors import requirement_matches, requirement_text, requirements_of, selector_matches, term_matches
 from ..._schema.shapes import PREFERRED
 from ..._wording import nearest, sentences
 from ..model import NewPod, Taint, pod_affinity_terms
@@ -43,7 +43,7 @@ def _node_preferences(prediction: Prediction, pod: NewPod) -> Iterator[str]:
         if wishes and any(pool.allows(wishes, pod) for pool in pools.matching(pod)):
             continue
         labels = [node.labels for node in nodes]
-        missed = next((wish for wish in wishes if not any(holds(wish, each) for each in labels)), None)
+        missed = next((wish for wish in wishes if not any(requirement_matches(wish, each) for each in labels)), None)
         if missed:
             fault = next(pools.respellings(missed), None) or unmet(missed, labels)
         else:
@@ -90,7 +90,7 @@ def _spread_selectors(_prediction: Prediction, pod: NewPod) -> Iterator[str]:
         wishes = requirements_of(spread.get("labelSelector") or {})
         if not wishes:
             yield f"{lead}: it has no labelSelector; select the pods' own labels"
-        elif missed := next((wish for wish in wishes if not holds(wish, pod.labels)), None):
+        elif missed := next((wish for wish in wishes if not requirement_matches(wish, pod.labels)), None):
             yield f"{lead}: they lack {requirement_text(missed)}{_nearest_label(missed, [pod.labels])}"
 
 
@@ -110,7 +110,9 @@ def _pod_preferences(move: Move, pod: NewPod) -> Iterator[str]:
                 continue
             wishes = requirements_of(selector)
             known = [*coming, *(other.labels for other in cluster.select({}, [pod.namespace]))]
-            missed = next((wish for wish in wishes if not any(holds(wish, labels) for labels in known)), None)
+            missed = next(
+                (wish for wish in wishes if not any(requirement_matches(wish, labels) for labels in known)), None
+            )
             hint = _nearest_label(missed, known) if missed else ""
             yield f"A preferred {kind} term has no effect: no pod has {','.join(map(requirement_text, wishes))}{hint}"
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..._objects.kinds import REPLACE_NO_PODS, dig, ordinal_of
-from ..._objects.status import condition, is_ready, may_be_stuck
+from ..._objects.kinds import KINDS_THAT_KEEP_PODS, dig, ordinal_of
+from ..._objects.status import find_condition, is_ready, may_wait_for_unready_pod
 from ..._wording import abridged
 from ..prediction import Prediction
 from ..rollouts.simulation import outdates_pods, running_pods
@@ -27,7 +27,7 @@ def pods_stay(move: Move) -> Iterator[str]:
         yield "It is paused, so its pods stay as they are. To move them: kubectl rollout resume."
     elif workload.strategy == "OnDelete":
         yield "Its update strategy is OnDelete, so its pods stay as they are. To move them, delete them one by one."
-    elif workload.kind in REPLACE_NO_PODS:
+    elif workload.kind in KINDS_THAT_KEEP_PODS:
         yield f"A {workload.kind} replaces no pod, so its pods stay as they are. To move them, delete them one by one."
     elif held := [
         pod.name for pod in running_pods(prediction) if ordinal_of(pod.name) in workload.ordinals[: workload.partition]
@@ -38,7 +38,7 @@ def pods_stay(move: Move) -> Iterator[str]:
 def _stuck_pods(prediction: Prediction) -> list[str]:
     workload, cluster = prediction.workload, prediction.cluster
     status = dig(workload.stored(cluster), "status")
-    if not may_be_stuck({"kind": workload.kind, "spec": workload.spec, "status": status}):
+    if not may_wait_for_unready_pod({"kind": workload.kind, "spec": workload.spec, "status": status}):
         return []
     stored = cluster.objects("Pod", workload.namespace) or {}
     return sorted(
@@ -50,4 +50,4 @@ def _is_stuck(pod: dict[str, Any]) -> bool:
     """A pod that has only just got its node is starting, not stuck."""
     status = pod.get("status") or {}
     is_starting = status.get("phase") == "Pending" and not status.get("containerStatuses")
-    return bool(condition(pod, "PodScheduled", "False")) or not (is_ready(pod) or is_starting)
+    return bool(find_condition(pod, "PodScheduled", "False")) or not (is_ready(pod) or is_starting)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..._errors import PodspecError
 from ..._objects.kinds import dig
-from ..._text import load_documents
+from ..._yaml import load_documents
 from ..cluster import Cluster
 from ..model import Node
 from ..pool_labels import pool_of

@@ -7,7 +7,7 @@ from typing import Any
 from ..._errors import Warn
 from ..._layers.layers import is_empty
 from ..._layers.nodes import read_node
-from ..._layers.reader import NOTHING, Reader
+from ..._layers.reader import BLANK, LayerReader
 from ..._layers.where import Where
 from ..._schema.selectors import as_requirements
 from ..._schema.shapes import shape_of
@@ -17,15 +17,15 @@ from .pool import Pool
 
 
 def read_node_pools(value: Any, variable: str, warn: Warn) -> list[Pool]:
-    reader, where = Reader(warn), Where(variable)
+    reader, where = LayerReader(warn), Where(variable)
     value = reader.parsed(value, where)
-    if value is NOTHING or is_empty(value):
+    if value is BLANK or is_empty(value):
         return []
     entries = value if isinstance(value, list) else [value]
     return [_pool(reader, entry, Where(f"{variable}[{index}]")) for index, entry in enumerate(entries)]
 
 
-def _pool(reader: Reader, entry: Any, where: Where) -> Pool:
+def _pool(reader: LayerReader, entry: Any, where: Where) -> Pool:
     given = read_node(reader, entry, where, name=shape_of("string"), allocatable=shape_of("{}quantity"))
     for key in ("name", "labels"):
         if key not in given:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from ..._schema.selectors import Requirement, as_requirements, holds, requirement_text
+from ..._schema.selectors import Requirement, as_requirements, requirement_matches, requirement_text
 from ..._wording import nearest
 from ..cluster import Cluster
 from ..model import NewPod, required_terms
@@ -52,7 +52,7 @@ class Pools:
     def respellings(self, wish: Requirement) -> Iterator[str]:
         """For a label that nothing has: the nearest spelling, if it is a pool's and no node's."""
         key, nodes = wish["key"], self._cluster.nodes.values()
-        if wish["operator"] != "In" or any(holds(wish, node.labels) for node in nodes):
+        if wish["operator"] != "In" or any(requirement_matches(wish, node.labels) for node in nodes):
             return
         fault = f"no node or pool has {requirement_text(wish)}"
         on_nodes = {node.labels[key] for node in nodes if key in node.labels}

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
-from ..._schema.selectors import Requirement, as_requirements, holds
+from ..._schema.selectors import Requirement, as_requirements, requirement_matches
 from ..amounts import is_extended, spelled
 from ..model import ARCHITECTURE, HOSTNAME, ZONE, NewPod, Node, Taint, required_terms
 from ..rules.taint_toleration import add_tolerations, tolerates
@@ -103,7 +103,10 @@ class Pool(NamedTuple):
             values = [_NEW_NAME]
         elif stated or self._is_open(key, pod):
             values = _ONLY_VALUES[key] if key in _ONLY_VALUES and not stated else _telling_values(rules)
-        return any(all(holds(rule, labels) for rule in rules) for labels in ({}, *({key: each} for each in values)))
+        return any(
+            all(requirement_matches(rule, labels) for rule in rules)
+            for labels in ({}, *({key: each} for each in values))
+        )
 
     def _is_open(self, key: str, pod: NewPod) -> bool:
         if self.is_made_to_order and any(each.get("key") == key for each in pod.spec["tolerations"]):

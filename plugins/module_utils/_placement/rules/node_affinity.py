@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from ..._schema.selectors import Requirement, as_requirements, holds, requirement_text, term_matches
+from ..._schema.selectors import Requirement, as_requirements, requirement_matches, requirement_text, term_matches
 from ..._wording import abridged, counted, nearest
 from ..model import Node, required_terms
 from .rule import Reasons, Rule
@@ -36,7 +36,7 @@ class NodeAffinity(Rule):
         nodes = self.cluster.nodes.values()
         checks = [(each, [node.labels for node in nodes]) for each in (*selector, *term.get("matchExpressions", ()))]
         checks += [(each, [{"metadata.name": node.name} for node in nodes]) for each in term.get("matchFields", ())]
-        counts = [sum(holds(requirement, each) for each in labels) for requirement, labels in checks]
+        counts = [sum(requirement_matches(requirement, each) for each in labels) for requirement, labels in checks]
         if 0 in counts:
             return unmet(*checks[counts.index(0)])
         parts = (

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from ..._schema.selectors import holds
+from ..._schema.selectors import requirement_matches
 from ..._wording import counted
 from ..model import Node, Taint
 from .rule import Reasons, Rule
@@ -49,5 +49,7 @@ def tolerates(tolerations: list[dict[str, Any]], taint: Taint) -> bool:
 
 def _value_matches(operator: str | None, value: str, taint: Taint) -> bool:
     if operator in ("Gt", "Lt"):
-        return holds({"key": taint.key, "operator": operator, "values": [value]}, {taint.key: taint.value})
+        return requirement_matches(
+            {"key": taint.key, "operator": operator, "values": [value]}, {taint.key: taint.value}
+        )
     return operator == "Exists" or value == taint.value

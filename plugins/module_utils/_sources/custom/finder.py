@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from ..._objects.kinds import PLACEMENT_FIELDS
 from ..._schema.changes import Path, Step, is_within, path_text
-from ..._schema.shapes import Shape, fold
+from ..._schema.shapes import Shape, fold_name
 from .layout import Field
 from .paths import EACH
 from .pod_fields import AFFINITIES, IN_BLOCK, IN_CONTAINER, IN_METADATA, IN_POD_SPEC, fields_in
@@ -26,7 +26,7 @@ _WORKLOADS = {"deployment", "statefulset", "daemonset"}
 def find_sites(schema: Shape) -> list[Site]:
     """Outer ones first."""
     spec = schema.child("spec")
-    if spec.is_open or (schema.is_open and not spec.fields):
+    if spec.keeps_unknown_fields or (schema.keeps_unknown_fields and not spec.fields):
         return [*_sites([spec], (), []), *([] if "template" in spec.fields else [template_site(("template",), True)])]
     return list(_sites([spec], (), []))
 
@@ -48,7 +48,7 @@ def _sites(chain: Chain, path: Path, taken: list[Path]) -> Iterator[Site]:
 def _sites_at(chain: Chain, path: Path) -> Iterator[Site]:
     block, name = chain[-1], _name(path)
     if not block.fields:
-        if name and (block.kind == "any" or (block.is_open and block.item.kind == "any")):
+        if name and (block.kind == "any" or (block.keeps_unknown_fields and block.item.kind == "any")):
             yield from _open_sites(chain, path)
         return
     is_pod_spec = "containers" in block.fields and ("restartPolicy" in block.fields or name in ("spec", "podspec"))
@@ -63,7 +63,7 @@ def _sites_at(chain: Chain, path: Path) -> Iterator[Site]:
         yield Site(own, _distinct(fields), required=required, lists_all_containers=is_pod_spec)
     # Another pod may have fields beside these, such as backupNodeSelector and backupTolerations.
     for prefix in (match[1] for key in block.fields if (match := re.fullmatch(r"(.+?)_?[tT]olerations", key))):
-        fields = _distinct(fields_in(block, path, IN_BLOCK, fold(prefix)))
+        fields = _distinct(fields_in(block, path, IN_BLOCK, fold_name(prefix)))
         if len(_placement(fields)) > 1:
             yield Site(path, fields, suffix=prefix)
 
@@ -104,7 +104,7 @@ def _metadata(chain: Chain, path: Path) -> Iterator[Field]:
     if name == "spec" or _POD.fullmatch(name):
         metadata = block.child("metadata")
         yield from fields_in(metadata, (*path, "metadata"), IN_METADATA)
-        if "metadata" in block.fields and metadata.is_open and not metadata.fields:
+        if "metadata" in block.fields and metadata.keeps_unknown_fields and not metadata.fields:
             yield from (field for field in template_site(path).fields if field.path[-2] == "metadata")
         yield from fields_in(block, path, IN_METADATA)
 
@@ -114,7 +114,7 @@ def _main_container(chain: Chain, path: Path) -> Iterator[Field]:
     while _WRAPPER.fullmatch(_name(path)):
         chain, path = chain[:-1], path[:-1]
         yield from (field for field in fields_in(chain[-1], path, IN_CONTAINER) if field.slots[0].path[2:])
-        names = [key for key in chain[-1].fields if re.fullmatch(r"(?!init).*container", fold(key))]
+        names = [key for key in chain[-1].fields if re.fullmatch(r"(?!init).*container", fold_name(key))]
         if len(names) == 1:
             yield from fields_in(chain[-1].fields[names[0]], (*path, names[0]), IN_CONTAINER)
 
@@ -139,11 +139,11 @@ def _switches(chain: Chain, path: Path) -> list[int]:
         needed = {key for key in block.required if block.child(key).default is None}
         is_bare = "enabled" not in block.fields and needed <= {"containers", "spec", *map(str, path[depth : depth + 1])}
         # Where there are several kinds of workload, the block chooses one.
-        name, kinds = _name(path[:depth]), _WORKLOADS & set(map(fold, chain[depth - 1].fields))
+        name, kinds = _name(path[:depth]), _WORKLOADS & set(map(fold_name, chain[depth - 1].fields))
         return is_bare and bool(_WRAPPER.fullmatch(name) or (kinds == {name} and name != "daemonset"))
 
     return [depth for depth in range(1, len(path) + 1) if not is_wrapper(depth)]
 
 
 def _name(path: Path) -> str:
-    return fold(path[-1]) if path and isinstance(path[-1], str) else ""
+    return fold_name(path[-1]) if path and isinstance(path[-1], str) else ""

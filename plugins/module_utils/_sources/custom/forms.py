@@ -16,8 +16,8 @@ from ..._errors import PodspecError
 from ..._layers.scalars import TEXT_KINDS
 from ..._schema.changes import Path, path_text
 from ..._schema.shapes import Shape
-from ..._text import Bare, as_boolean, parse_documents, resolved
 from ..._wording import type_name
+from ..._yaml import Unquoted, as_boolean, parse_documents, with_yaml_types
 from .braces import OPENING, source_of, texts_in
 from .paths import value_in, with_value
 
@@ -104,13 +104,13 @@ def read_text(shape: Shape, text: str) -> Any:
 
 def _typed(shape: Shape, value: Any) -> Any:
     if shape.kind == "any":
-        return resolved(value)
+        return with_yaml_types(value)
     if isinstance(value, dict):
         return {key: _typed(shape.child(key), item) for key, item in value.items()}
     if isinstance(value, list):
         return [_typed(shape.item, item) for item in value]
-    is_text = isinstance(value, Bare) and shape.kind in (*TEXT_KINDS, "choice", "quantity")
-    return str(value) if is_text else resolved(value)
+    is_text = isinstance(value, Unquoted) and shape.kind in (*TEXT_KINDS, "choice", "quantity")
+    return str(value) if is_text else with_yaml_types(value)
 
 
 def _lines(value: Any) -> Iterator[str]:

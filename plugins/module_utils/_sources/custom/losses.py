@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ..._errors import PodspecError, Warn
-from ..._schema.changes import Path, overlap
+from ..._schema.changes import Path, paths_overlap
 from ..._wording import abridged
 from .pods import place_text
 
@@ -34,7 +34,9 @@ def report(losses: Sequence[Loss], parts: Collection[str], warn: Warn, is_lenien
 
 
 def _suits_another(loss: Loss, losses: Sequence[Loss], parts: Collection[str]) -> bool:
-    return {each.part for each in losses if overlap(_in_any_container(each), _in_any_container(loss))} != set(parts)
+    return {each.part for each in losses if paths_overlap(_in_any_container(each), _in_any_container(loss))} != set(
+        parts
+    )
 
 
 def _in_any_container(loss: Loss) -> Path:

@@ -14,7 +14,7 @@ from ..._merge.stack import History, check_selected_labels
 from ..._merge.values import merge_value
 from ..._objects.kinds import dig
 from ..._record.replay import undo
-from ..._schema.changes import Change, Path, changes_between, is_within, overlap
+from ..._schema.changes import Change, Path, changes_between, is_within, paths_overlap
 from ..._schema.selectors import as_requirements
 from ..._schema.shapes import NODE_TERMS, TEMPLATE, Shape
 from .layout import MAIN, Field, Layout, Part, Pod
@@ -34,7 +34,9 @@ class Merged(NamedTuple):
 
     def layer_at(self, path: Path) -> tuple[str, bool]:
         """The layer that had the last word there, and whether it is this part's own."""
-        return next(((name, is_own) for name, each, is_own in self.edits[::-1] if overlap(each, path)), ("", False))
+        return next(
+            ((name, is_own) for name, each, is_own in self.edits[::-1] if paths_overlap(each, path)), ("", False)
+        )
 
     def loss(self, path: Path, reason: str) -> Loss:
         return Loss(self.part, path, reason, *self.layer_at(path))
@@ -107,4 +109,7 @@ def _is_kept(schema: Shape, value: Any) -> bool:
         return all(_is_kept(schema.item, entry) for entry in value)
     if not isinstance(value, dict) or schema.kind not in ("struct", "map"):
         return True
-    return all((schema.is_open or key in schema.fields) and _is_kept(schema.child(key), value[key]) for key in value)
+    return all(
+        (schema.keeps_unknown_fields or key in schema.fields) and _is_kept(schema.child(key), value[key])
+        for key in value
+    )

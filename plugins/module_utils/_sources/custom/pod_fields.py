@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..._objects.kinds import PLACEMENT_FIELDS
 from ..._schema.changes import Path
-from ..._schema.shapes import POD_SPEC, Shape, fold
+from ..._schema.shapes import POD_SPEC, Shape, fold_name
 from .forms import NAMES, PLAIN, TEXT
 from .layout import MAIN, Field, Slot, container_path
 
@@ -20,17 +20,17 @@ _OF_A_CONTAINER = ("resources", "env", "envFrom", "volumeMounts", "securityConte
 _ONLY_FOR_CONTAINERS = {"capabilities", "privileged", "allowPrivilegeEscalation", "readOnlyRootFilesystem"}
 
 IN_METADATA: dict[str, Path] = {key: ("metadata", key) for key in ("labels", "annotations")}
-IN_POD_SPEC: dict[str, Path] = {fold(key): ("spec", key) for key in POD_SPEC.fields}
+IN_POD_SPEC: dict[str, Path] = {fold_name(key): ("spec", key) for key in POD_SPEC.fields}
 IN_CONTAINER: dict[str, Path] = {
-    **{fold(key): container_path(MAIN, key) for key in _OF_A_CONTAINER},
+    **{fold_name(key): container_path(MAIN, key) for key in _OF_A_CONTAINER},
     "resourcerequirements": container_path(MAIN, "resources"),
 }
 IN_BLOCK: dict[str, Path] = {
     **IN_CONTAINER,
-    **{fold(key): ("spec", key) for key in _OF_A_POD},
-    **{fold(key): ("spec", "affinity", key) for key in AFFINITIES},
+    **{fold_name(key): ("spec", key) for key in _OF_A_POD},
+    **{fold_name(key): ("spec", "affinity", key) for key in AFFINITIES},
     **{f"pod{key}": slot for key, slot in IN_METADATA.items()},
-    **{f"pod{fold(key)}": ("spec", key) for key in ("securityContext", "tolerations")},
+    **{f"pod{fold_name(key)}": ("spec", key) for key in ("securityContext", "tolerations")},
     "priorityclass": ("spec", "priorityClassName"),
     "containersecuritycontext": container_path(MAIN, "securityContext"),
 }
@@ -38,7 +38,7 @@ IN_BLOCK: dict[str, Path] = {
 
 def fields_in(block: Shape, path: Path, slots: dict[str, Path], prefix: str = "") -> list[Field]:
     """The block's fields that have a name in `slots`, after this prefix, and a shape that suits it."""
-    named = {key: slots.get(fold(key)[len(prefix) :]) for key in block.fields if fold(key).startswith(prefix)}
+    named = {key: slots.get(fold_name(key)[len(prefix) :]) for key in block.fields if fold_name(key).startswith(prefix)}
     # YAML text is an operator's habit. On its own, a text named nodeSelector is in some other language.
     takes_text = any(
         slot == ("spec", "tolerations") and block.fields[key].kind == "string" for key, slot in named.items()
@@ -67,10 +67,10 @@ def _suits(schema: Shape, shape: Shape) -> bool:
     if shape.kind == "list":
         return schema.kind == "list" and _suits(schema.item, shape.item)
     if shape.kind == "map":
-        return schema.kind == "map" and schema.is_open and schema.item.kind in ("string", "any")
+        return schema.kind == "map" and schema.keeps_unknown_fields and schema.item.kind in ("string", "any")
     if shape.kind != "struct":
         return schema.kind in ((shape.kind,) if shape.kind in ("boolean", "integer") else ("string", "choice"))
     if schema.kind == "map":
-        return schema.is_open and schema.item.kind == "any"
+        return schema.keeps_unknown_fields and schema.item.kind == "any"
     # Operators leave fields out and add some of their own.
     return 2 * len(schema.fields.keys() & shape.fields.keys()) > len(schema.fields)

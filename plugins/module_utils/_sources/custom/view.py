@@ -96,7 +96,7 @@ class View(PodSource):
         if value is None:
             return None if field.merges_default or will_do(None) or _is_scalar(field) else form.nothing(field.shape)
         path, former = (field.path, live) if live else _raw_in_force(field, spec)
-        return Where(form.place(path)).attempt(form.write, field.shape, value, former)
+        return Where(form.place(path)).call(form.write, field.shape, value, former)
 
 
 def values_of(fields: Iterable[Field], spec: Spec) -> Values:

@@ -13,7 +13,7 @@ from ..._objects.reference import Manifest, ObjectRef
 from ..._objects.status import is_finished
 from ..._record.replay import redo, value_at
 from ..._schema.changes import Change, changes_between
-from ..._schema.shapes import TEMPLATE, fold
+from ..._schema.shapes import TEMPLATE, fold_name
 from ..._wording import abridged
 from ..context import Context
 from ..source import ExpectedWorkload
@@ -87,7 +87,7 @@ def _by_part(resource: Manifest, parts: Sequence[Part], context: Context, warn: 
     found: dict[str, list[Manifest]] = {}
     for workload in owned_workloads(resource, context):
         name = workload["metadata"]["name"].replace(resource["metadata"]["name"], "", 1)
-        found.setdefault(_part_named_in(fold(name), parts), []).append(workload)
+        found.setdefault(_part_named_in(fold_name(name), parts), []).append(workload)
     if strays := found.get(""):
         warn(f"no part is known to be that of {abridged(map(display_name, strays), 5)}, so the preflight leaves it out")
     return found
@@ -98,7 +98,7 @@ def _part_named_in(name: str, parts: Sequence[Part]) -> str:
 
     def score(part: Part) -> int:
         words = {*words_of(part.name), *(part.containers if len(part.containers) == 1 and part.labels else ())}
-        return sum(len(word) for word in set(map(fold, words)) if word in name)
+        return sum(len(word) for word in set(map(fold_name, words)) if word in name)
 
     if score(best := max(parts, key=score)):
         return best.name

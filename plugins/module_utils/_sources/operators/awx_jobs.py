@@ -141,7 +141,7 @@ def _unforced(history: History, forced: dict[Any, str], warn: Warn, result: dict
         before, after = dig(history[0][1], *path), dig(result, *path)
         if before != after:
             label = ".".join(path) if len(path) > 1 else f"containers[{WORKER}].{path[0]}"
-            warn(Where(_last_to_change(history, path), label).says(f"left out, because {reason}"))
+            warn(Where(_last_to_change(history, path), label).message(f"left out, because {reason}"))
             result = _with(result, path, before)
     return result
 

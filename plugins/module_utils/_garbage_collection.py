@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
+def garbage_collection_paused() -> Iterator[None]:
     """For work that makes many objects and no garbage, such as reading a cluster: looking for some takes longer."""
     was_enabled = gc.isenabled()
     gc.disable()

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from .._schema.shapes import ANY, TEMPLATE, Shape, shape_of
-from .._text import Bare, resolved
+from .._yaml import Unquoted, with_yaml_types
 from .kinds import KINDS, is_workload
 
 _BOOLEANS = {
@@ -43,10 +43,10 @@ def _typed(shape: Shape, value: Any) -> Any:
         return {key: _typed(shape.child(key), item) for key, item in value.items()}
     if isinstance(value, list):
         return [_typed(shape.item, item) for item in value]
-    if not isinstance(value, Bare):
+    if not isinstance(value, Unquoted):
         return value
     # Ansible's reading stands where it suits the field: kubectl would refuse `name: y`, and playbooks have it.
-    usual = resolved(value)
+    usual = with_yaml_types(value)
     suits = shape is not ANY and isinstance(usual, str) != (shape.kind in _NOT_TEXT)
     return usual if suits else _as_kubectl_reads(str(value))
 
