@@ -38,7 +38,7 @@ histories: binaries
 	$(BIN)/python -m tests.support.histories $(ARGS)
 
 differential: binaries
-	$(BIN)/pytest -n 2 -m differential tests/module_utils/placement $(ARGS)
+	$(BIN)/pytest -n 2 -m differential tests/module_utils/predict $(ARGS)
 
 matrix: binaries
 	$(BIN)/python -m tools.matrix $(ARGS)

@@ -52,7 +52,7 @@ def kube(cluster):
 @pytest.fixture(scope="session")
 def api(cluster):
     """The collection's own client."""
-    from ansible_collections.podspec.core.plugins.module_utils._k8s.connection import connect
+    from ansible_collections.podspec.core.plugins.module_utils._cluster.connection import connect
 
     return connect({"kubeconfig": str(cluster.kubeconfig)})
 

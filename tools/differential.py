@@ -18,10 +18,10 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import Any
 
-from ansible_collections.podspec.core.plugins.module_utils._k8s import connection
-from ansible_collections.podspec.core.plugins.module_utils._k8s.api import Api
-from ansible_collections.podspec.core.plugins.module_utils._placement.predict import judge
-from ansible_collections.podspec.core.plugins.module_utils._placement.sources import Keep, Live
+from ansible_collections.podspec.core.plugins.module_utils._cluster import connection
+from ansible_collections.podspec.core.plugins.module_utils._cluster.api import Api
+from ansible_collections.podspec.core.plugins.module_utils._predict.predict import judge
+from ansible_collections.podspec.core.plugins.module_utils._predict.sources import Keep, Live
 from tools.binaries import OLDER_CLUSTERS, install, program
 from tools.control_plane import ControlPlane, control_plane, running
 from tools.differential_cases import Case, Manifest

@@ -16,8 +16,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ansible_collections.podspec.core.plugins.module_utils._placement.predict import Judged, judge
-from ansible_collections.podspec.core.plugins.module_utils._placement.result import STOPS
+from ansible_collections.podspec.core.plugins.module_utils._predict.predict import Judged, judge
+from ansible_collections.podspec.core.plugins.module_utils._predict.result import STOPS
 from tools.binaries import program
 from tools.control_plane import ControlPlane, control_plane, running
 from tools.differential import Remembering, connect

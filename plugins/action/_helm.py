@@ -7,13 +7,13 @@ from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
+from ..module_utils._cluster.connection import connection_argument_spec
 from ..module_utils._errors import PodspecError
 from ..module_utils._helm.placement import check_release, namespace_labels
 from ..module_utils._helm.release import check_versions, read_release, task_result, without_needless_deprecation
 from ..module_utils._helm.settings import ReleaseSettings
-from ..module_utils._k8s.connection import connection_argument_spec
-from ..module_utils._placement.result import Check
-from ..module_utils._planning.checks import read_check
+from ..module_utils._plan.checks import read_check
+from ..module_utils._predict.result import Check
 from ..module_utils._transport import pack, unpack
 from ..plugin_utils._action import overridden
 from ..plugin_utils._filters import warn

@@ -2,8 +2,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils._workloads.job import apply
-from ..module_utils._workloads.request import OPTIONS
+from ..module_utils._commands.apply.command import apply
+from ..module_utils._commands.apply.request import OPTIONS
 from ..plugin_utils._host import HostAction, validated
 from ..plugin_utils._values import check_spellings
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
-from ..module_utils._asking.job import ask
-from ..module_utils._asking.request import OPTIONS, read_paths
+from ..module_utils._commands.placement_info.command import ask
+from ..module_utils._commands.placement_info.request import OPTIONS, read_paths
 from ..plugin_utils._questions import QuestionAction
 
 

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils._audit.job import OPTIONS, audit
+from ..module_utils._commands.settings_info.command import OPTIONS, audit
 from ..plugin_utils._questions import QuestionAction
 
 

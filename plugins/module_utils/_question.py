@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from ._cluster.connection import unmask_kubeconfig
 from ._errors import PodspecError, Warn
 from ._garbage_collection import garbage_collection_paused
-from ._k8s.connection import unmask_kubeconfig
 
 # From the options, the connection's too, and what the user writes before their names, to the result.
 Job = Callable[[dict[str, Any], str, Warn], dict[str, Any]]

@@ -33,22 +33,22 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._admission.job import installed_placement, plan_admission, policy_status
-from ..module_utils._awx.job import plan_awx
-from ..module_utils._converge.loop import take_baselines
-from ..module_utils._converge.old_pods import find_old_pods
-from ..module_utils._converge.read_back import read_back
-from ..module_utils._converge.stuck_pods import is_there
-from ..module_utils._converge.wait import look_at_rollouts
+from ..module_utils._cluster.connection import connect, connection_argument_spec
+from ..module_utils._commands.admission import installed_placement, plan_admission, policy_status
+from ..module_utils._commands.apply.plan import plan_workloads
+from ..module_utils._commands.awx import plan_awx
+from ..module_utils._commands.scheduler import server_version
 from ..module_utils._errors import PodspecError
 from ..module_utils._garbage_collection import garbage_collection_paused
 from ..module_utils._helm.placement import namespace_labels, place_release
-from ..module_utils._k8s.connection import connect, connection_argument_spec
-from ..module_utils._planning.plan import Run
-from ..module_utils._planning.rollback import plan_rollback
-from ..module_utils._scheduler.job import server_version
+from ..module_utils._plan.plan import Run
+from ..module_utils._plan.rollback import plan_rollback
+from ..module_utils._run.loop import take_baselines
+from ..module_utils._run.old_pods import find_old_pods
+from ..module_utils._run.read_back import read_back
+from ..module_utils._run.stuck_pods import is_there
+from ..module_utils._run.wait import look_at_rollouts
 from ..module_utils._transport import pack, unpack
-from ..module_utils._workloads.plan import plan_workloads
 
 _OPTIONS = {"step": "str", "arguments": "str", "request_timeout": "float"}
 STEPS: list[Any] = [

@@ -256,9 +256,9 @@ table:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._asking.job import ask
-from ..module_utils._asking.request import OPTIONS
-from ..module_utils._k8s.connection import connection_argument_spec
+from ..module_utils._cluster.connection import connection_argument_spec
+from ..module_utils._commands.placement_info.command import ask
+from ..module_utils._commands.placement_info.request import OPTIONS
 from ..module_utils._question import answer
 
 

@@ -87,8 +87,8 @@ table:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._audit.job import OPTIONS, audit
-from ..module_utils._k8s.connection import connection_argument_spec
+from ..module_utils._cluster.connection import connection_argument_spec
+from ..module_utils._commands.settings_info.command import OPTIONS, audit
 from ..module_utils._question import answer
 
 

@@ -32,7 +32,7 @@ kubeconfig: {description: The path of the credential. Empty when there is no clu
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._errors import PodspecError
-from ..module_utils._test_cluster.job import ensure_cluster
+from ..module_utils._test_cluster.lifecycle import ensure_cluster
 
 
 def main() -> None:

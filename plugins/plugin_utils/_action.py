@@ -11,9 +11,9 @@ from ansible import constants
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
 
+from ..module_utils._cluster.connection import connection_argument_spec
 from ..module_utils._errors import PodspecError
 from ..module_utils._garbage_collection import garbage_collection_paused
-from ..module_utils._k8s.connection import connection_argument_spec
 from ..module_utils._report.report import Report
 from ._values import check_spellings, to_plain
 

@@ -13,12 +13,12 @@ from typing import Any, TypeVar
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
+from ..module_utils._cluster.api import Api
+from ..module_utils._cluster.connection import connect, connection_argument_spec
+from ..module_utils._cluster.retries import REQUEST_TIMEOUT
 from ..module_utils._errors import PodspecError
 from ..module_utils._garbage_collection import garbage_collection_paused
-from ..module_utils._k8s.api import Api
-from ..module_utils._k8s.connection import connect, connection_argument_spec
-from ..module_utils._k8s.retries import REQUEST_TIMEOUT
-from ..module_utils._planning.plan import Run
+from ..module_utils._plan.plan import Run
 from ..module_utils._redact import redacted_message
 from ..module_utils._transport import pack, unpack
 from ..module_utils._wording import suggestion

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from typing import Any
 
+from ..module_utils._cluster.connection import connection_argument_spec
 from ..module_utils._errors import PodspecError
 from ..module_utils._garbage_collection import garbage_collection_paused
-from ..module_utils._k8s.connection import connection_argument_spec
 from ..module_utils._question import Job
 from ._host import HostAction, validated
 from ._values import check_spellings

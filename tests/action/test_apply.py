@@ -6,7 +6,7 @@ import sys
 import pytest
 import yaml
 
-from ansible_collections.podspec.core.plugins.module_utils._workloads.request import OPTIONS
+from ansible_collections.podspec.core.plugins.module_utils._commands.apply.request import OPTIONS
 from ansible_collections.podspec.core.plugins.modules import apply as module
 from tools.binaries import ROOT
 from tools.objects import POOL_KEY, workload

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
-from ansible_collections.podspec.core.plugins.module_utils._test_cluster.job import ensure_cluster
+from ansible_collections.podspec.core.plugins.module_utils._test_cluster.lifecycle import ensure_cluster
 from plugins.module_utils._test_cluster.control_plane import connect
 from tests.support.docs import named_block
 from tools import objects

@@ -2,8 +2,8 @@
 
 import json
 
-from ansible_collections.podspec.core.plugins.module_utils._asking import job, request
-from ansible_collections.podspec.core.plugins.module_utils._audit import job as audit
+from ansible_collections.podspec.core.plugins.module_utils._commands.placement_info import command, request
+from ansible_collections.podspec.core.plugins.module_utils._commands.settings_info import command as audit
 
 
 def _run(function, spec, kubeconfig, options):
@@ -13,7 +13,7 @@ def _run(function, spec, kubeconfig, options):
 
 
 def asked(kubeconfig=None, **options):
-    return _run(job.ask, request.OPTIONS, kubeconfig, options)
+    return _run(command.ask, request.OPTIONS, kubeconfig, options)
 
 
 def audited(kubeconfig, **options):

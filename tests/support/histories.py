@@ -176,7 +176,7 @@ class History:
 
 def run_histories(cluster, namespace, seeds):
     """Gives the number of steps."""
-    from ansible_collections.podspec.core.plugins.module_utils._workloads import job, request
+    from ansible_collections.podspec.core.plugins.module_utils._commands.apply import command, request
     from ansible_collections.podspec.core.plugins.plugin_utils._host import validated
     from tests.support.host import Host
     from tests.support.layers import merge
@@ -187,7 +187,7 @@ def run_histories(cluster, namespace, seeds):
     def apply(manifest, owner, layers):
         component = {"kind": manifest["kind"], "name": manifest["metadata"]["name"], "settings": layers}
         options = {"owner": owner, "state": "present" if layers else "absent", "components": [component]}
-        return host.run(job.apply, {**defaults, **options}, "").writes
+        return host.run(command.apply, {**defaults, **options}, "").writes
 
     steps = 0
     for seed in seeds:

@@ -6,9 +6,9 @@ from importlib import import_module
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
+from ansible_collections.podspec.core.plugins.module_utils._cluster.connection import connect
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
-from ansible_collections.podspec.core.plugins.module_utils._k8s.connection import connect
-from ansible_collections.podspec.core.plugins.module_utils._planning.plan import Run
+from ansible_collections.podspec.core.plugins.module_utils._plan.plan import Run
 from ansible_collections.podspec.core.plugins.module_utils._transport import pack, unpack
 
 

@@ -2,11 +2,11 @@
 
 import itertools
 
-from ansible_collections.podspec.core.plugins.module_utils._k8s.connection import connect
-from ansible_collections.podspec.core.plugins.module_utils._placement.predict import judge
-from ansible_collections.podspec.core.plugins.module_utils._placement.preflight import preflight
-from ansible_collections.podspec.core.plugins.module_utils._placement.result import Candidate, Check
-from ansible_collections.podspec.core.plugins.module_utils._placement.sources import Live
+from ansible_collections.podspec.core.plugins.module_utils._cluster.connection import connect
+from ansible_collections.podspec.core.plugins.module_utils._predict.predict import judge
+from ansible_collections.podspec.core.plugins.module_utils._predict.preflight import preflight
+from ansible_collections.podspec.core.plugins.module_utils._predict.result import Candidate, Check
+from ansible_collections.podspec.core.plugins.module_utils._predict.sources import Live
 from tests.support.placement import ARCH, GPU, POOL_TAINT, ZONE, node, thing, workload
 from tools.kube import eventually
 from tools.kubelet import Kubelet

@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from .._converge.host import Host
+from .._cluster.api import ApiError
 from .._errors import PodspecError
-from .._k8s.api import ApiError
 from .._objects.reference import Manifest, ObjectRef
-from .._placement.result import Check, Placement
-from .._planning.checks import placements_by_part
-from .._planning.edits import Edit
-from .._planning.plan import Run
+from .._plan.checks import placements_by_part
+from .._plan.edits import Edit
+from .._plan.plan import Run
+from .._predict.result import Check, Placement
 from .._report.rows import Row
+from .._run.host import Host
 from .._sources.context import Context
 from .._sources.registry import is_custom, source_of
 

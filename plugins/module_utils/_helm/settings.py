@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from .._cluster.discovery import WORKLOAD_KINDS
 from .._errors import PodspecError, Warn
-from .._k8s.discovery import WORKLOAD_KINDS
 from .._layers.layers import Layer, read_layers
 from .._layers.settings import Settings, stack_settings
 from .._objects.kinds import dig

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .._objects.reference import Manifest, ObjectRef
-from .._placement.result import VERDICTS, Finding, Placement
+from .._predict.result import VERDICTS, Finding, Placement
 from .._schema.changes import Change
 from .._sources.coverage import Coverage
 from .diffs import Diff, diff_of, field_of

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from .._k8s.api import Api
+from .._cluster.api import Api
 from .._objects.kinds import dig, is_workload
 from .._objects.reference import Manifest, ObjectRef
 from .._objects.status import is_observed, is_terminating, may_keep_old_pods, may_wait_for_unready_pod
-from .._placement.pool_labels import pool_of
+from .._predict.pool_labels import pool_of
 from .._sources.context import Context
 from .operators import DueWorkload, awaited_of_operator, workloads_behind
 from .pods import Pods, Trouble, gravest

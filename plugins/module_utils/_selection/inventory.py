@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from .._cluster.api import Api, NotServedError, tolerating
+from .._cluster.discovery import WORKLOAD_KINDS, ServedKind, served_kinds
 from .._errors import PodspecError
-from .._k8s.api import Api, NotServedError, tolerating
-from .._k8s.discovery import WORKLOAD_KINDS, ServedKind, served_kinds
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
 from .._schema.selectors import selector_matches

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._k8s.api import tolerating
-from .._k8s.discovery import WORKLOAD_KINDS, ServedKind
+from .._cluster.api import tolerating
+from .._cluster.discovery import WORKLOAD_KINDS, ServedKind
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
 from .._objects.status import is_finished

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from .._cluster.api import Api, ApiError
 from .._errors import PodspecError
-from .._k8s.api import Api, ApiError
 from .._objects.kinds import dig
 from .inventory import NAMESPACE, Inventory
 from .selector import EVERY_NAMESPACE

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from .._cluster.api import at_once
+from .._cluster.discovery import ServedKind
 from .._errors import PodspecError, Warn
-from .._k8s.api import at_once
-from .._k8s.discovery import ServedKind
 from .._objects.reference import Manifest, ObjectRef
 from .._record.annotation import read_record, record_text
 from .._record.owners import matches_owner

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from .._cluster.api import tolerating
+from .._cluster.discovery import ServedKind
 from .._errors import PodspecError, Warn
-from .._k8s.api import tolerating
-from .._k8s.discovery import ServedKind
 from .._objects.kinds import is_workload
 from .._objects.reference import Manifest, ObjectRef
 from .._objects.status import is_terminating

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from .._cluster.api import Api, ApiError, NotServedError, at_once
 from .._errors import PodspecError, Warn
-from .._k8s.api import Api, ApiError, NotServedError, at_once
 from .._layers.settings import Settings, stack_settings
 from .._objects.kinds import display_name
 from .._objects.reference import Manifest, ObjectRef

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from .._cluster.discovery import WORKLOAD_KINDS, ServedKind
 from .._errors import Warn
-from .._k8s.discovery import WORKLOAD_KINDS, ServedKind
 from .._layers.reader import LayerReader
 from .._layers.scalars import as_text, read_scalar
 from .._layers.where import Where

@@ -6,8 +6,8 @@ from base64 import b64decode
 from collections.abc import Sequence
 from typing import Any
 
-from .._k8s.api import Api, tolerating
-from .._k8s.schemas import Schemas
+from .._cluster.api import Api, tolerating
+from .._cluster.schemas import Schemas
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
 from .._schema.openapi import read_schema

@@ -5,8 +5,8 @@ from urllib.parse import urlencode
 import pytest
 import yaml
 
+from ansible_collections.podspec.core.plugins.module_utils._cluster import discovery
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
-from ansible_collections.podspec.core.plugins.module_utils._k8s import discovery
 from ansible_collections.podspec.core.plugins.module_utils._schema.labels import parse_selector
 from ansible_collections.podspec.core.plugins.module_utils._schema.selectors import selector_matches
 from tests.fixtures.workloads import serve_kind

@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
-from ansible_collections.podspec.core.plugins.module_utils._planning.rollback import Written, plan_rollback
+from ansible_collections.podspec.core.plugins.module_utils._plan.rollback import Written, plan_rollback
 from tests.support.asking import asked
 from tests.support.host import Host
 from tests.support.layers import required_affinity

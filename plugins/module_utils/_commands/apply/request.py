@@ -1,0 +1,55 @@
+"""The options of podspec.core.apply, read and checked before the cluster is asked anything."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from ..._errors import PodspecError, Warn
+from ..._layers.layers import Layer, read_layers
+from ..._layers.where import Where
+from ..._plan.checks import read_check
+from ..._predict.result import Check
+from ..._record.owners import EVERY_OWNER
+from ..._run.pace import PACE_OPTIONS, Pace
+from ..._selection.components import read_components
+from ..._selection.selection import Pick, Wanted
+from ..._selection.selector import read_namespaces
+
+OPTIONS: dict[str, dict[str, Any]] = {
+    "namespace": {"type": "raw"},
+    "defaults": {"type": "raw"},
+    "components": {"type": "raw"},
+    "ignore": {"type": "list", "elements": "str"},
+    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    "owner": {"type": "str", "default": "default"},
+    "prune": {"type": "bool", "default": False},
+    "preflight": {"type": "str", "choices": ["strict", "fail", "warn", "skip"], "default": "fail"},
+    "node_pools": {"type": "raw"},
+    **PACE_OPTIONS,
+}
+
+
+class Request(NamedTuple):
+    wanted: Wanted
+    defaults: list[Layer]
+    is_present: bool
+    prune: bool
+    check: Check
+    waits: bool
+    picks: Sequence[Pick] = ()  # Filled in by the first plan, for the later ones.
+
+
+def read_request(options: dict[str, Any], prefix: str, pace: Pace, warn: Warn) -> Request:
+    """For an undo the layers are not read, so that a mistake in them cannot block it."""
+    is_present, ignore = options["state"] == "present", options["ignore"]
+    if not (options["owner"] or "").strip():
+        raise PodspecError(f"{prefix}owner is empty; give a name, or leave it unset")
+    if is_present and options["owner"] == EVERY_OWNER:
+        raise PodspecError(f"{prefix}owner: '*' means every owner, and goes only with state absent; give a name")
+    defaults = read_layers(options["defaults"], f"{prefix}defaults", warn, ignore) if is_present else []
+    components = read_components(options["components"], f"{prefix}components", warn, ignore, is_present)
+    namespaces = read_namespaces(options["namespace"], Where(f"{prefix}namespace"), warn)
+    wanted = Wanted(components, namespaces, options["owner"], prefix)
+    check = read_check(options, prefix, warn, is_undo=not is_present)
+    return Request(wanted, defaults, is_present, options["prune"], check, pace.wait)

@@ -1,0 +1,167 @@
+"""Judges manifests against a source of cluster state."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from .._errors import PodspecError, Warn
+from .._objects.kinds import KINDS, is_workload
+from .._wording import abridged, nearest, sentences
+from .admission.dry_run import Admission, Admitted
+from .admission.quotas import Quotas
+from .cluster import Cluster
+from .findings.move import Move
+from .findings.registry import findings_of
+from .manifest import COMPANIONS, checked
+from .model import RefusedError, Unknown
+from .new_pods import requested_pod, requested_spec
+from .pools.growth import Pools
+from .pools.pool import Pool
+from .prediction import Prediction
+from .result import POD_WARNING, Finding
+from .sources import Source
+from .together import place_together
+from .updates.simulation import simulate
+from .workload import Workload
+
+
+class Judged(NamedTuple):
+    prediction: Prediction
+    findings: list[Finding]
+    pools: list[str]
+
+    @classmethod
+    def of(cls, move: Move) -> Judged:
+        return cls(move.prediction, findings_of(move), move.pools)
+
+    def result(self) -> dict[str, Any]:
+        """As placement_info returns it."""
+        prediction, workload = self.prediction, self.prediction.workload
+        of_update = {each.code: each.message for each in self.findings if each.code in ("outage", "rollout_blocked")}
+        return {
+            "kind": workload.kind,
+            "namespace": workload.namespace,
+            "name": workload.name,
+            "verdict": prediction.verdict,
+            "nodes": sorted(prediction.nodes),
+            "pools": self.pools,
+            "replicas": prediction.replicas,
+            "replicas_fit": prediction.replicas_fit,
+            "reasons": dict(prediction.reasons),
+            "rollout_blocked": "rollout_blocked" in of_update,
+            "findings": [finding._asdict() for finding in self.findings],
+            "message": " ".join([prediction.message, *of_update.values()]),
+            **(prediction.moves if workload.is_daemon else {}),
+        }
+
+
+def judge(
+    manifests: list[dict[str, Any]],
+    source: Source,
+    warn: Warn,
+    namespace: str = "default",
+    node_pools: Sequence[Pool] = (),
+    together: bool = False,
+    dry_runs: bool = True,
+    deletes_stuck_pods: bool = False,
+) -> list[Judged]:
+    """One result for each workload. Other manifests count as existing where a workload refers to them.
+
+    With `together`, the manifests are taken to be written in one run. Else each workload is judged by itself.
+    Without `dry_runs` the API server is not asked about the pods, and only the built-in admission is modelled.
+    """
+    for manifest in manifests:
+        check_kind(manifest)
+    workloads = [Workload(manifest, namespace) for manifest in manifests if is_workload(manifest)]
+    planned = [checked(manifest) for manifest in manifests if manifest["kind"] in COMPANIONS]
+    for companion in planned:
+        companion["metadata"].setdefault("namespace", namespace)
+    cluster = Cluster(source, planned, will_write=together)
+    admission = Admission(cluster, dry_runs)
+    predictions = _predict(workloads, cluster, admission, Pools(cluster, node_pools), warn)
+    moves = _moves(predictions, cluster, together and len(predictions) > 1)
+    judged = [Judged.of(move._replace(deletes_stuck_pods=deletes_stuck_pods)) for move in moves]
+    if unseen := sentences(cluster.unread_warning(), admission.unseen_warning()):
+        warn(unseen)
+    return judged
+
+
+def _predict(
+    workloads: list[Workload], cluster: Cluster, admission: Admission, pools: Pools, warn: Warn
+) -> list[Prediction]:
+    requested = [requested_pod(workload) for workload in workloads]
+    admission.ask_about(requested)
+    quotas = {namespace: Quotas(cluster, namespace) for namespace in {each.namespace for each in workloads}}
+    predictions = [Prediction(workload, cluster, pools, quotas[workload.namespace]) for workload in workloads]
+    admitted: dict[Prediction, Admitted] = {}
+    for each, pod in zip(predictions, requested):
+        try:
+            stored = admission.admit(pod, requested_spec(each.workload), each.workload.is_outline)
+            each.schedule(stored)
+            admitted[each] = stored
+        except RefusedError as refusal:
+            each.refuse(refusal)
+    _pass_on_warnings(admitted, warn)
+    _read_quotas(admitted, cluster)
+    for each, stored in admitted.items():
+        try:
+            each.apply_quotas(stored)
+        except RefusedError as refusal:
+            each.refuse(refusal)
+    return predictions
+
+
+def _pass_on_warnings(admitted: dict[Prediction, Admitted], warn: Warn) -> None:
+    concerned = defaultdict(list)
+    for each, stored in admitted.items():
+        for warning in stored.warnings:
+            concerned[warning].append(str(each.workload))
+    for warning, names in concerned.items():
+        warn(f"{abridged(names, 3)}: {POD_WARNING}{warning}")
+
+
+def _read_quotas(admitted: dict[Prediction, Admitted], cluster: Cluster) -> None:
+    """Where a namespace gets a single pod and the server has accepted it, no quota can matter."""
+    pods: Counter[str] = Counter()
+    for each in admitted:
+        pods[each.workload.namespace] += each.replicas
+    for each, stored in admitted.items():
+        namespace = each.workload.namespace
+        is_settled = (
+            stored.is_within_quotas and pods[namespace] <= 1 and not cluster.planned("ResourceQuota", namespace)
+        )
+        # A Recreate Deployment stops its pods even if a quota then refuses its next ReplicaSet.
+        if each.verdict != "unschedulable" and (not is_settled or each.workload.strategy == "Recreate"):
+            each.quotas.read(stored.exceeded)
+
+
+def _moves(predictions: list[Prediction], cluster: Cluster, together: bool) -> list[Move]:
+    run = _first_versions(predictions) if together else []
+    counts = place_together(run, cluster) if run else {}
+    for each, count in counts.items():
+        if count and each.verdict == "unschedulable":
+            each.unknowns.append(Unknown("the other workloads that change with it, which let it fit", may_help=True))
+    in_run, outcomes = set(run), {}
+    for group in (run, *([each] for each in predictions if each not in in_run)):
+        outcomes.update(simulate([each for each in group if each.verdict != "unschedulable"]))
+    return [Move(each, outcomes.get(each), counts.get(each), predictions) for each in predictions]
+
+
+def _first_versions(predictions: list[Prediction]) -> list[Prediction]:
+    """Two versions of one workload never run at once, so a later one is judged by itself."""
+    first: dict[object, Prediction] = {}
+    for each in predictions:
+        first.setdefault(str(each.workload) if each.workload.is_named else each, each)
+    return list(first.values())
+
+
+def check_kind(manifest: dict[str, Any]) -> None:
+    """A manifest that was meant to be judged must not be passed over in silence."""
+    kind = manifest.get("kind")
+    if not isinstance(kind, str):
+        raise PodspecError("a manifest has no kind; give whole manifests, not a pod spec or a layer")
+    is_built_in = "." not in str(manifest.get("apiVersion")).rpartition("/")[0]
+    if kind not in KINDS and is_built_in and (guess := nearest(kind, KINDS, cutoff=0.85)):
+        raise PodspecError(f"{kind} is not a kind; did you mean {guess}?")

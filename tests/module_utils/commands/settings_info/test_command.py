@@ -1,0 +1,68 @@
+"""settings_info, on a real control plane."""
+
+import pytest
+
+from ansible_collections.podspec.core.plugins.module_utils._admission_policy.placement import PolicyPlacement
+from ansible_collections.podspec.core.plugins.module_utils._admission_policy.policy import POLICY, compile_policy
+from ansible_collections.podspec.core.plugins.module_utils._cluster.discovery import served_kinds
+from ansible_collections.podspec.core.plugins.module_utils._commands.apply.command import apply
+from ansible_collections.podspec.core.plugins.module_utils._commands.apply.request import OPTIONS
+from tests.support.asking import asked, audited
+from tests.support.crds import resource
+from tests.support.live import Live
+from tests.support.placement import sized
+from tools.kube import eventually
+from tools.objects import workload
+
+
+def test_each_owners_fields_and_whether_they_hold(cluster, kube, host, namespace):
+    web = Live(kube, workload("Deployment", "web", namespace, containers=sized("1"), nodeSelector={"pool": "first"}))
+    defaults = {name: option.get("default") for name, option in OPTIONS.items()}
+    for owner, settings in {
+        "platform": {"node_selector": {"pool": "shared", "zone": "a"}, "env": {"TOKEN": "hunter2"}},
+        "team": {"node_selector": {"zone": "b"}, "priority_class_name": "high"},
+    }.items():
+        given = {"namespace": namespace, "owner": owner, "components": [{"name": "web", "settings": settings}]}
+        host.run(apply, {**defaults, **given, "preflight": "skip"}, "")
+    web.edit("replace", "priorityClassName", "low")
+    eventually(web.is_observed, "the copies of the record")
+
+    result = audited(cluster.kubeconfig, namespace=namespace)
+    keys = ("before", "after", "in_force")
+    assert {(row["kind"], row["owner"], row["field"]): tuple(map(row.get, keys)) for row in result["settings"]} == {
+        ("Deployment", "platform", "spec.containers[app].env[TOKEN]"): (
+            None,
+            {"name": "TOKEN", "value": "(hidden)"},
+            True,
+        ),
+        ("Deployment", "platform", "spec.nodeSelector.pool"): ("first", "shared", True),
+        ("Deployment", "platform", "spec.nodeSelector.zone"): (None, "a", False),
+        ("Deployment", "team", "spec.nodeSelector.zone"): ("a", "b", True),
+        ("Deployment", "team", "spec.priorityClassName"): (None, "high", False),
+    }
+    assert "hunter2" not in str(result)
+    assert all(row["time"] for row in result["settings"])
+    assert len(audited(cluster.kubeconfig, namespace=namespace, owner="team")["settings"]) == 2
+
+
+@pytest.mark.usefixtures("operator_kinds")
+def test_custom_resources_and_policies(cluster, kube, host, namespace):
+    eda = kube.create(resource("EDA", namespace))
+    given = {"namespace": namespace, "components": [{"kind": "EDA", "all": True}]}
+    typo = asked(cluster.kubeconfig, **given, defaults={"node_selector": "pool=shard"})["workloads"]
+    assert {(row["kind"], row["verdict"]) for row in typo} == {("EDA", "unschedulable")}
+    defaults = {name: option.get("default") for name, option in OPTIONS.items()}
+    host.run(apply, {**defaults, **given, "defaults": {"node_selector": "pool=shared"}}, "")
+    assert {row["verdict"] for row in asked(cluster.kubeconfig, definition=kube.get(eda))["workloads"]} == {"fits"}
+
+    version = next(each.api_version for each in served_kinds(host.api) if each.kind == POLICY)
+    placement = PolicyPlacement([namespace], {}, {"pool": "shared"}, [])
+    policy, binding = map(kube.create, compile_policy(namespace, placement, version))
+    result = audited(cluster.kubeconfig, namespace=namespace)
+    kube.delete(binding)
+    unbound = audited(cluster.kubeconfig, namespace=namespace)["policies"]
+    kube.delete(policy)
+    assert {(row["kind"], row["after"], row["in_force"]) for row in result["settings"]} == {("EDA", "shared", True)}
+    assert "spec.ui.node_selector.pool" in [row["field"] for row in result["settings"]]
+    assert result["policies"] == [{"name": namespace, **placement._asdict(), "in_force": True}]
+    assert [each["in_force"] for each in unbound] == [False]
