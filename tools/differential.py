@@ -20,8 +20,10 @@ from typing import Any
 
 from ansible_collections.podspec.core.plugins.module_utils._cluster import connection
 from ansible_collections.podspec.core.plugins.module_utils._cluster.api import Api
+from ansible_collections.podspec.core.plugins.module_utils._cluster.kinds import ServedKind
+from ansible_collections.podspec.core.plugins.module_utils._cluster.reader import ClusterReader
+from ansible_collections.podspec.core.plugins.module_utils._cluster.views import WHOLE, View
 from ansible_collections.podspec.core.plugins.module_utils._predict.predict import judge
-from ansible_collections.podspec.core.plugins.module_utils._predict.sources import Keep, Live
 from tools.binaries import OLDER_CLUSTERS, install, program
 from tools.control_plane import ControlPlane, control_plane, running
 from tools.differential_cases import Case, Manifest
@@ -103,31 +105,36 @@ def _compare_case(plane: ControlPlane, case: Case, pods: int, tally: Tally) -> N
     with _populated(plane.kube, case), _scheduler(plane) as witness:
         for index in range(pods):
             # Every other pod goes through the model of admission, which is that of the newest release.
-            source.api = None if plane.toolset == "kubernetes" and index % 2 else api
-            _compare_pod(case.pod(f"pod-{index}"), source, plane.kube, witness, tally)
+            dry_runs = not (plane.toolset == "kubernetes" and index % 2)
+            _compare_pod(case.pod(f"pod-{index}"), source, plane.kube, witness, tally, dry_runs)
 
 
-class Remembering(Live):
-    """Reads each kind once, for a cluster in which nothing changes but the pods that it is told of."""
+class Remembering(Api):
+    """Lists each kind once, for a cluster in which nothing changes but the pods that it is told of."""
 
     def __init__(self, api: Api) -> None:
-        super().__init__(api)
-        self._seen: dict[tuple[str, str | None], list[Manifest] | None] = {}
+        vars(self).update(vars(api))
+        self._listed: dict[tuple[str, str | None], list[tuple[str | None, Manifest]] | None] = {}
 
-    def read(self, kind: str, namespace: str | None, keep: Keep, name: str = "") -> list[Any] | None:
-        if (kind, namespace) not in self._seen:
-            self._seen[kind, namespace] = super().read(kind, namespace, dict, name)
-        found = self._seen[kind, namespace]
-        return None if found is None else list(map(keep, found))
+    def fresh(self) -> Remembering:
+        return self
+
+    def list_objects(self, kind: ServedKind, namespace: str | None, view: View) -> list[tuple[str | None, Any]] | None:
+        if (kind.kind, namespace) not in self._listed:
+            self._listed[kind.kind, namespace] = super().list_objects(kind, namespace, WHOLE)
+        listed = self._listed[kind.kind, namespace]
+        return listed and [(place, view.keep(manifest) if view.keep else manifest) for place, manifest in listed]
 
     def add_pod(self, pod: Manifest) -> None:
-        if (pods := self._seen.get(("Pod", None))) is not None:
-            pods.append(pod)
+        if (pods := self._listed.get(("Pod", None))) is not None:
+            pods.append((pod["metadata"]["namespace"], pod))
 
 
-def _compare_pod(pod: Manifest, source: Remembering, kube: Kube, witness: Witness, tally: Tally) -> None:
+def _compare_pod(
+    pod: Manifest, source: Remembering, kube: Kube, witness: Witness, tally: Tally, dry_runs: bool
+) -> None:
     """A pod that is bound stays, so the cluster fills as the case goes on."""
-    (judged,) = judge([pod], source, lambda _warning: None)
+    (judged,) = judge([pod], ClusterReader(source), lambda _warning: None, dry_runs=dry_runs)
     ours = judged.result()
     expected: dict[str, Any]
     try:

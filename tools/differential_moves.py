@@ -16,6 +16,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ansible_collections.podspec.core.plugins.module_utils._cluster.reader import ClusterReader
 from ansible_collections.podspec.core.plugins.module_utils._predict.predict import Judged, judge
 from ansible_collections.podspec.core.plugins.module_utils._predict.result import STOPS
 from tools.binaries import program
@@ -95,7 +96,7 @@ def _compare_cases(plane: ControlPlane, cases: list[MoveCase], tally: Tally) -> 
 
     source = Remembering(connect(plane))
     moves = [case.moved() for case in cases]
-    verdicts = [judge(move, source, lambda _warning: None, together=True) for move in moves]
+    verdicts = [judge(move, ClusterReader(source), lambda _warning: None, together=True) for move in moves]
     for manifest in (each for move in moves for each in move):
         kube.patch(manifest, {"spec": {"template": manifest["spec"]["template"]}})
     after = _settle(kube, [each for case, move in zip(cases, moves) if case.has_quota for each in move])

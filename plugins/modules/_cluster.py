@@ -33,7 +33,9 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils._cluster.access import ClusterAccess
 from ..module_utils._cluster.connection import connect, connection_argument_spec
+from ..module_utils._cluster.reader import ClusterReader
 from ..module_utils._commands.admission import installed_placement, plan_admission, policy_status
 from ..module_utils._commands.apply.plan import plan_workloads
 from ..module_utils._commands.awx import plan_awx
@@ -41,7 +43,6 @@ from ..module_utils._commands.scheduler import server_version
 from ..module_utils._errors import PodspecError
 from ..module_utils._garbage_collection import garbage_collection_paused
 from ..module_utils._helm.placement import namespace_labels, place_release
-from ..module_utils._plan.plan import Run
 from ..module_utils._plan.rollback import plan_rollback
 from ..module_utils._run.loop import take_baselines
 from ..module_utils._run.old_pods import find_old_pods
@@ -78,7 +79,9 @@ def main() -> None:
     step = next(each for each in STEPS if each.__name__ == module.params["step"])
     notices: list[str] = []
     try:
-        run = Run(connect(module.params, module.params["request_timeout"]), notices.append, module.check_mode)
+        run = ClusterAccess(
+            ClusterReader(connect(module.params, module.params["request_timeout"])), notices.append, module.check_mode
+        )
         module.exit_json(answer=pack(step(run, *unpack(module.params["arguments"]))), notices=notices)
     except PodspecError as error:
         module.fail_json(msg=str(error), notices=notices)

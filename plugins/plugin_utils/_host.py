@@ -13,12 +13,13 @@ from typing import Any, TypeVar
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
+from ..module_utils._cluster.access import ClusterAccess
 from ..module_utils._cluster.api import Api
 from ..module_utils._cluster.connection import connect, connection_argument_spec
+from ..module_utils._cluster.reader import ClusterReader
 from ..module_utils._cluster.retries import REQUEST_TIMEOUT
 from ..module_utils._errors import PodspecError
 from ..module_utils._garbage_collection import garbage_collection_paused
-from ..module_utils._plan.plan import Run
 from ..module_utils._redact import redacted_message
 from ..module_utils._transport import pack, unpack
 from ..module_utils._wording import suggestion
@@ -52,7 +53,9 @@ class HostAction(KubernetesAction):
         try:
             if self._local_api:
                 with garbage_collection_paused():
-                    return step(Run(self._local_api, warnings.append, self.check_mode), *arguments)
+                    return step(
+                        ClusterAccess(ClusterReader(self._local_api), warnings.append, self.check_mode), *arguments
+                    )
             options = {"step": step.__name__, "arguments": pack(arguments), "request_timeout": self.request_timeout}
             result = self._run_module("podspec.core._cluster", {**self._credentials, **options})
             warnings += result.get("notices", ())

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import yaml
 
-from ansible_collections.podspec.core.plugins.module_utils._predict.sources import SNAPSHOT_COMMAND
+from ansible_collections.podspec.core.plugins.module_utils._cluster.snapshot import SNAPSHOT_COMMAND
 from ansible_collections.podspec.core.plugins.modules.placement_info import DOCUMENTATION, EXAMPLES
 from tests.support.docs import code_blocks
 from tests.support.placement import thing, workload

@@ -6,9 +6,10 @@ from importlib import import_module
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
+from ansible_collections.podspec.core.plugins.module_utils._cluster.access import ClusterAccess
 from ansible_collections.podspec.core.plugins.module_utils._cluster.connection import connect
+from ansible_collections.podspec.core.plugins.module_utils._cluster.reader import ClusterReader
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
-from ansible_collections.podspec.core.plugins.module_utils._plan.plan import Run
 from ansible_collections.podspec.core.plugins.module_utils._transport import pack, unpack
 
 
@@ -53,7 +54,9 @@ class Host:
 
     def read(self, step, *arguments):
         """Everything travels as it would to another host and back."""
-        return unpack(pack(step(Run(self.api, self.warn, self.check_mode), *unpack(pack(arguments)))))
+        return unpack(
+            pack(step(ClusterAccess(ClusterReader(self.api), self.warn, self.check_mode), *unpack(pack(arguments))))
+        )
 
     def write(self, name, options, time_limit):
         module = import_module(f"ansible_collections.kubernetes.core.plugins.modules.{name.rpartition('.')[2]}")

@@ -3,10 +3,10 @@
 import itertools
 
 from ansible_collections.podspec.core.plugins.module_utils._cluster.connection import connect
+from ansible_collections.podspec.core.plugins.module_utils._cluster.reader import ClusterReader
 from ansible_collections.podspec.core.plugins.module_utils._predict.predict import judge
 from ansible_collections.podspec.core.plugins.module_utils._predict.preflight import preflight
 from ansible_collections.podspec.core.plugins.module_utils._predict.result import Candidate, Check
-from ansible_collections.podspec.core.plugins.module_utils._predict.sources import Live
 from tests.support.placement import ARCH, GPU, POOL_TAINT, ZONE, node, thing, workload
 from tools.kube import eventually
 from tools.kubelet import Kubelet
@@ -41,10 +41,10 @@ class Shop:
     def check(self, *manifests, mode="warn", api=None, undone=(), dry_runs=True, **options):
         check = Check(mode, "workloads_preflight", **options)
         candidates = [Candidate(each, at in undone) for at, each in enumerate(manifests)]
-        return preflight(api or self.api, candidates, check, self.warned.append, dry_runs)
+        return preflight(ClusterReader(api or self.api), candidates, check, self.warned.append, dry_runs)
 
     def predict(self, manifest):
-        return judge([manifest], Live(self.api), self.warned.append)[0].result()
+        return judge([manifest], ClusterReader(self.api), self.warned.append)[0].result()
 
     def refusal(self, *manifests, api=None, mode="fail"):
         return " ".join(each.refusal for each in self.check(*manifests, mode=mode, api=api)).strip()

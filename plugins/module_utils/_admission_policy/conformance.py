@@ -4,24 +4,22 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._cluster.api import Api, ApiError
+from .._cluster.reader import ClusterReader
+from .._cluster.views import View
 from .._errors import Warn
 from .._objects.kinds import dig
-from .._objects.status import UNFINISHED_PODS
 from .._schema.selectors import selector_matches
 from .placement import PolicyPlacement
 
 
-def nonconforming_pods(api: Api, placement: PolicyPlacement, warn: Warn) -> list[dict[str, Any]]:
-    rows = []
+def nonconforming_pods(reader: ClusterReader, placement: PolicyPlacement, warn: Warn) -> list[dict[str, Any]]:
+    rows, as_rows = [], View(lambda pod: _row(pod, placement))
     for namespace in placement.namespaces:
-        try:
-            rows += api.items("v1", "Pod", namespace, lambda pod: _row(pod, placement), fieldSelector=UNFINISHED_PODS)
-        except ApiError as error:
-            if error.status != 403:
-                raise
+        listed = reader.list_objects("Pod", namespace, as_rows)
+        if listed is None:
             warn(f"Pods in namespace {namespace} that do not conform are not listed: it is forbidden to list them")
-    return [row for row in rows if row]
+        rows += listed or []
+    return rows
 
 
 def _row(pod: dict[str, Any], placement: PolicyPlacement) -> dict[str, Any] | None:

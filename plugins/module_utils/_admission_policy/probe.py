@@ -6,7 +6,8 @@ import time
 from itertools import count
 from typing import Any
 
-from .._cluster.api import Api, ApiError
+from .._cluster.api import Api
+from .._cluster.errors import ApiError
 from .._errors import PodspecError, Warn
 from .._objects.kinds import dig
 from .._schema.selectors import selector_matches

@@ -1,30 +1,32 @@
-"""Reads and dry runs against the API server. Nothing here can change a cluster."""
+"""Reads and dry runs against a live API server. Nothing here can change a cluster."""
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
-from urllib.parse import quote
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
-from .._errors import PodspecError, Warn
+from .._errors import Warn
+from .._objects.reference import Manifest
+from .._objects.status import UNFINISHED_PODS
 from .._redact import redacted_message, secrets_in
-
-A = TypeVar("A")
-R = TypeVar("R")
+from .._schema.shapes import Shape
+from .discovery import Discovery
+from .errors import ApiError, NotServedError, tolerating
+from .kinds import ServedKind
+from .schemas import Schemas
+from .views import View
 
 FIELD_MANAGER = "podspec.core"
 PAGE_SIZE = 500
 _LIST_ATTEMPTS = 3
 _ONLY_METADATA = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
-_REQUESTS_AT_ONCE = 4
-_WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
+_WARNING_HEADER = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
 
 
 class Request(NamedTuple):
+    """One HTTP request to the API server."""
+
     method: str
     path: str
     query: dict[str, Any]
@@ -33,155 +35,109 @@ class Request(NamedTuple):
     accept: str = "application/json"
 
 
-class Answer(NamedTuple):
+class Response(NamedTuple):
+    """The API server's answer to a request that it accepted."""
+
     body: Any
-    warnings: list[str]  # The Warning headers.
-
-
-class ApiError(PodspecError):
-    """The API server refused a request. `status` is the HTTP status, or 0 when there was no answer."""
-
-    def __init__(self, status: int, message: str, retry_after: float = 0) -> None:
-        super().__init__(message)
-        self.status, self.retry_after = status, retry_after
-
-    @property
-    def is_transient(self) -> bool:
-        """It says nothing about the request, and the same one may pass later."""
-        return self.status in (0, 408, 429) or self.status >= 500
-
-    @classmethod
-    def from_body(cls, status: int, body: str | bytes | None, secrets: Iterable[str] = ()) -> ApiError:
-        try:
-            answer = json.loads(body or "")
-            retry_after = float((answer.get("details") or {}).get("retryAfterSeconds", 0))
-            return cls(status, redacted_message(answer["message"], secrets), retry_after)
-        except (ValueError, KeyError, TypeError, AttributeError):
-            return cls(status, f"the API server answered with HTTP status {status}")
-
-
-class NotServedError(ApiError):
-    """The cluster does not know this kind in this API version."""
-
-
-@contextmanager
-def tolerating(*statuses: int) -> Iterator[None]:
-    """Like `suppress`, for refusals with these HTTP statuses."""
-    try:
-        yield
-    except ApiError as error:
-        if error.status not in statuses:
-            raise
-
-
-class Resource(NamedTuple):
-    root: str
-    plural: str
-    namespaced: bool
-    has_status: bool
-
-    def path(self, namespace: str | None = None, name: str | None = None) -> str:
-        scope = f"/namespaces/{quote(namespace, safe='')}" if namespace and self.namespaced else ""
-        return f"{self.root}{scope}/{self.plural}" + (f"/{quote(name, safe='')}" if name else "")
+    warning_headers: list[str]
 
 
 class Api:
-    def __init__(self, send: Callable[[Request], Answer]) -> None:
+    """A live cluster, as the source behind a `ClusterReader`. It remembers kinds and schemas, but never objects."""
+
+    why_unread = "may not be listed by this account"
+
+    def __init__(self, send: Callable[[Request], Response], default_namespace: Callable[[], str]) -> None:
         self._send = send
-        self._served: dict[str, dict[str, Resource]] = {}
+        self._default_namespace = default_namespace
+        self._discovery = Discovery(self)
+        self._schemas = Schemas(self)
+
+    def fresh(self) -> Api:
+        """Return the same connection with no memory of kinds and schemas, since a CRD may have come meanwhile."""
+        return Api(self._send, self._default_namespace)
 
     def read(self, path: str, **query: Any) -> Any:
+        """Return the JSON at a URL path."""
         return self._send(Request("GET", path, query)).body
 
     def read_as(self, accept: str, path: str, **query: Any) -> Any:
+        """Return the JSON at a URL path, in the representation that the Accept header asks for."""
         return self._send(Request("GET", path, query, accept=accept)).body
 
-    def resource(self, api_version: str, kind: str) -> Resource:
-        if api_version not in self._served:
-            root = f"/{'apis' if '/' in api_version else 'api'}/{quote(api_version)}"
-            listed = (self._read_if_found(root) or {}).get("resources", ())
-            names = {each["name"] for each in listed}
-            self._served[api_version] = {
-                each["kind"]: Resource(root, each["name"], each["namespaced"], f"{each['name']}/status" in names)
-                for each in listed
-                if "/" not in each["name"]
-            }
-        if kind not in self._served[api_version]:
-            raise NotServedError(404, f"the cluster does not serve {kind} in {api_version}")
-        return self._served[api_version][kind]
+    def version(self) -> str:
+        """Return the API server's version, such as v1.34.3-gke.1."""
+        return self.read("/version").get("gitVersion", "")
 
-    def get(self, api_version: str, kind: str, namespace: str | None, name: str) -> dict[str, Any] | None:
-        return self._read_if_found(self.resource(api_version, kind).path(namespace, name))
+    def default_namespace(self) -> str:
+        """Return the namespace that kubectl would use with this connection."""
+        return self._default_namespace()
 
-    def items(
-        self,
-        api_version: str,
-        kind: str,
-        namespace: str | None = None,
-        keep: Callable[[dict[str, Any]], Any] | None = None,
-        only_metadata: bool = False,
-        **query: Any,
-    ) -> list[Any]:
-        """A consistent list, read in pages. `keep` shrinks each item as it arrives, to bound memory."""
-        path = self.resource(api_version, kind).path(namespace)
-        accept = _ONLY_METADATA if only_metadata else "application/json"
-        found: list[Any] = []
-        position: dict[str, str] = {}
-        attempts = 1
+    def all_kinds(self) -> list[ServedKind]:
+        """Return the kinds that can be listed and patched, each in the version that its group prefers."""
+        return self._discovery.all_kinds()
+
+    def kind_in_version(self, api_version: str, kind: str) -> ServedKind | None:
+        """Return the kind as it is served in exactly this API version, or None."""
+        return self._discovery.in_version(api_version, kind)
+
+    def schema(self, api_version: str, kind: str) -> Shape | None:
+        """Return the schema that the cluster publishes for a kind, or None."""
+        return self._schemas.of(api_version, kind)
+
+    def get(self, kind: ServedKind, namespace: str | None, name: str) -> Manifest | None:
+        """Return one object, or None if it does not exist."""
+        with tolerating(404):
+            return self.read(kind.path(namespace, name))
+        return None
+
+    def list_objects(self, kind: ServedKind, namespace: str | None, view: View) -> list[tuple[str | None, Any]] | None:
+        """Return what the view keeps of every object, each with its namespace. None means that listing is forbidden."""
+        attempts = 0
         while True:
+            attempts += 1
             try:
-                page = self.read_as(accept, path, limit=PAGE_SIZE, **query, **position)
+                return [
+                    (manifest["metadata"].get("namespace"), view.keep(manifest) if view.keep else manifest)
+                    for manifest in self._in_pages(kind, namespace, view)
+                ]
             except ApiError as error:
+                if error.status in (403, 404):
+                    return None if error.status == 403 else []
+                # With 410 the list has expired between pages. Going on would mix two moments in time.
                 if error.status != 410 or attempts == _LIST_ATTEMPTS:
                     raise
-                # The list expired between pages. Going on would mix two moments in time.
-                found, position, attempts = [], {}, attempts + 1
-                continue
-            for item in page.get("items") or ():
-                item.update(apiVersion=api_version, kind=kind)
-                found.append(keep(item) if keep else item)
-            if not page["metadata"].get("continue"):
-                return found
-            position = {"continue": page["metadata"]["continue"]}
 
-    def dry_run(self, body: dict[str, Any], create: bool = False, warn: Warn | None = None) -> dict[str, Any]:
-        """The object as it would be stored after this merge patch, or after creating it.
+    def dry_run(self, body: Manifest, create: bool = False, warn: Warn | None = None) -> Manifest:
+        """Return the object as it would be stored after this merge patch, or after creating it.
 
         `warn` gets the warnings that the API server sends along.
         """
         metadata = body["metadata"]
-        resource = self.resource(body["apiVersion"], body["kind"])
-        path = resource.path(metadata.get("namespace"), None if create else metadata["name"])
+        kind = self.kind_in_version(body["apiVersion"], body["kind"])
+        if kind is None:
+            raise NotServedError(body["kind"], body["apiVersion"])
+        path = kind.path(metadata.get("namespace"), None if create else metadata["name"])
         method, content_type = ("POST", "application/json") if create else ("PATCH", "application/merge-patch+json")
         try:
-            answer = self._send(Request(method, path, {"dryRun": "All"}, body, content_type))
+            response = self._send(Request(method, path, {"dryRun": "All"}, body, content_type))
         except ApiError as error:
             raise ApiError(error.status, redacted_message(str(error), secrets_in(body))) from None
-        for text in _WARNING.findall(", ".join(answer.warnings)):
-            if warn:
-                warn(redacted_message(re.sub(r"\\(.)", r"\1", text), secrets_in(body)))
-        return answer.body
+        if warn:
+            for quoted in _WARNING_HEADER.findall(", ".join(response.warning_headers)):
+                warn(redacted_message(re.sub(r"\\(.)", r"\1", quoted), secrets_in(body)))
+        return response.body
 
-    def _read_if_found(self, path: str) -> dict[str, Any] | None:
-        with tolerating(404):
-            return self.read(path)
-        return None
-
-
-def at_once(function: Callable[[A], R], items: Iterable[A]) -> list[R | PodspecError]:
-    """Each item's result or error, from a few requests at a time.
-
-    Once a request has used up its retries, the items that have not started share its error: else each would wait again.
-    """
-    outages: list[ApiError] = []
-
-    def attempt(item: A) -> R | PodspecError:
-        try:
-            return outages[0] if outages else function(item)
-        except PodspecError as error:
-            if isinstance(error, ApiError) and error.is_transient:
-                outages.append(error)
-            return error
-
-    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
-        return list(pool.map(attempt, items))
+    def _in_pages(self, kind: ServedKind, namespace: str | None, view: View) -> Iterator[Manifest]:
+        accept = _ONLY_METADATA if view.only_metadata else "application/json"
+        query: dict[str, Any] = {"limit": PAGE_SIZE}
+        if str(kind) == "Pod" and not view.with_finished_pods:
+            query["fieldSelector"] = UNFINISHED_PODS
+        while True:
+            page = self.read_as(accept, kind.path(namespace), **query)
+            for manifest in page.get("items") or ():
+                manifest.update(apiVersion=kind.api_version, kind=kind.kind)
+                yield manifest
+            query["continue"] = page["metadata"].get("continue")
+            if not query["continue"]:
+                return

@@ -15,7 +15,8 @@ from urllib.parse import urlencode
 from ansible_collections.kubernetes.core.plugins.module_utils.args_common import AUTH_ARG_SPEC
 
 from .._errors import PodspecError
-from .api import FIELD_MANAGER, Answer, Api, ApiError, Request
+from .api import FIELD_MANAGER, Api, Request, Response
+from .errors import ApiError
 from .retries import REQUEST_TIMEOUT, with_retries
 
 _CREDENTIALS = ("token", "password", "client-key-data", "auth-provider", "exec")
@@ -58,10 +59,10 @@ def connect(params: Mapping[str, Any], request_timeout: float = REQUEST_TIMEOUT)
             f"cannot reach the cluster: {getattr(error, 'reason', None) or error}. Check that the kubernetes Python "
             "package is installed, and check KUBECONFIG, K8S_AUTH_* or the connection options"
         ) from error
-    return Api(partial(with_retries, partial(_send, client), request_timeout))
+    return Api(partial(with_retries, partial(_send, client), request_timeout), partial(_context_namespace, params))
 
 
-def context_namespace(params: Mapping[str, Any]) -> str:
+def _context_namespace(params: Mapping[str, Any]) -> str:
     """The namespace that kubectl would use."""
     from ansible_collections.kubernetes.core.plugins.module_utils.k8s import client as helpers
 
@@ -77,7 +78,7 @@ def context_namespace(params: Mapping[str, Any]) -> str:
     return loader.current_context["context"].get("namespace") or "default"
 
 
-def _send(client: Any, request: Request, timeout: float) -> Answer:
+def _send(client: Any, request: Request, timeout: float) -> Response:
     from urllib3 import Retry, Timeout, exceptions
 
     host = client.configuration.host
@@ -106,6 +107,6 @@ def _send(client: Any, request: Request, timeout: float) -> Answer:
             refusal.retry_after = 1
         raise refusal
     try:
-        return Answer(json.loads(response.data), response.headers.getlist("Warning"))
+        return Response(json.loads(response.data), response.headers.getlist("Warning"))
     except ValueError:
         raise ApiError(0, f"cannot reach the cluster: the answer from {host} is not JSON") from None

@@ -6,7 +6,8 @@ import random
 import time
 from collections.abc import Callable
 
-from .api import Answer, ApiError, Request
+from .api import Request, Response
+from .errors import ApiError
 
 # Seconds for one request, with all its tries and pauses.
 REQUEST_TIMEOUT = 90
@@ -21,7 +22,7 @@ def pause_after(tries: int, retry_after: float = 0) -> float:
     return retry_after + min(_FIRST_PAUSE * 2 ** min(tries - 1, 10), _LONGEST_PAUSE) * random.uniform(0.5, 1)
 
 
-def with_retries(send: Callable[[Request, float], Answer], limit: float, request: Request) -> Answer:
+def with_retries(send: Callable[[Request, float], Response], limit: float, request: Request) -> Response:
     """For reads and dry runs, which are safe to repeat. urllib3's own Retry knows no limit on the total time."""
     deadline, tries = time.monotonic() + limit, 0
     while True:

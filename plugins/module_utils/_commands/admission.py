@@ -11,13 +11,15 @@ from .._admission_policy.conformance import nonconforming_pods
 from .._admission_policy.placement import TOLERATIONS, PolicyPlacement, read_name, read_placement
 from .._admission_policy.policy import BINDING, GROUP, MANAGED_BY, PLACEMENT, POLICY, compile_policy
 from .._admission_policy.probe import matching_labels, wait_for_policy
-from .._cluster.api import Api, ApiError, NotServedError
+from .._cluster.access import ClusterAccess
+from .._cluster.errors import ApiError
+from .._cluster.reader import ClusterReader
 from .._errors import PodspecError
 from .._objects.kinds import dig, display_name
 from .._objects.reference import Manifest, ObjectRef
 from .._plan.checks import placements_of, read_check
 from .._plan.edits import Edit, as_plan, plan_replacement
-from .._plan.plan import Plan, Run, Write
+from .._plan.plan import Plan, Write
 from .._predict.result import Candidate, Check
 from .._report.rows import Row
 from .._run.host import Host
@@ -62,50 +64,51 @@ def apply_admission(host: Host, options: dict[str, Any]) -> dict[str, Any]:
     return {**result, "in_force": in_force, "nonconforming": pods}
 
 
-def installed_placement(run: Run, name: str) -> PolicyPlacement | None:
-    version = _served_version(run.api)
-    recorded = recorded_placement(_own_object(run.api, version, POLICY, name)) if version else {}
+def installed_placement(access: ClusterAccess, name: str) -> PolicyPlacement | None:
+    version = _served_version(access.reader)
+    recorded = recorded_placement(_own_object(access.reader, version, POLICY, name)) if version else {}
     return PolicyPlacement(**recorded) if recorded else None
 
 
 def policy_status(
-    run: Run, request: Request, awaited: PolicyPlacement, timeout: int
+    access: ClusterAccess, request: Request, awaited: PolicyPlacement, timeout: int
 ) -> tuple[bool, list[dict[str, Any]]]:
     """Whether a dry-run pod showed the policy at work, and the running pods that came before it."""
     is_wanted = request.placement is not None
-    is_shown = not run.check_mode and wait_for_policy(run.api, request.name, awaited, is_wanted, timeout, run.warn)
-    return (is_shown, nonconforming_pods(run.api, awaited, run.warn)) if is_wanted else (False, [])
+    is_shown = not access.check_mode and wait_for_policy(
+        access.reader.api, request.name, awaited, is_wanted, timeout, access.warn
+    )
+    return (is_shown, nonconforming_pods(access.reader, awaited, access.warn)) if is_wanted else (False, [])
 
 
-def plan_admission(run: Run, request: Request, only: Collection[ObjectRef] | None) -> Plan:
+def plan_admission(access: ClusterAccess, request: Request, only: Collection[ObjectRef] | None) -> Plan:
     name, placement, check = request
-    version = _served_version(run.api)
+    version = _served_version(access.reader)
     if placement and not version:
         raise PodspecError(_NOT_SERVED)
-    live = [_own_object(run.api, version, kind, name) for kind in (POLICY, BINDING)] if version else []
+    live = [_own_object(access.reader, version, kind, name) for kind in (POLICY, BINDING)] if version else []
     if placement and version:
         matching_labels(placement.label_selector)  # Refuses a selector that no pod can match.
-        _warn_of_missing_namespaces(run, placement)
-        edits = [_edit(run, *pair) for pair in zip(live, compile_policy(name, placement, version))]
+        _warn_of_missing_namespaces(access, placement)
+        edits = [_edit(access, *pair) for pair in zip(live, compile_policy(name, placement, version))]
         if placement.node_selector and any(edit.write for edit in edits):
             # A dry run would show the policy that is there now, not the new one.
-            for judged in placements_of(run, [Candidate(_plain_pod(placement))], check, dry_runs=False):
+            for judged in placements_of(access, [Candidate(_plain_pod(placement))], check, dry_runs=False):
                 edits[0] = edits[0].placed({"": judged})
     else:
         edits = [_removal(each) for each in reversed(live) if each]
     return as_plan([edit for edit in edits if only is None or edit.row.ref in only])
 
 
-def _served_version(api: Api) -> str | None:
+def _served_version(reader: ClusterReader) -> str | None:
     for version in _VERSIONS:
-        with suppress(NotServedError):
-            api.resource(f"{GROUP}/{version}", POLICY)
+        if reader.find_kind(POLICY, f"{GROUP}/{version}"):
             return f"{GROUP}/{version}"
     return None
 
 
-def _own_object(api: Api, version: str, kind: str, name: str) -> Manifest | None:
-    live = api.get(version, kind, None, name)
+def _own_object(reader: ClusterReader, version: str, kind: str, name: str) -> Manifest | None:
+    live = reader.get(kind, None, name, version)
     if live and not MANAGED_BY.items() <= (live["metadata"].get("labels") or {}).items():
         raise PodspecError(f"{display_name(live)} exists, and this role did not make it; choose another admission_name")
     return live
@@ -117,9 +120,9 @@ def recorded_placement(policy: Manifest | None) -> dict[str, Any]:
     return {}
 
 
-def _edit(run: Run, live: Manifest | None, wanted: Manifest) -> Edit:
+def _edit(access: ClusterAccess, live: Manifest | None, wanted: Manifest) -> Edit:
     """The diff speaks of settings where it can, and of CEL only when someone has edited the policy."""
-    edit = plan_replacement(run, live, wanted)
+    edit = plan_replacement(access, live, wanted)
     changes = list(changes_between(_PLACEMENT_SHAPE, recorded_placement(live), recorded_placement(wanted)))
     return edit._replace(row=_row(wanted, edit.row.action, changes)) if changes else edit
 
@@ -135,11 +138,11 @@ def _row(manifest: Manifest, action: str, changes: list[Change]) -> Row:
     return row._replace(fields=list(dict.fromkeys(str(each.path[0]) for each in changes if not each.is_bookkeeping)))
 
 
-def _warn_of_missing_namespaces(run: Run, placement: PolicyPlacement) -> None:
+def _warn_of_missing_namespaces(access: ClusterAccess, placement: PolicyPlacement) -> None:
     for namespace in placement.namespaces:
         with suppress(ApiError):  # The role can do without reading namespaces.
-            if not run.api.get("v1", "Namespace", None, namespace):
-                run.warn(f"admission_namespaces: there is no namespace {namespace} yet; check its spelling")
+            if not access.reader.get("Namespace", None, namespace):
+                access.warn(f"admission_namespaces: there is no namespace {namespace} yet; check its spelling")
 
 
 def _plain_pod(placement: PolicyPlacement) -> Manifest:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from .._cluster.api import ApiError, NotServedError
+from .._cluster.access import ClusterAccess
+from .._cluster.errors import ApiError, NotServedError
 from .._errors import PodspecError, Warn
 from .._layers.layers import Layer, is_empty, read_layers
 from .._layers.reader import BLANK, LayerReader
@@ -15,7 +16,7 @@ from .._objects.reference import Manifest, ObjectRef
 from .._plan.checks import checked_edits, read_check
 from .._plan.edits import as_plan
 from .._plan.owner_edit import plan_edits
-from .._plan.plan import Plan, Run
+from .._plan.plan import Plan
 from .._predict.result import Check
 from .._record.record import Owner
 from .._run.host import Host
@@ -56,14 +57,14 @@ def apply_awx(host: Host, options: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def plan_awx(run: Run, request: Request, _only: Collection[ObjectRef] | None) -> Plan:
-    live = _find(run, request.namespace, request.name, must_exist=bool(request.settings))
+def plan_awx(access: ClusterAccess, request: Request, _only: Collection[ObjectRef] | None) -> Plan:
+    live = _find(access, request.namespace, request.name, must_exist=bool(request.settings))
     if live is None:
         return as_plan([])
-    [edit] = plan_edits(run, Context(run.api), _OWNER, [Target(live, None, request.settings)])
+    [edit] = plan_edits(access, Context(access.reader), _OWNER, [Target(live, None, request.settings)])
     # Emptied settings are an undo too, and an undo is never blocked.
     is_undo = not request.settings or request.settings.is_empty
-    return as_plan(checked_edits(run, [edit], request.check, [edit.row.ref] if is_undo else []))
+    return as_plan(checked_edits(access, [edit], request.check, [edit.row.ref] if is_undo else []))
 
 
 def _read_components(value: Any, warn: Warn) -> dict[str, list[Layer]]:
@@ -78,24 +79,27 @@ def _read_components(value: Any, warn: Warn) -> dict[str, list[Layer]]:
     return {name: layers for name in given if (layers := read_layers(given[name], f"awx_components.{name}", warn))}
 
 
-def _find(run: Run, namespace: str, name: str, must_exist: bool) -> Manifest | None:
+def _find(access: ClusterAccess, namespace: str, name: str, must_exist: bool) -> Manifest | None:
     problem = f"there is no AWX resource {name!r} in namespace {namespace}"
     try:
-        if live := run.api.get(API_VERSION, KIND, namespace, name):
+        if live := access.reader.get(KIND, namespace, name, API_VERSION):
             return live
     except NotServedError as error:
         problem = f"{error}; install awx-operator first"
     else:
-        problem += f"; {_hint(run, namespace, name)}"
+        problem += f"; {_hint(access, namespace, name)}"
     if must_exist:
         raise PodspecError(problem)
-    run.warn(f"Nothing to undo: {problem}")
+    access.warn(f"Nothing to undo: {problem}")
     return None
 
 
-def _hint(run: Run, namespace: str, name: str) -> str:
+def _hint(access: ClusterAccess, namespace: str, name: str) -> str:
     try:
-        names = [each["metadata"]["name"] for each in run.api.items(API_VERSION, KIND, namespace)]
+        names = [
+            each["metadata"]["name"]
+            for each in access.reader.list_objects(KIND, namespace, api_version=API_VERSION) or ()
+        ]
     except ApiError:
         names = []
     return suggestion(name, names) if names else "create it first, or check awx_namespace"

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._plan.plan import Run
+from .._cluster.access import ClusterAccess
 from .._run.host import Host
 
 
-def server_version(run: Run) -> str:
-    return run.api.read("/version")["gitVersion"]
+def server_version(access: ClusterAccess) -> str:
+    return access.reader.version
 
 
 def read_server_version(host: Host, _options: dict[str, Any]) -> dict[str, Any]:

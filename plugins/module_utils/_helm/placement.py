@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from .._cluster.api import ApiError
+from .._cluster.access import ClusterAccess
+from .._cluster.errors import ApiError
 from .._errors import PodspecError
 from .._objects.reference import Manifest, ObjectRef
 from .._plan.checks import placements_by_part
 from .._plan.edits import Edit
-from .._plan.plan import Run
 from .._predict.result import Check, Placement
 from .._report.rows import Row
 from .._run.host import Host
@@ -35,21 +35,20 @@ def check_release(host: Host, report: Mapping[str, Any], namespace: str, check: 
         return {}
 
 
-def place_release(run: Run, manifests: list[Manifest], check: Check) -> Placements:
-    context, edits = Context(run.api), []
+def place_release(access: ClusterAccess, manifests: list[Manifest], check: Check) -> Placements:
+    context, edits = Context(access.reader), []
     for manifest in manifests:
-        live = _stored_resource(run, manifest)
+        live = _stored_resource(access, manifest)
         row = Row.of(manifest, "changed" if live else "created")
         edits.append(Edit(row, manifest, source=source_of(live or manifest, context)))
-    return placements_by_part(run, edits, check)
+    return placements_by_part(access, edits, check)
 
 
-def _stored_resource(run: Run, manifest: Manifest) -> Manifest | None:
+def _stored_resource(access: ClusterAccess, manifest: Manifest) -> Manifest | None:
     """A custom resource that is there already leads to the workloads that its operator has made."""
     with suppress(ApiError):  # Its CRD comes with this release, or it may not be read.
         if is_custom(manifest):
-            ref = ObjectRef.of(manifest)
-            return run.api.get(manifest["apiVersion"], ref.kind, ref.namespace, ref.name)
+            return access.reader.get_object(ObjectRef.of(manifest), manifest["apiVersion"])
     return None
 
 
@@ -62,5 +61,8 @@ def _in_namespace(manifest: Manifest, namespace: str) -> Manifest:
     return {**manifest, "metadata": {**metadata, **names}}
 
 
-def namespace_labels(run: Run) -> dict[str, dict[str, str]]:
-    return {each["metadata"]["name"]: each["metadata"].get("labels") or {} for each in run.api.items("v1", "Namespace")}
+def namespace_labels(access: ClusterAccess) -> dict[str, dict[str, str]]:
+    namespaces = access.reader.list_objects("Namespace")
+    if namespaces is None:
+        raise PodspecError("namespace_selector needs the right to list namespaces; grant it, or name the namespaces")
+    return {each["metadata"]["name"]: each["metadata"].get("labels") or {} for each in namespaces}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from .._cluster.discovery import WORKLOAD_KINDS
+from .._cluster.kinds import WORKLOAD_KINDS
 from .._errors import PodspecError, Warn
 from .._layers.layers import Layer, read_layers
 from .._layers.settings import Settings, stack_settings

@@ -6,13 +6,13 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from .._cluster.access import ClusterAccess
 from .._errors import PodspecError, Warn
 from .._objects.kinds import dig, is_workload, pod_template
 from .._objects.reference import ObjectRef
 from .._predict.result import POD_WARNING, VERDICTS, Candidate, Check, Placement, findings_about
 from .._wording import abridged
 from .edits import Edit
-from .plan import Run
 
 # What the API server says of a pod, it has said of the template in the write's own dry run.
 _SAID_OF_TEMPLATE = re.compile(rf"{re.escape(POD_WARNING)}(would violate PodSecurity|spec\.|metadata\.)")
@@ -40,35 +40,39 @@ def affects_pods(edit: Edit) -> bool:
     return bool(edit.changes or edit.row.action == "created" or (resumes if is_workload(result) else fields))
 
 
-def placements_of(run: Run, candidates: list[Candidate], check: Check, dry_runs: bool = True) -> list[Placement]:
+def placements_of(
+    access: ClusterAccess, candidates: list[Candidate], check: Check, dry_runs: bool = True
+) -> list[Placement]:
     """One for each workload among the candidates, or none at all."""
     if check.mode == "skip" or not any(is_workload(each.manifest) for each in candidates):
         return []
     from .._predict.preflight import preflight  # Most runs change nothing, and need not load the predictor.
 
-    return preflight(run.api, candidates, check, run.warn, dry_runs)
+    return preflight(access.reader, candidates, check, access.warn, dry_runs)
 
 
-def checked_edits(run: Run, edits: Sequence[Edit], check: Check, undone: Collection[ObjectRef] = ()) -> list[Edit]:
+def checked_edits(
+    access: ClusterAccess, edits: Sequence[Edit], check: Check, undone: Collection[ObjectRef] = ()
+) -> list[Edit]:
     """The edits with their placements. Nothing blocks an undo, not even a check that cannot be made."""
 
     def warn(message: str) -> None:
         if not _SAID_OF_TEMPLATE.search(message):
-            run.warn(message)
+            access.warn(message)
 
     arriving = list(filter(affects_pods, edits))
     try:
-        placed = placements_by_part(run._replace(warn=warn), arriving, check, undone)
+        placed = placements_by_part(access._replace(warn=warn), arriving, check, undone)
     except PodspecError as error:
         if any(edit.row.ref not in undone for edit in arriving):
             raise
-        run.warn(f"Where the pods can run after the undo could not be checked: {error}")
+        access.warn(f"Where the pods can run after the undo could not be checked: {error}")
         placed = {}
     return [edit.placed(placed.get(edit.row.ref, {})) for edit in edits]
 
 
 def placements_by_part(
-    run: Run, edits: Sequence[Edit], check: Check, undone: Collection[ObjectRef] = ()
+    access: ClusterAccess, edits: Sequence[Edit], check: Check, undone: Collection[ObjectRef] = ()
 ) -> dict[ObjectRef, dict[str, Placement]]:
     """Judges all that the edits bring about, together. A part with several workloads has the verdict of the worst."""
     if check.mode == "skip":
@@ -77,7 +81,7 @@ def placements_by_part(
     made = [
         (edit.row.ref, each)
         for edit in edits
-        for each in edit.source.outcome(edit.result, edit.row.action == "created", run.warn, direct)
+        for each in edit.source.outcome(edit.result, edit.row.action == "created", access.warn, direct)
     ]
     # A workload may be written both directly and through its resource. Until the operator acts, the first counts.
     through = {ObjectRef.of(each.manifest): each.manifest for _ref, each in made if each.part}
@@ -90,7 +94,9 @@ def placements_by_part(
     candidates = [
         Candidate(each.manifest, is_undo(ref, ObjectRef.of(each.manifest)), findings_about(each)) for ref, each in made
     ]
-    judged = list(zip((pair for pair in made if is_workload(pair[1].manifest)), placements_of(run, candidates, check)))
+    judged = list(
+        zip((pair for pair in made if is_workload(pair[1].manifest)), placements_of(access, candidates, check))
+    )
     refused: dict[tuple[ObjectRef, str], list[str]] = {}
     for (ref, each), placement in judged:
         refused.setdefault((ref, placement.refusal), []).append(f"{each.part} ({ObjectRef.of(each.manifest)})")

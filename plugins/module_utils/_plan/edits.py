@@ -6,7 +6,9 @@ import uuid
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
-from .._cluster.api import ApiError, at_once
+from .._cluster.access import ClusterAccess
+from .._cluster.concurrency import at_once
+from .._cluster.errors import ApiError
 from .._errors import PodspecError
 from .._objects.reference import Manifest, ObjectRef
 from .._predict.result import Placement
@@ -19,7 +21,7 @@ from .._sources.source import PodSource
 from .definitions import apply_definition
 from .field_managers import Fields, written_fields
 from .patches import locked, merge_patch, without_server_fields
-from .plan import Plan, Run, Write
+from .plan import Plan, Write
 
 T = TypeVar("T")
 
@@ -49,11 +51,11 @@ def plan_each(plan: Callable[[T], Edit], subjects: Sequence[T], manifest_of: Cal
     ]
 
 
-def plan_replacement(run: Run, live: Manifest | None, manifest: Manifest) -> Edit:
+def plan_replacement(access: ClusterAccess, live: Manifest | None, manifest: Manifest) -> Edit:
     """For an object that is wholly ours, and so needs no record. Only others' labels and annotations stay."""
     current = without_server_fields(live or manifest)
     wanted = {**manifest, "metadata": apply_definition(current, {}, manifest)["metadata"]}
-    stored = dry_run(run, live, wanted)[0]
+    stored = dry_run(access, live, wanted)[0]
     if live and stored == current:
         return Edit(Row.of(current, "unchanged"), current)
     row = Row.of(stored, "changed", list(changes_between(ANY, current, stored))) if live else Row.of(stored, "created")
@@ -81,21 +83,25 @@ def own_content(manifest: Manifest) -> Manifest:
     return with_record(without_server_fields(manifest), Record())
 
 
-def dry_run(run: Run, live: Manifest | None, wanted: Manifest, is_undo: bool = False) -> tuple[Manifest, Fields]:
+def dry_run(
+    access: ClusterAccess, live: Manifest | None, wanted: Manifest, is_undo: bool = False
+) -> tuple[Manifest, Fields]:
     """The object as it would be stored, and the fields that the write would come to own."""
 
     def warn(text: str) -> None:
         if not text.startswith("unknown field"):  # What the server drops gets a warning of ours, with the mend.
-            run.warn(f"{ObjectRef.of(wanted)}: the API server warns: {text}")
+            access.warn(f"{ObjectRef.of(wanted)}: the API server warns: {text}")
 
     try:
-        stored = run.api.dry_run(merge_patch(own_content(live), wanted) if live else wanted, create=not live, warn=warn)
+        stored = access.reader.api.dry_run(
+            merge_patch(own_content(live), wanted) if live else wanted, create=not live, warn=warn
+        )
     except ApiError as error:
         # Deleted or created since the read, or in a namespace that this run creates: the write will tell.
         if error.status in (404, 409):
             return wanted, {}
-        if error.status == 403 and run.check_mode and " cannot " in str(error):
-            run.warn("These credentials may not write, so the API server could not check the changes")
+        if error.status == 403 and access.check_mode and " cannot " in str(error):
+            access.warn("These credentials may not write, so the API server could not check the changes")
             return wanted, {}
         if error.is_transient:
             raise ApiError(error.status, f"the API server could not check the change: {error}") from None

@@ -7,6 +7,7 @@ from datetime import datetime, timezone
 from functools import partial
 from operator import attrgetter
 
+from .._cluster.access import ClusterAccess
 from .._errors import PodspecError, no_warning
 from .._merge.service_account import with_service_account_alias
 from .._objects.kinds import is_workload
@@ -29,22 +30,21 @@ from .._wording import abridged
 from .definitions import added_by, apply_definition, as_stored, outline, unknown_fields, without_added
 from .edits import Edit, dry_run, own_content, plan_each, plan_release, planned_write
 from .field_managers import restored_fields, union
-from .plan import Run
 from .rebuild import Rebuilt, rebuild
 
 
-def plan_edits(run: Run, context: Context, who: Owner, targets: Sequence[Target]) -> list[Edit]:
-    return plan_each(partial(plan_edit, run, context, who), targets, attrgetter("manifest"))
+def plan_edits(access: ClusterAccess, context: Context, who: Owner, targets: Sequence[Target]) -> list[Edit]:
+    return plan_each(partial(plan_edit, access, context, who), targets, attrgetter("manifest"))
 
 
-def plan_edit(run: Run, context: Context, who: Owner, target: Target) -> Edit:
+def plan_edit(access: ClusterAccess, context: Context, who: Owner, target: Target) -> Edit:
     """Gives this owner the target's settings in place of its earlier ones. Without settings, the owner leaves."""
-    return _OwnerEdit(run, context, who, target).planned()
+    return _OwnerEdit(access, context, who, target).planned()
 
 
 class _OwnerEdit:
-    def __init__(self, run: Run, context: Context, who: Owner, target: Target) -> None:
-        self._run, self._live = run, target.live
+    def __init__(self, access: ClusterAccess, context: Context, who: Owner, target: Target) -> None:
+        self._access, self._live = access, target.live
         self._definition = target.definition and own_content(as_stored(target.definition))
         self._current, self._record = own_content(self._live or self._definition or {}), read_record(self._live)
         self._source = _source_for(target, self._record, context)
@@ -65,12 +65,12 @@ class _OwnerEdit:
         self._warn(*rebuilt.warnings)
         wanted, coverage = rebuilt.result, None
         if own and not own.settings.is_empty:
-            coverage = source.coverage(rebuilt.base, own.settings, self._run.warn)
+            coverage = source.coverage(rebuilt.base, own.settings, self._access.warn)
         if coverage or wanted != current:
             self._warn(*source.caveats)
-        stored, written = (current, {}) if live and wanted == current else dry_run(self._run, live, wanted, not own)
+        stored, written = (current, {}) if live and wanted == current else dry_run(self._access, live, wanted, not own)
         if own and stored != wanted:
-            source.check_stored(rebuilt.base, wanted, stored, own.settings, self._run.warn)
+            source.check_stored(rebuilt.base, wanted, stored, own.settings, self._access.warn)
         after = _record_after(source, current, record, rebuilt, stored)
         if live and stored == current and self._record_can_stay(after, rebuilt):
             unchanged = Row.of(current, "unchanged")._replace(coverage=coverage)
@@ -92,7 +92,7 @@ class _OwnerEdit:
 
     def _rebuilt(self) -> Rebuilt:
         source, definition = self._source, self._definition
-        rebuilt = rebuild(source, self._current, self._record, self._owners, self._defined, self._run.warn)
+        rebuilt = rebuild(source, self._current, self._record, self._owners, self._defined, self._access.warn)
         added = added_by(source, definition, self._own.settings) if self._live and definition and self._own else []
         if not added or without_added(source, rebuilt.base, added) == rebuilt.base:
             return rebuilt
@@ -133,7 +133,7 @@ class _OwnerEdit:
 
     def _warn(self, *messages: str) -> None:
         for message in messages:
-            self._run.warn(f"{ObjectRef.of(self._current)}: {message}")
+            self._access.warn(f"{ObjectRef.of(self._current)}: {message}")
 
 
 def _source_for(target: Target, record: Record, context: Context) -> PodSource:

@@ -5,19 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple, Optional
 
-from .._cluster.api import Api
-from .._errors import Warn
+from .._cluster.access import ClusterAccess
 from .._objects.reference import Manifest, ObjectRef
 from .._report.rows import Row
 from .._selection.uncovered import Uncovered
-
-
-class Run(NamedTuple):
-    """The first argument of every step. A step only reads, and makes dry runs."""
-
-    api: Api
-    warn: Warn
-    check_mode: bool = False
 
 
 class Write(NamedTuple):
@@ -46,4 +37,4 @@ class Plan(NamedTuple):
 
 
 # A step that takes a role's request and, on a retry, the objects to plan again.
-Planner = Callable[[Run, Any, Optional[Collection[ObjectRef]]], Plan]
+Planner = Callable[[ClusterAccess, Any, Optional[Collection[ObjectRef]]], Plan]

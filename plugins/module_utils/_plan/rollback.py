@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from .._cluster.access import ClusterAccess
 from .._errors import PodspecError, no_warning
 from .._objects.kinds import is_workload
 from .._objects.reference import Manifest, ObjectRef
@@ -26,7 +27,7 @@ from .edits import Edit, as_plan, dry_run, own_content, plan_each, plan_release,
 from .field_managers import restored_fields
 from .owner_edit import plan_edit
 from .patches import without_server_fields
-from .plan import Plan, Run
+from .plan import Plan
 
 
 class Written(NamedTuple):
@@ -34,28 +35,27 @@ class Written(NamedTuple):
     after: Manifest
 
 
-def plan_rollback(run: Run, written: Sequence[Written], only: Collection[ObjectRef] | None) -> Plan:
-    context = Context(run.api)
+def plan_rollback(access: ClusterAccess, written: Sequence[Written], only: Collection[ObjectRef] | None) -> Plan:
+    context = Context(access.reader)
     wanted = [each for each in written if only is None or ObjectRef.of(each.after) in only]
-    edits = plan_each(partial(_plan, run, context), wanted, lambda each: each.after)
+    edits = plan_each(partial(_plan, access, context), wanted, lambda each: each.after)
     direct = {edit.row.ref: edit.result for edit in edits if is_workload(edit.result)}
     for made in (each for edit in edits for each in edit.source.outcome(edit.result, False, no_warning, direct)):
         if made.staying:
-            run.warn(f"{ObjectRef.of(made.manifest)}: {made.staying}")
+            access.warn(f"{ObjectRef.of(made.manifest)}: {made.staying}")
     return as_plan(edits)
 
 
-def _plan(run: Run, context: Context, written: Written) -> Edit:
+def _plan(access: ClusterAccess, context: Context, written: Written) -> Edit:
     before, after = written
-    ref = ObjectRef.of(after)
-    live = run.api.get(after["apiVersion"], ref.kind, ref.namespace, ref.name)
+    live = access.reader.get_object(ObjectRef.of(after), after["apiVersion"])
     if live is None:
         raise PodspecError("it has been deleted")
     former, record = read_record(before), read_record(live)
     if record.fields_to_disown:
         return plan_release(live, record)
     if record_text(live) not in (record_text(after), record_text(before)):
-        return _among_other_owners(run, context, written, live)
+        return _among_other_owners(access, context, written, live)
     source, current = source_of(live, context), own_content(live)
     sides = [own_content(before), own_content(after), current]
     # The pods by what their fields mean, and then whatever else a definition has changed.
@@ -63,7 +63,7 @@ def _plan(run: Run, context: Context, written: Written) -> Edit:
     wanted = _taken_back(shape_of_manifest(current), *(source.put(each, view) for each in sides))
     if wanted == current and record_text(live) == record_text(before):
         return Edit(Row.of(current, "unchanged"), current)
-    stored, fields = dry_run(run, live, wanted, is_undo=True)
+    stored, fields = dry_run(access, live, wanted, is_undo=True)
     original = source.put(stored, find_original(source.shape, source.get(stored), former).value)
     is_defined = any(each.definition_outline for each in (*former.owners, *record.owners))
     release = {} if is_defined or former.is_migrated else restored_fields(fields, stored, original)
@@ -88,7 +88,7 @@ def _taken_back(shape: Shape, before: Any, after: Any, live: Any) -> Any:
     )
 
 
-def _among_other_owners(run: Run, context: Context, written: Written, live: Manifest) -> Edit:
+def _among_other_owners(access: ClusterAccess, context: Context, written: Written, live: Manifest) -> Edit:
     """Another owner has written since, so the record cannot go back as a whole. This run's entry can."""
     before, after = (read_record(each).owners for each in written)
     changed = [each for each in (*before, *after) if each not in before or each not in after]
@@ -100,7 +100,7 @@ def _among_other_owners(run: Run, context: Context, written: Written, live: Mani
     former = who if who in before else None
     if with_owner(read_record(live).owners, who, former) == list(read_record(live).owners):
         return Edit(Row.of(live, "unchanged"), without_server_fields(live))
-    return plan_edit(run, context, who, Target(live, None, former and former.settings))
+    return plan_edit(access, context, who, Target(live, None, former and former.settings))
 
 
 def _with_text(manifest: Manifest, record: str | None) -> Manifest:

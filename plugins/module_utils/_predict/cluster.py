@@ -10,20 +10,29 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
+from .._cluster.reader import ClusterReader
+from .._cluster.views import View
 from .._objects.kinds import dig
 from .model import ByOwner, NewPod, Node, Pod, Taint, Unknown, by_owner
-from .sources import Source
+from .scenario import AS_IT_IS, NODE_MODELS, Scenario
 
 _Label = tuple[str, str]
 
 
 class Cluster:
-    def __init__(self, source: Source, planned: Iterable[dict[str, Any]] = (), will_write: bool = False) -> None:
+    def __init__(
+        self,
+        reader: ClusterReader,
+        planned: Iterable[dict[str, Any]] = (),
+        will_write: bool = False,
+        scenario: Scenario = AS_IT_IS,
+    ) -> None:
         """`planned` objects, such as a claim beside its Deployment, stand in where the cluster lacks them.
 
         If the run `will_write` them, they also replace the stored ones whose change matters to a new pod.
         """
-        self.source = source
+        self.reader = reader
+        self._scenario = scenario
         self._planned: dict[str, list[dict[str, Any]]] = defaultdict(list)
         for manifest in planned:
             self._planned[manifest["kind"]].append(manifest)
@@ -42,12 +51,15 @@ class Cluster:
 
     @cached_property
     def nodes(self) -> dict[str, Node]:
-        return {node.name: node for node in sorted(self._read("Node", None, Node) or (), key=attrgetter("name"))}
+        staying = (
+            node for node in self._read("Node", NODE_MODELS) or () if node.name not in self._scenario.removed_nodes
+        )
+        return {node.name: node.without_pods() for node in sorted(staying, key=attrgetter("name"))}
 
     def read_pods(self) -> bool:
         """Puts the cluster's pods on their nodes, once. False if they cannot be read."""
         if self._has_pods is None:
-            found = self._read("Pod", None, _placed_or_waiting)
+            found = self._read("Pod", self._scenario.pod_view)
             self._has_pods = found is not None
             # Snapshots that were joined may hold a pod twice.
             for pod in {(each.namespace, each.name): each for each in found or ()}.values():
@@ -80,7 +92,7 @@ class Cluster:
     @cached_property
     def release(self) -> tuple[int, int]:
         """The server's major and minor version. Where it is not known, the one that the rules were written from."""
-        match = re.match(r"v?([0-9]+)\.([0-9]+)", self.source.version)
+        match = re.match(r"v?([0-9]+)\.([0-9]+)", self.reader.version)
         return (int(match[1]), int(match[2])) if match else (1, 34)
 
     def objects(self, kind: str, namespace: str | None = None) -> dict[str, Any] | None:
@@ -92,8 +104,10 @@ class Cluster:
 
     def objects_if_readable(self, kind: str, namespace: str | None = None) -> dict[str, Any] | None:
         if (kind, namespace) not in self._objects:
-            found = self.source.read(kind, namespace, lambda item: (item["metadata"]["name"], item))
-            objects = self._objects[kind, namespace] = None if found is None else dict(found)
+            found = self.reader.list_objects(kind, namespace)
+            objects = self._objects[kind, namespace] = (
+                None if found is None else {item["metadata"]["name"]: item for item in found}
+            )
             for name, item in self.planned(kind, namespace).items():
                 if objects is not None and (name not in objects or kind in self._replaced):
                     # What a quota has used so far stays true when its limits change.
@@ -105,14 +119,14 @@ class Cluster:
         return {item["metadata"].get("name", ""): item for item in items}
 
     def unknown_kind(self, kind: str, may_help: bool = False) -> Unknown:
-        return Unknown(f"{_plural(kind)}, which {self.source.why_unread}", may_help, is_unread=True)
+        return Unknown(f"{_plural(kind)}, which {self.reader.why_unread}", may_help, is_unread=True)
 
     def unread_warning(self) -> str:
         kinds = ", ".join(dict.fromkeys(map(_plural, self.unread)))
-        return kinds and f"Placement was checked only in part: {kinds} {self.source.why_unread}."
+        return kinds and f"Placement was checked only in part: {kinds} {self.reader.why_unread}."
 
-    def _read(self, kind: str, namespace: str | None, keep: Any) -> list[Any] | None:
-        found = self.source.read(kind, namespace, keep)
+    def _read(self, kind: str, view: View) -> list[Any] | None:
+        found = self.reader.list_objects(kind, None, view)
         if found is None and kind not in self.unread:
             self.unread.append(kind)
         return found
@@ -185,12 +199,6 @@ class Cluster:
         for term in pod.anti_affinity:
             for label in _telling_labels(term.get("labelSelector") or {}):
                 yield self._by_shunned_label[label]
-
-
-def _placed_or_waiting(manifest: dict[str, Any]) -> Pod:
-    if manifest["spec"].get("nodeName"):
-        return Pod(manifest)
-    return NewPod({**manifest, "spec": {"tolerations": [], **manifest["spec"]}}, is_daemon=False)
 
 
 def _telling_labels(selector: Mapping[str, Any]) -> list[_Label | None]:

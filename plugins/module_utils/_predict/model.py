@@ -7,14 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Optional
 
-from .._objects.kinds import INTERMEDIATE_KINDS
+from .._cluster.ownership import owner_name, presumed_owner
 from .._schema.shapes import REQUIRED
 from .amounts import is_sidecar, node_amounts, pod_requests
 
 ANY_ADDRESS = "0.0.0.0"
 HOSTNAME, ZONE, ARCHITECTURE = "kubernetes.io/hostname", "topology.kubernetes.io/zone", "kubernetes.io/arch"
 _NOTHING: dict[str, Any] = {}
-_OWNED_BY = {owned: owner for owner, owned in INTERMEDIATE_KINDS.items()}
 
 
 class Taint(NamedTuple):
@@ -68,6 +67,12 @@ class Node:
         self.free = dict(self.allocatable)
         self.pods: set[Pod] = set()
 
+    def without_pods(self) -> Node:
+        """Return an empty copy of the node, on which pods can be tried."""
+        node = copy.copy(self)
+        node.free, node.pods = dict(self.allocatable), set()
+        return node
+
 
 class Pod:
     """A pod that holds a place on a node."""
@@ -76,6 +81,7 @@ class Pod:
         "anti_affinity",
         "claims",
         "labels",
+        "manifest",
         "name",
         "namespace",
         "node_name",
@@ -107,10 +113,9 @@ class Pod:
                 self.claims += (volume["persistentVolumeClaim"]["claimName"],)
             elif "ephemeral" in volume:
                 self.claims += (f"{self.name}-{volume.get('name')}",)
-        self.owner: tuple[str, str] | None = None
-        for reference in metadata.get("ownerReferences") or ():
-            if reference.get("controller") or self.owner is None:
-                self.owner = (reference["kind"], reference["name"])
+        self.owner = owner_name(manifest)
+        # Only the few pods that a caller needs whole keep their manifest.
+        self.manifest: dict[str, Any] | None = None
 
 
 class NewPod(Pod):
@@ -161,8 +166,8 @@ def by_owner(pods: Iterable[Pod]) -> ByOwner:
     for pod in pods:
         index["Pod", pod.name].append(pod)
         index[pod.owner].append(pod)
-        if pod.owner and pod.owner[0] in _OWNED_BY:
-            index[_OWNED_BY[pod.owner[0]], pod.owner[1].rpartition("-")[0]].append(pod)
+        if pod.owner and (workload := presumed_owner(pod.owner)):
+            index[workload].append(pod)
     return index
 
 

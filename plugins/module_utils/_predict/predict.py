@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from .._cluster.reader import ClusterReader
 from .._errors import PodspecError, Warn
 from .._objects.kinds import KINDS, is_workload
 from .._wording import abridged, nearest, sentences
@@ -21,7 +22,7 @@ from .pools.growth import Pools
 from .pools.pool import Pool
 from .prediction import Prediction
 from .result import POD_WARNING, Finding
-from .sources import Source
+from .scenario import AS_IT_IS, Scenario
 from .together import place_together
 from .updates.simulation import simulate
 from .workload import Workload
@@ -59,13 +60,14 @@ class Judged(NamedTuple):
 
 def judge(
     manifests: list[dict[str, Any]],
-    source: Source,
+    reader: ClusterReader,
     warn: Warn,
     namespace: str = "default",
     node_pools: Sequence[Pool] = (),
     together: bool = False,
     dry_runs: bool = True,
     deletes_stuck_pods: bool = False,
+    scenario: Scenario = AS_IT_IS,
 ) -> list[Judged]:
     """One result for each workload. Other manifests count as existing where a workload refers to them.
 
@@ -78,7 +80,7 @@ def judge(
     planned = [checked(manifest) for manifest in manifests if manifest["kind"] in COMPANIONS]
     for companion in planned:
         companion["metadata"].setdefault("namespace", namespace)
-    cluster = Cluster(source, planned, will_write=together)
+    cluster = Cluster(reader, planned, will_write=together, scenario=scenario)
     admission = Admission(cluster, dry_runs)
     predictions = _predict(workloads, cluster, admission, Pools(cluster, node_pools), warn)
     moves = _moves(predictions, cluster, together and len(predictions) > 1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
-from .._cluster.api import Api
+from .._cluster.reader import ClusterReader
 from .._errors import PodspecError, Warn
 from .._garbage_collection import garbage_collection_paused
 from .._objects.kinds import is_workload
@@ -13,11 +13,10 @@ from .._wording import abridged, suggestion
 from .pool_labels import by_pool
 from .predict import Judged, judge
 from .result import STOPS, Candidate, Check, Finding, Placement
-from .sources import Live
 
 
 def preflight(
-    api: Api, candidates: Sequence[Candidate], check: Check, warn: Warn, dry_runs: bool = True
+    reader: ClusterReader, candidates: Sequence[Candidate], check: Check, warn: Warn, dry_runs: bool = True
 ) -> list[Placement]:
     """One placement for each workload among the candidates."""
     mode, variable, node_pools, deletes_stuck_pods = check
@@ -28,7 +27,7 @@ def preflight(
     with garbage_collection_paused():
         judged = judge(
             [each.manifest for each in candidates],
-            Live(api),
+            reader,
             warn,
             node_pools=node_pools,
             together=True,

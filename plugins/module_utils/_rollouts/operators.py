@@ -9,7 +9,6 @@ from .._objects.kinds import dig, pod_template
 from .._objects.reference import Manifest, ObjectRef
 from .._record.record import digest
 from .._sources.context import Context
-from .._sources.custom.workloads import owned_workloads
 from .._sources.registry import source_of
 
 
@@ -32,7 +31,7 @@ def due_workloads(before: Manifest, after: Manifest, context: Context) -> list[D
 
 def workloads_behind(resource: Manifest, context: Context) -> dict[ObjectRef, Manifest]:
     """Those that it owns, and those that its operator's table knows by their labels."""
-    found = {ObjectRef.of(each): each for each in owned_workloads(resource, context)}
+    found = {ObjectRef.of(each): each for each in context.ownership.workloads_of(resource)}
     for each in _expected(resource, context):
         listed = context.items(each["apiVersion"], each["kind"], each["metadata"]["namespace"])
         found.update({ObjectRef.of(one): one for one in listed if one["metadata"]["uid"] == each["metadata"]["uid"]})

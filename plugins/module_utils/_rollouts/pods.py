@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from typing import Any, NamedTuple
 
-from .._objects.kinds import INTERMEDIATE_KINDS, KINDS, PLACEMENT_FIELDS, dig, pod_template
+from .._objects.kinds import PLACEMENT_FIELDS, dig, pod_template
 from .._objects.reference import Manifest
-from .._objects.status import find_condition, is_finished, is_terminating
+from .._objects.status import find_condition, is_terminating
 from .._schema.changes import is_contained
 from .._sources.context import Context
 
@@ -39,18 +38,10 @@ class Pods:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._by_owner: dict[tuple[str, str | None], dict[str, list[Manifest]] | None] = {}
 
     def of(self, workload: Manifest) -> list[Manifest] | None:
         """Those that have not finished. None if they cannot be read."""
-        if workload["kind"] == "Pod":
-            return [workload]
-        between = INTERMEDIATE_KINDS.get(workload["kind"])
-        owners = self._owned(between, workload) if between else [workload]
-        found = [self._owned("Pod", owner) for owner in owners or ()]
-        if owners is None or None in found:
-            return None
-        return [pod for pods in found for pod in pods or () if not is_finished(pod)]
+        return self._context.ownership.pods_of(workload)
 
     def of_earlier_jobs(self, cron_job: Manifest) -> list[Manifest]:
         """Those of the Jobs that it started with another pod spec than it has now."""
@@ -89,16 +80,7 @@ class Pods:
         )
 
     def _owned(self, kind: str, owner: Manifest) -> list[Manifest] | None:
-        key = kind, owner["metadata"]["namespace"]
-        if key not in self._by_owner:
-            listed = self._context.listed(KINDS[kind].api_version if kind in KINDS else "apps/v1", *key)
-            index: dict[str, list[Manifest]] = defaultdict(list)
-            self._by_owner[key] = None if listed is None else index
-            for each in listed or ():
-                for reference in each["metadata"].get("ownerReferences") or ():
-                    index[reference["uid"]].append(each)
-        found = self._by_owner[key]
-        return None if found is None else found.get(owner["metadata"]["uid"], [])
+        return self._context.ownership.owned_by(owner, kind)
 
 
 def revision_of(pod: Manifest) -> str | None:

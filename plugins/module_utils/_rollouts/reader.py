@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from .._cluster.api import Api
+from .._cluster.reader import ClusterReader
 from .._objects.kinds import dig, is_workload
 from .._objects.reference import Manifest, ObjectRef
 from .._objects.status import is_observed, is_terminating, may_keep_old_pods, may_wait_for_unready_pod
@@ -33,10 +33,9 @@ class OldPods(NamedTuple):
 
 
 class RolloutReader:
-    def __init__(self, api: Api) -> None:
-        self._api, self.context = api, Context(api)
+    def __init__(self, reader: ClusterReader) -> None:
+        self.context = Context(reader)
         self._pods = Pods(self.context)
-        self._stored: dict[tuple[str, str, str | None], dict[str, Manifest] | None] = {}
 
     def progress(self, awaited: Awaited) -> Progress:
         stored = self._get(awaited)
@@ -96,14 +95,7 @@ class RolloutReader:
         return [stored] if is_workload(stored) else list(workloads_behind(stored, self.context).values())
 
     def _get(self, awaited: Awaited) -> Manifest | None:
-        ref = awaited.ref
-        key = awaited.api_version, ref.kind, ref.namespace
-        if key not in self._stored:
-            listed = self.context.listed(*key)
-            self._stored[key] = None if listed is None else {each["metadata"]["name"]: each for each in listed}
-        by_name = self._stored[key]
-        # Credentials may cover one object by name and still not allow a list.
-        return self._api.get(*key, ref.name) if by_name is None else by_name.get(ref.name)
+        return self.context.reader.get_by_listing(awaited.ref, awaited.api_version)
 
     @cached_property
     def _pools(self) -> dict[str, str | None]:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from .._cluster.access import ClusterAccess
 from .._errors import PodspecError
 from .._objects.kinds import is_workload
 from .._objects.reference import ObjectRef
-from .._plan.plan import Plan, Planner, Run
+from .._plan.plan import Plan, Planner
 from .._plan.rollback import Written, plan_rollback
 from .._report.report import Report
 from .._report.rows import WRITTEN, Row
@@ -46,8 +47,8 @@ def converge(host: Host, planner: Planner, request: Any, pace: Pace) -> Report:
     return Report(list(move.rows.values()), host.check_mode, error, plan.uncovered)
 
 
-def take_baselines(run: Run, written: Sequence[Written]) -> list[Baseline]:
-    reader, baselines = RolloutReader(run.api), []
+def take_baselines(access: ClusterAccess, written: Sequence[Written]) -> list[Baseline]:
+    reader, baselines = RolloutReader(access.reader), []
     for before, after in written:
         pods = reader.pods(Awaited(ObjectRef.of(before), before["apiVersion"]))
         due = [] if is_workload(before) else due_workloads(before, after, reader.context)

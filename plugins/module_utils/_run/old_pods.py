@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-from .._plan.plan import Run
+from .._cluster.access import ClusterAccess
 from .._report.rows import Row
 from .._rollouts.progress import stuck_mend
 from .._rollouts.reader import Awaited, OldPods, RolloutReader
@@ -16,10 +16,10 @@ from .stuck_pods import delete_pods
 _SECONDS_TO_OBSERVE = 5
 
 
-def find_old_pods(run: Run, awaited: Sequence[Awaited]) -> list[OldPods]:
+def find_old_pods(access: ClusterAccess, awaited: Sequence[Awaited]) -> list[OldPods]:
     deadline = time.monotonic() + _SECONDS_TO_OBSERVE
     while True:
-        found = list(map(RolloutReader(run.api).old_pods, awaited))
+        found = list(map(RolloutReader(access.reader.fresh()).old_pods, awaited))
         if None not in found or time.monotonic() > deadline:
             return [each or OldPods() for each in found]
         time.sleep(0.2)

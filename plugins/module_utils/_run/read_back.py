@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from .._cluster.api import at_once
+from .._cluster.access import ClusterAccess
+from .._cluster.concurrency import at_once
 from .._errors import PodspecError
 from .._objects.reference import Manifest, ObjectRef
 from .._plan.patches import as_json_patch, basis_of, locked, without_server_fields
-from .._plan.plan import Run, Write
+from .._plan.plan import Write
 from .._record.annotation import record_text
 
 STORED = "stored"
@@ -26,16 +27,17 @@ class ReadBack(NamedTuple):
     problem: str = ""
 
 
-def read_back(run: Run, writes: Sequence[Write], contended: Collection[ObjectRef]) -> list[ReadBack]:
+def read_back(access: ClusterAccess, writes: Sequence[Write], contended: Collection[ObjectRef]) -> list[ReadBack]:
     """For the `contended`, whose status changes faster than we can write, the fresh lock is a JSON patch."""
 
     def look(write: Write) -> ReadBack:
         api_version, ref = write.body["apiVersion"], write.ref
-        live = run.api.get(api_version, ref.kind, ref.namespace, ref.name)
+        live = access.reader.get_object(ref, api_version)
         state = _state(write, live)
         if state != STATUS_WRITTEN or not live:
             return ReadBack(state, write if state == UNTOUCHED else None)
-        has_status = run.api.resource(api_version, ref.kind).has_status
+        kind = access.reader.find_kind(ref.kind, api_version)
+        has_status = bool(kind and kind.has_status_subresource)
         operations = as_json_patch(write.patch, live, write.release, has_status) if ref in contended else []
         return ReadBack(state, write._replace(body=locked(write.patch, live, write.release), json_patch=operations))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._plan.plan import Run
+from .._cluster.access import ClusterAccess
 from .._rollouts.stuck import StuckPod
 from .host import Host
 
@@ -25,6 +25,6 @@ def delete_pods(host: Host, pods: Sequence[StuckPod]) -> list[StuckPod]:
     return deleted
 
 
-def is_there(run: Run, pod: StuckPod) -> bool:
-    stored = run.api.get("v1", "Pod", pod.namespace, pod.name)
+def is_there(access: ClusterAccess, pod: StuckPod) -> bool:
+    stored = access.reader.get("Pod", pod.namespace, pod.name)
     return bool(stored and stored["metadata"]["uid"] == pod.uid and not stored["metadata"].get("deletionTimestamp"))

@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from .._cluster.api import ApiError
+from .._cluster.access import ClusterAccess
+from .._cluster.errors import ApiError
 from .._errors import PodspecError
 from .._objects.reference import ObjectRef
-from .._plan.plan import Run
 from .._report.report import pods_text
 from .._report.rows import Row
 from .._rollouts.progress import Progress
@@ -33,9 +33,9 @@ class Waited(NamedTuple):
     failed: list[ObjectRef]  # Those whose rollout is known to have failed.
 
 
-def look_at_rollouts(run: Run, awaited: Sequence[Awaited], with_pods: bool) -> list[RolloutState] | str:
+def look_at_rollouts(access: ClusterAccess, awaited: Sequence[Awaited], with_pods: bool) -> list[RolloutState] | str:
     """While the API server is away, the reason. The pods are counted where a rollout is done, or `with_pods`."""
-    reader = RolloutReader(run.api)
+    reader = RolloutReader(access.reader)
     try:
         found = [(each, reader.progress(each)) for each in awaited]
         return [

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from typing import Any
 
-from .._cluster.api import ApiError
+from .._cluster.errors import ApiError
 from .._cluster.retries import SILENCE_SHARE, pause_after
 from .._errors import PodspecError
 from .._objects.reference import Manifest, ObjectRef

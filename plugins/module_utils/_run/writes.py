@@ -10,7 +10,7 @@ from http import HTTPStatus
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from .._cluster.api import ApiError
+from .._cluster.errors import ApiError
 from .._objects.reference import ObjectRef
 from .._plan.plan import Write
 from .._redact import redacted_message, secrets_in

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache
 
+from .._cluster.ownership import is_unread as is_unread_owner
 from .._errors import Warn
 from .._objects.reference import Manifest, ObjectRef
 from .._sources.context import Context
@@ -25,7 +26,7 @@ class Following:
         if self._mode != "follow":
             self.left_alone[top] = f"{top} owns it, and `owned` is {self._mode}"
             return None
-        readable = [each for each in resources if not each.get("unread")]
+        readable = [each for each in resources if not is_unread_owner(each)]
         settable = [each for each in readable if source_of(each, self._context).has_pods]
         if not settable:
             is_unread = len(readable) < len(resources)

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from .._cluster.api import Api, NotServedError, tolerating
-from .._cluster.discovery import WORKLOAD_KINDS, ServedKind, served_kinds
+from .._cluster.errors import tolerating
+from .._cluster.kinds import BUILT_IN_KINDS, WORKLOAD_KINDS, ServedKind
+from .._cluster.reader import ClusterReader
+from .._cluster.views import METADATA, WHOLE, View
 from .._errors import PodspecError
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
@@ -16,7 +18,7 @@ from .._sources.registry import is_custom
 from .._wording import abridged, nearest, suggestion
 from .selector import EVERY_NAMESPACE, LabelSelector, is_among
 
-NAMESPACE, NODE = ServedKind("v1", "Namespace", (), False), ServedKind("v1", "Node", (), False)
+NAMESPACE, NODE = BUILT_IN_KINDS["Namespace"], BUILT_IN_KINDS["Node"]
 
 
 class UnknownKindError(PodspecError):
@@ -42,14 +44,13 @@ class Listing(NamedTuple):
 
 
 class Inventory:
-    def __init__(self, api: Api) -> None:
-        self.api = api
-        self._lists: dict[tuple[str, str, str | None, bool], list[Manifest] | None] = {}
+    def __init__(self, reader: ClusterReader) -> None:
+        self.reader = reader
         self._listings: dict[str, Listing] = {}
 
     @cached_property
     def served(self) -> list[ServedKind]:
-        return served_kinds(self.api)
+        return self.reader.all_kinds()
 
     def kind(self, text: str) -> ServedKind:
         """As with kubectl, Kubernetes' own kind wins over a custom one of the same name."""
@@ -99,7 +100,7 @@ class Inventory:
         if self._namespaces is not None:
             return namespace in self._namespaces
         with tolerating(403):
-            return self.api.get("v1", "Namespace", None, namespace) is not None
+            return self.reader.get("Namespace", None, namespace) is not None
         return True
 
     @cached_property
@@ -128,23 +129,8 @@ class Inventory:
         return Listing(found, [name for name, listed in lists.items() if listed is None])
 
     def _list(self, kind: ServedKind, namespace: str | None, is_brief: bool) -> list[Manifest] | None:
-        key = kind.api_version, kind.kind, namespace
-        if (*key, False) in self._lists:
-            return self._lists[(*key, False)]
-        if namespace and (everywhere := self._lists.get((*key[:2], None, is_brief))) is not None:
-            return [each for each in everywhere if each["metadata"]["namespace"] == namespace]
-        if (*key, is_brief) not in self._lists:
-            self._lists[(*key, is_brief)] = self._read(kind, namespace, is_brief)
-        return self._lists[(*key, is_brief)]
-
-    def _read(self, kind: ServedKind, namespace: str | None, is_brief: bool) -> list[Manifest] | None:
-        keep = _brief_pod if is_brief and kind.kind == "Pod" else None  # A pod's node is not in its metadata.
-        with tolerating(403):
-            try:
-                return self.api.items(kind.api_version, kind.kind, namespace, keep, only_metadata=is_brief and not keep)
-            except NotServedError:
-                return []
-        return None
+        brief = _BRIEF_PODS if kind.kind == "Pod" else METADATA  # A pod's node is not in its metadata.
+        return self.reader.list_objects(kind.kind, namespace, brief if is_brief else WHOLE, kind.api_version)
 
 
 def is_custom_kind(kind: ServedKind) -> bool:
@@ -156,3 +142,6 @@ def _brief_pod(pod: Manifest) -> Manifest:
     metadata = {key: value for key, value in pod["metadata"].items() if key not in ("managedFields", "annotations")}
     spec, status = {"nodeName": pod["spec"].get("nodeName")}, {"phase": dig(pod, "status", "phase")}
     return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec, "status": status}
+
+
+_BRIEF_PODS = View(_brief_pod)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from .._cluster.api import Api, ApiError
+from .._cluster.errors import ApiError
+from .._cluster.reader import ClusterReader
 from .._errors import PodspecError
 from .._objects.kinds import dig
 from .inventory import NAMESPACE, Inventory
@@ -16,9 +17,9 @@ _WHO_AM_I = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectRevie
 
 
 class SearchedNamespaces:
-    def __init__(self, api: Api | None, namespaces: Sequence[str], of_context: Callable[[], str]) -> None:
+    def __init__(self, reader: ClusterReader, namespaces: Sequence[str]) -> None:
         """A question hides nothing, so here `*` takes in the cluster's own namespaces too."""
-        self._inventory, self._of_context = api and Inventory(api), of_context
+        self._inventory = Inventory(reader) if reader.is_live else None
         self.named = () if EVERY_NAMESPACE in namespaces else namespaces
 
     def covers(self, namespace: str | None) -> bool:
@@ -37,6 +38,8 @@ class SearchedNamespaces:
             return [each["metadata"]["name"] for each in listed]
         user = ""
         with suppress(ApiError):
-            user = dig(self._inventory.api.dry_run(_WHO_AM_I, create=True), "status", "userInfo", "username") or ""
+            user = (
+                dig(self._inventory.reader.api.dry_run(_WHO_AM_I, create=True), "status", "userInfo", "username") or ""
+            )
         own = user.split(":")[2:3] if user.startswith("system:serviceaccount:") else []
-        return list(dict.fromkeys([self._of_context(), *own]))
+        return list(dict.fromkeys([self._inventory.reader.api.default_namespace(), *own]))

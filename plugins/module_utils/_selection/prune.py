@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._cluster.api import at_once
-from .._cluster.discovery import ServedKind
+from .._cluster.concurrency import at_once
+from .._cluster.kinds import ServedKind
 from .._errors import PodspecError, Warn
 from .._objects.reference import Manifest, ObjectRef
 from .._record.annotation import read_record, record_text
@@ -59,7 +59,7 @@ def _recorded(selection: Selection, kinds: Sequence[ServedKind], scopes: Sequenc
         if isinstance(listing, PodspecError) or (listing.forbidden and scope.is_wide):
             unread.append(str(kind))
         briefs = () if isinstance(listing, PodspecError) else filter(record_text, listing.found)
-        found += [inventory.api.get(kind.api_version, *ObjectRef.of(each)[1:]) for each in briefs]
+        found += [inventory.reader.get_object(ObjectRef.of(each), kind.api_version) for each in briefs]
     if unread:
         warn(f"These kinds could not be listed everywhere, so settings on them may stay: {abridged(unread, 30)}")
     return list(filter(None, found))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from .._cluster.api import tolerating
-from .._cluster.discovery import ServedKind
+from .._cluster.errors import tolerating
+from .._cluster.kinds import ServedKind
 from .._errors import PodspecError, Warn
 from .._objects.kinds import is_workload
 from .._objects.reference import Manifest, ObjectRef
@@ -155,7 +155,7 @@ class Search:
             forbidden = self._inventory.listing(kind, self.scope).forbidden
             for namespace in (each for each in forbidden if each != EVERY_NAMESPACE):
                 with tolerating(403):
-                    yield from filter(None, [self._inventory.api.get(kind.api_version, kind.kind, namespace, name)])
+                    yield from filter(None, [self._inventory.reader.get(kind, namespace, name)])
                     continue
                 self._report_forbidden(kind, [namespace])
 

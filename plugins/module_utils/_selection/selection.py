@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from .._cluster.api import Api, ApiError, NotServedError, at_once
+from .._cluster.concurrency import at_once
+from .._cluster.errors import ApiError, NotServedError
+from .._cluster.reader import ClusterReader
 from .._errors import PodspecError, Warn
 from .._layers.settings import Settings, stack_settings
 from .._objects.kinds import display_name
@@ -65,8 +67,8 @@ class Pick(NamedTuple):
 
 
 class Selection:
-    def __init__(self, api: Api, warn: Warn, wanted: Wanted) -> None:
-        self._api, self._wanted, self.inventory = api, wanted, Inventory(api)
+    def __init__(self, reader: ClusterReader, warn: Warn, wanted: Wanted) -> None:
+        self._reader, self._wanted, self.inventory = reader, wanted, Inventory(reader)
         self.picks: dict[ObjectRef, Pick] = {}
         self.live: dict[ObjectRef, Manifest | None] = {}
         self.unmatched: list[str] = []
@@ -76,7 +78,7 @@ class Selection:
             [self._define(each, component) for each in component.definition or ()] for component in wanted.components
         ]
         defined = {ref: pick.definition for ref, pick in self.picks.items() if pick.definition}
-        self.context = Context(api, list(defined.values()))
+        self.context = Context(reader, list(defined.values()))
         self._shared = SharedState(self.inventory, self.context, warn, defined, self._moved_from, {})
         self._check_namespaces({ref.namespace: "the definition" for ref in defined if not self.live[ref]})
         for index, component in enumerate(wanted.components):
@@ -152,11 +154,14 @@ class Selection:
     def _define(self, manifest: Manifest, component: Component) -> Pick:
         metadata = {key: value for key, value in manifest["metadata"].items() if key != "namespace"}
         try:
-            if self._api.resource(manifest["apiVersion"], manifest["kind"]).namespaced:
+            kind = self._reader.find_kind(manifest["kind"], manifest["apiVersion"])
+            if kind is None:
+                raise NotServedError(manifest["kind"], manifest["apiVersion"])
+            if kind.is_namespaced:
                 metadata["namespace"] = manifest["metadata"].get("namespace") or self._only_namespace(component)
             manifest = {**manifest, "metadata": metadata}
             ref = ObjectRef.of(manifest)
-            self.live[ref] = self._api.get(manifest["apiVersion"], ref.kind, ref.namespace, ref.name)
+            self.live[ref] = self._reader.get(kind, ref.namespace, ref.name)
         except PodspecError as error:
             mend = "; check apiVersion and kind, or apply its CRD first" if isinstance(error, NotServedError) else ""
             raise PodspecError(f"{component.label}: {display_name(manifest)}: {error}{mend}") from None
@@ -189,10 +194,12 @@ class Selection:
         return [text for owner in owners for text in owner.settings.on_nodes]
 
 
-def read_again(api: Api, picks: Sequence[Pick], components: Sequence[Component]) -> list[tuple[Pick, Manifest | None]]:
+def read_again(
+    reader: ClusterReader, picks: Sequence[Pick], components: Sequence[Component]
+) -> list[tuple[Pick, Manifest | None]]:
     """Without those that are gone, or whose labels no longer match. Where their pods run is not asked again."""
     found = []
-    for pick, live in zip(picks, at_once(lambda each: api.get(each.api_version, *each.ref[1:]), picks)):
+    for pick, live in zip(picks, at_once(lambda each: reader.get_object(each.ref, each.api_version), picks)):
         if isinstance(live, PodspecError):
             raise live
         manifest = pick.definition or live

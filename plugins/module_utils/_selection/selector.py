@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from .._cluster.discovery import WORKLOAD_KINDS, ServedKind
+from .._cluster.kinds import WORKLOAD_KINDS, ServedKind, guessed_kind
 from .._errors import Warn
 from .._layers.reader import LayerReader
 from .._layers.scalars import as_text, read_scalar
@@ -109,8 +109,4 @@ def is_among(namespace: str | None, namespaces: Sequence[str]) -> bool:
 
 def kind_of(manifest: Manifest) -> ServedKind:
     """For an object that no cluster has been asked about. Its plural is a guess."""
-    kind = str(manifest.get("kind"))
-    if is_workload(manifest):
-        return WORKLOAD_KINDS[kind]
-    plurals = [f"{kind.lower()}s", f"{kind.lower()}es", f"{kind.lower().removesuffix('y')}ies"]
-    return ServedKind(str(manifest.get("apiVersion", "")), kind, plurals)
+    return guessed_kind(str(manifest.get("apiVersion", "")), str(manifest.get("kind")))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from .._cluster.discovery import WORKLOAD_KINDS, ServedKind
+from .._cluster.kinds import WORKLOAD_KINDS, ServedKind
 from .._objects.kinds import is_workload
 from .._objects.reference import Manifest, ObjectRef
 

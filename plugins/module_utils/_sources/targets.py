@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from .._cluster.crds import is_crd
 from .._errors import PodspecError, Warn
 from .._layers.layers import Layer
 from .._layers.settings import Settings
@@ -18,7 +19,7 @@ from .._schema.changes import changes_between, path_text, paths_overlap
 from .._schema.shapes import TEMPLATE
 from .._wording import abridged
 from .bundle import sources_of, warn_of_unknown
-from .context import Context, is_crd
+from .context import Context
 from .registry import is_custom
 from .source import PodSource
 

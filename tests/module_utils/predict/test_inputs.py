@@ -5,9 +5,10 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ansible_collections.podspec.core.plugins.module_utils._cluster.reader import ClusterReader
+from ansible_collections.podspec.core.plugins.module_utils._cluster.snapshot import Snapshot
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from ansible_collections.podspec.core.plugins.module_utils._predict.predict import judge
-from ansible_collections.podspec.core.plugins.module_utils._predict.sources import Snapshot
 from tests.support.placement import node, pod, sized, thing, workload
 from tools.differential_cases import Case
 
@@ -20,7 +21,7 @@ def raw_list(kind, items):
 
 
 def nodes_from(path):
-    (judged,) = judge([pod("web", cpu="2")], Snapshot(str(path), pytest.fail), print)
+    (judged,) = judge([pod("web", cpu="2")], ClusterReader(Snapshot(str(path), pytest.fail)), print)
     return judged.result()["nodes"]
 
 
@@ -109,7 +110,7 @@ def places(value):
 def random_cluster(tmp_path_factory):
     case, path = Case(0), tmp_path_factory.mktemp("placement") / "cluster.json"
     path.write_text(json.dumps([*case.objects(), *(case.resident(f"old-{number}") for number in range(9))]))
-    return Snapshot(str(path), pytest.fail)
+    return ClusterReader(Snapshot(str(path), pytest.fail))
 
 
 @settings(max_examples=500)

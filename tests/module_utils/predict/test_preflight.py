@@ -5,12 +5,13 @@ import subprocess
 
 import pytest
 
-from ansible_collections.podspec.core.plugins.module_utils._cluster.api import ApiError
 from ansible_collections.podspec.core.plugins.module_utils._cluster.connection import connect
+from ansible_collections.podspec.core.plugins.module_utils._cluster.errors import ApiError
+from ansible_collections.podspec.core.plugins.module_utils._cluster.reader import ClusterReader
+from ansible_collections.podspec.core.plugins.module_utils._cluster.snapshot import SNAPSHOT_COMMAND
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from ansible_collections.podspec.core.plugins.module_utils._predict.preflight import preflight
 from ansible_collections.podspec.core.plugins.module_utils._predict.result import Candidate, Check
-from ansible_collections.podspec.core.plugins.module_utils._predict.sources import SNAPSHOT_COMMAND
 from tests.support.asking import asked
 from tests.support.placement import POOL_TAINT, ZONE, apart, claiming, near, sized, spread
 from tests.support.relay import relay_to
@@ -75,7 +76,9 @@ def test_an_update_that_was_said_to_stall_does(shop):
 
 def test_each_mode_treats_a_typo_in_its_own_way(shop):
     manifests = [shop.workload(name="fine"), *(shop.workload(name=f"web-{number}", **TYPO) for number in range(50))]
-    fine, *refused = preflight(shop.api, list(map(Candidate, manifests)), Check("fail", "mine"), shop.warned.append)
+    fine, *refused = preflight(
+        ClusterReader(shop.api), list(map(Candidate, manifests)), Check("fail", "mine"), shop.warned.append
+    )
     assert (fine.refusal, fine.where, len(refused)) == ("", "3 in shared (a1, a2, b1)", 50)
     assert all(re.search(r"fit no node.*mean dedicated \(1 node\).*`mine: warn`", each.refusal) for each in refused)
     assert (shop.check(*manifests, mode="skip"), shop.warned) == ([], [])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
+from ..._cluster.access import ClusterAccess
 from ..._errors import PodspecError
 from ..._layers.layers import Layer
 from ..._layers.settings import Settings
@@ -14,7 +15,7 @@ from ..._objects.reference import Manifest, ObjectRef
 from ..._plan.checks import checked_edits
 from ..._plan.edits import as_plan
 from ..._plan.owner_edit import plan_edits
-from ..._plan.plan import Plan, Run
+from ..._plan.plan import Plan
 from ..._record.annotation import read_record
 from ..._record.record import Owner
 from ..._rollouts.operators import workloads_behind
@@ -31,25 +32,25 @@ from .request import Request
 _NONE = Settings([])
 
 
-def plan_workloads(run: Run, request: Request, only: Collection[ObjectRef] | None) -> Plan:
+def plan_workloads(access: ClusterAccess, request: Request, only: Collection[ObjectRef] | None) -> Plan:
     if only is not None:
-        return _plan_again(run, request, set(only))
-    selection = Selection(run.api, run.warn, request.wanted)
+        return _plan_again(access, request, set(only))
+    selection = Selection(access.reader, access.warn, request.wanted)
     if selection.unmatched and request.is_present:
         raise PodspecError("\n".join(selection.unmatched))
     for problem in selection.unmatched:
-        run.warn(problem)
+        access.warn(problem)
     picks = [pick for ref, pick in selection.picks.items() if request.is_present or selection.live[ref]]
     is_bundle = _is_bundle(picks)
     targets = [_target(pick, selection.live[pick.ref], request, selection.context, is_bundle) for pick in picks]
     if request.is_present:
         defined = [pick.definition for pick in picks if pick.definition and request.defaults]
         sources = [source_of(each, selection.context) for each in defined]
-        warn_of_unknown(defined, sources, "The admission role can place pods.", run.warn)
+        warn_of_unknown(defined, sources, "The admission role can place pods.", access.warn)
     else:
-        _warn_of_other_owners(run, targets, request)
-    left = _left_behind(run, selection, request)
-    plan = _plan(run, request, selection.context, [*targets, *left])
+        _warn_of_other_owners(access, targets, request)
+    left = _left_behind(access, selection, request)
+    plan = _plan(access, request, selection.context, [*targets, *left])
     picks += [Pick(ObjectRef.of(each.manifest), each.manifest["apiVersion"], [], []) for each in left]
     with_pods, last = set(plan.order), len(request.wanted.components)
     order = sorted(
@@ -65,23 +66,23 @@ def plan_workloads(run: Run, request: Request, only: Collection[ObjectRef] | Non
     )
 
 
-def _plan_again(run: Run, request: Request, only: set[ObjectRef]) -> Plan:
-    context = Context(run.api, [pick.definition for pick in request.picks if pick.definition])
-    found = read_again(run.api, [pick for pick in request.picks if pick.ref in only], request.wanted.components)
+def _plan_again(access: ClusterAccess, request: Request, only: set[ObjectRef]) -> Plan:
+    context = Context(access.reader, [pick.definition for pick in request.picks if pick.definition])
+    found = read_again(access.reader, [pick for pick in request.picks if pick.ref in only], request.wanted.components)
     is_bundle = _is_bundle(request.picks)
     targets = [_target(pick, live, request, context, is_bundle) for pick, live in found]
-    return _plan(run, request, context, [each for each in targets if each.manifest])
+    return _plan(access, request, context, [each for each in targets if each.manifest])
 
 
-def _plan(run: Run, request: Request, context: Context, targets: list[Target]) -> Plan:
-    edits = plan_edits(run, context, Owner(request.wanted.owner), targets)
+def _plan(access: ClusterAccess, request: Request, context: Context, targets: list[Target]) -> Plan:
+    edits = plan_edits(access, context, Owner(request.wanted.owner), targets)
     # Emptied settings are an undo too, and an undo is never blocked.
     forward = [pair for pair in zip(targets, edits) if pair[0].definition or not (pair[0].settings or _NONE).is_empty]
     warn_of_managers(
-        [(each.live, edit.changes) for each, edit in forward if each.live and not each.definition], run.warn
+        [(each.live, edit.changes) for each, edit in forward if each.live and not each.definition], access.warn
     )
     undone = {edit.row.ref for edit in edits} - {edit.row.ref for _target, edit in forward}
-    return as_plan(checked_edits(run, edits, request.check, undone))
+    return as_plan(checked_edits(access, edits, request.check, undone))
 
 
 def _families(targets: list[Target], with_pods: set[ObjectRef], context: Context) -> list[list[ObjectRef]]:
@@ -127,7 +128,7 @@ def present_target(
     return target._replace(settings=settings._replace(layers=[*main, *settings.layers]), is_bundled=is_bundle)
 
 
-def _left_behind(run: Run, selection: Selection, request: Request) -> list[Target]:
+def _left_behind(access: ClusterAccess, selection: Selection, request: Request) -> list[Target]:
     """Without `prune` they stay as they are: another play may manage them under the same owner."""
     wanted = request.wanted
     if request.prune:
@@ -137,18 +138,20 @@ def _left_behind(run: Run, selection: Selection, request: Request) -> list[Targe
             )
         for name in (each for each in wanted.namespaces if each != "*" and not wanted.components):
             if problem := selection.inventory.missing_namespace(name):
-                run.warn(f"{wanted.prefix}namespace: {problem}")
-        return list(map(Target, unselected(selection, wanted, run.warn, "custom" if request.is_present else "every")))
+                access.warn(f"{wanted.prefix}namespace: {problem}")
+        return list(
+            map(Target, unselected(selection, wanted, access.warn, "custom" if request.is_present else "every"))
+        )
     is_by_design = any(each.is_optional for each in wanted.components)
-    if not selection.picks and not is_by_design and (found := unselected(selection, wanted, run.warn, "")):
-        run.warn(
+    if not selection.picks and not is_by_design and (found := unselected(selection, wanted, access.warn, "")):
+        access.warn(
             f"No component selects anything, so {abridged(str(ObjectRef.of(each)) for each in found)} keep the "
             f"settings of owner {wanted.owner!r}. To restore them, list them or set {wanted.prefix}prune: true"
         )
     return []
 
 
-def _warn_of_other_owners(run: Run, targets: list[Target], request: Request) -> None:
+def _warn_of_other_owners(access: ClusterAccess, targets: list[Target], request: Request) -> None:
     """An undo under the wrong name would else look like a success."""
     owner = request.wanted.owner
     found: dict[str, list[str]] = {}
@@ -158,7 +161,7 @@ def _warn_of_other_owners(run: Run, targets: list[Target], request: Request) -> 
                 names = ", ".join(f"the {each.role} role" if each.role else repr(each.name) for each in owners)
                 found.setdefault(names, []).append(str(ObjectRef.of(live)))
     for names, objects in found.items():
-        run.warn(
+        access.warn(
             f"Owner {owner!r} has set nothing on {abridged(objects, 5)}, but {names} did. To undo that, "
             f"name the owner in {request.wanted.prefix}owner, or give '*' for all"
         )

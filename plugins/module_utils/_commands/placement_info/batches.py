@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from ..._cluster.reader import ClusterReader
+from ..._cluster.views import View
 from ..._objects.kinds import PLACEMENT_FIELDS, dig
 from ..._objects.reference import Manifest
 from ..._predict.admission.dry_run import Admitted
@@ -16,7 +18,6 @@ from ..._predict.model import RefusedError
 from ..._predict.pools.growth import Pools
 from ..._predict.predict import Judged
 from ..._predict.prediction import Prediction
-from ..._predict.sources import Source
 from ..._predict.workload import Workload
 from .answer import Answer, Subject
 
@@ -55,7 +56,7 @@ class Batch(NamedTuple):
         return Admitted(pod["metadata"].get("labels") or {}, {"tolerations": [], **spec}, [])
 
 
-def batches_of(pods: Iterable[Manifest], source: Source) -> list[Batch]:
+def batches_of(pods: Iterable[Manifest], source: ClusterReader) -> list[Batch]:
     alike: dict[tuple[Subject, str], list[Manifest]] = defaultdict(list)
     for pod in pods:
         alike[controller_of(pod) or subject_of(pod), _likeness(pod["spec"])].append(pod)
@@ -111,7 +112,7 @@ def _likeness(spec: dict[str, Any]) -> str:
     return repr((list(map(spec.get, _PLACING)), containers, claims))
 
 
-def _controllers(owners: set[Subject], source: Source) -> dict[Subject, Manifest]:
+def _controllers(owners: set[Subject], source: ClusterReader) -> dict[Subject, Manifest]:
     """One list for each kind, or for each namespace where only that is allowed."""
 
     def keep(manifest: Manifest) -> Manifest | None:
@@ -120,11 +121,11 @@ def _controllers(owners: set[Subject], source: Source) -> dict[Subject, Manifest
     found: list[Manifest | None] = []
     for kind in _CONTROLLERS:
         namespaces = sorted({each.namespace for each in owners if each.kind == kind})
-        listed = source.read(kind, None, keep) if namespaces[1:] else None
+        listed = source.list_objects(kind, None, View(keep)) if namespaces[1:] else None
         found += (
             listed
             if listed is not None
-            else [each for name in namespaces for each in source.read(kind, name, keep) or ()]
+            else [each for name in namespaces for each in source.list_objects(kind, name, View(keep)) or ()]
         )
     return {subject_of(each): each for each in found if each}
 

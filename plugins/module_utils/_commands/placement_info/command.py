@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..._cluster.connection import connect, context_namespace
+from ..._cluster.connection import connect
+from ..._cluster.reader import ClusterReader
+from ..._cluster.snapshot import Snapshot
 from ..._errors import PodspecError, Warn
 from ..._layers.where import Where
 from ..._objects.kinds import is_workload
 from ..._predict.predict import judge
-from ..._predict.sources import Live, Snapshot
+from ..._predict.scenario import Scenario, pod_models_keeping
 from ..._selection.namespaces import SearchedNamespaces
 from ..._wording import abridged, counted
 from .answer import Answer, Skipped
@@ -38,17 +39,21 @@ def ask(options: dict[str, Any], prefix: str, warn: Warn) -> dict[str, Any]:
 def _ask(options: dict[str, Any], prefix: str, warnings: list[str]) -> dict[str, Any]:
     warn = warnings.append
     request = read_request(options, prefix, warn)
-    reading = ClusterReading(Snapshot(options["snapshot"], warn) if options["snapshot"] else Live(connect(options)))
+    reading = ClusterReading(
+        ClusterReader(Snapshot(options["snapshot"], warn) if options["snapshot"] else connect(options))
+    )
     removed = _removed_nodes(request, reading, warn)
-    reading.gone = removed.names
+    reading.scenario = Scenario(removed.names)
     answers: list[Answer] = []
     skipped: list[Skipped] = []
     if request.is_drain:
-        reading.keeps_whole = lambda pod: pod["spec"].get("nodeName") in removed.names
+        reading.scenario = Scenario(
+            removed.names, pod_models_keeping(lambda pod: pod["spec"].get("nodeName") in removed.names)
+        )
         answers, skipped = drain_answers(request, removed, reading, warn)
     elif request.pending:
-        reading.keeps_whole = is_pending
-        scope = SearchedNamespaces(reading.api, request.wanted.namespaces, partial(context_namespace, options))
+        reading.scenario = Scenario(removed.names, pod_models_keeping(is_pending))
+        scope = SearchedNamespaces(reading.reader, request.wanted.namespaces)
         answers = pending_answers(request, reading, scope, warn)
     lead = _lead(request, removed, answers)
     if request.has_workloads:
@@ -78,13 +83,21 @@ def _removed_nodes(request: Request, reading: ClusterReading, warn: Warn) -> Rem
 
 def _of_workloads(request: Request, reading: ClusterReading, warn: Warn) -> tuple[list[Answer], list[Skipped]]:
     entries, skipped = given_entries(request, reading, warn)
-    if request.wanted.components and reading.api:
+    if request.wanted.components and reading.reader.is_live:
         from .components import selected_entries  # It loads the planner, which no other subject needs.
 
-        selected, unselected = selected_entries(request, reading.api, warn)
+        selected, unselected = selected_entries(request, reading.reader, warn)
         entries, skipped = entries + selected, skipped + unselected
     manifests = [each.manifest for each in entries]
-    judged = judge(manifests, reading, warn, request.namespace, request.node_pools, request.together)
+    judged = judge(
+        manifests,
+        reading.reader,
+        warn,
+        request.namespace,
+        request.node_pools,
+        request.together,
+        scenario=reading.scenario,
+    )
     if not judged:
         subject = "components select" if request.definition is None else "definition holds"
         warn(f"{subject} no workload, so nothing was judged.")

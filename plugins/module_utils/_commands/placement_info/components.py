@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from functools import partial
 
-from ..._cluster.api import Api
+from ..._cluster.access import ClusterAccess
+from ..._cluster.reader import ClusterReader
 from ..._errors import PodspecError, Warn
 from ..._objects.kinds import is_workload, pod_template
 from ..._objects.reference import ObjectRef
 from ..._plan.edits import Edit, plan_each
 from ..._plan.owner_edit import plan_edit
-from ..._plan.plan import Run
 from ..._record.record import Owner
 from ..._report.rows import Row
 from ..._selection.selection import Selection, Target
@@ -22,9 +22,9 @@ from .manifests.entries import Entry, parts_of
 from .request import Request
 
 
-def selected_entries(request: Request, api: Api, warn: Warn) -> tuple[list[Entry], list[Skipped]]:
+def selected_entries(request: Request, reader: ClusterReader, warn: Warn) -> tuple[list[Entry], list[Skipped]]:
     wanted = request.wanted
-    selection = Selection(api, warn, wanted)
+    selection = Selection(reader, warn, wanted)
     if selection.unmatched:
         raise PodspecError("\n".join(selection.unmatched))
     context, is_bundle = selection.context, len(selection.picks) > 1
@@ -32,7 +32,7 @@ def selected_entries(request: Request, api: Api, warn: Warn) -> tuple[list[Entry
         present_target(pick, selection.live[ref], wanted.components, request.defaults, context, is_bundle)
         for ref, pick in selection.picks.items()
     ]
-    plan = partial(_edit, Run(api, warn, check_mode=True), context, Owner(wanted.owner))
+    plan = partial(_edit, ClusterAccess(reader, warn, check_mode=True), context, Owner(wanted.owner))
     edits = plan_each(plan, targets, lambda target: target.manifest)
     if problems := [f"{edit.row.ref}: {edit.row.problem}" for edit in edits if edit.row.problem]:
         raise PodspecError("\n".join(problems))
@@ -57,8 +57,8 @@ def selected_entries(request: Request, api: Api, warn: Warn) -> tuple[list[Entry
     return once + differing, skipped
 
 
-def _edit(run: Run, context: Context, who: Owner, target: Target) -> Edit:
+def _edit(access: ClusterAccess, context: Context, who: Owner, target: Target) -> Edit:
     """To apply, no settings mean an undo. Here they mean the workload as it is."""
     if target.definition or (target.settings and not target.settings.is_empty):
-        return plan_edit(run, context, who, target)
+        return plan_edit(access, context, who, target)
     return Edit(Row.of(target.manifest, "unchanged"), target.manifest)

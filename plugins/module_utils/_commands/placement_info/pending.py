@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from ..._cluster.views import View
 from ..._errors import PodspecError, Warn
 from ..._objects.kinds import dig
 from ..._objects.reference import Manifest
@@ -41,12 +42,12 @@ def is_pending(pod: Manifest) -> bool:
 def pending_answers(request: Request, reading: ClusterReading, scope: SearchedNamespaces, warn: Warn) -> list[Answer]:
     scope.check(f"{request.wanted.prefix}namespace")
     pods, namespaces = _pending_pods(reading, scope, request.wanted.prefix, warn)
-    cluster, live = Cluster(reading), Pods(Context(reading.api))
+    cluster, live = Cluster(reading.reader, scenario=reading.scenario), Pods(Context(reading.reader))
     pools = Pools(cluster, request.node_pools)
     batches = [
         batch
         for is_bound in (False, True)
-        for batch in batches_of((pod for pod in pods if bool(pod["spec"].get("nodeName")) == is_bound), reading)
+        for batch in batches_of((pod for pod in pods if bool(pod["spec"].get("nodeName")) == is_bound), reading.reader)
         if request.name in (None, batch.subject.name, *batch.fields["pods"])
     ]
     answers = [_of_batch(batch, reading, cluster, pools, live) for batch in batches]
@@ -68,7 +69,10 @@ def _pending_pods(
     """Also the namespaces that were searched, where None is all."""
     if (everywhere := reading.whole_pods) is not None:
         return [pod for pod in everywhere if scope.covers(pod["metadata"]["namespace"])], [*scope.named] or [None]
-    lists = {name: reading.read("Pod", name, lambda pod: pod if is_pending(pod) else None) for name in scope.namespaces}
+    lists = {
+        name: reading.reader.list_objects("Pod", name, View(lambda pod: pod if is_pending(pod) else None))
+        for name in scope.namespaces
+    }
     searched: list[Any] = [name for name, listed in lists.items() if listed is not None]
     if not searched:
         raise PodspecError(
@@ -128,12 +132,14 @@ def _mend(cause: str) -> str:
 
 def _short_of_pods(reading: ClusterReading, namespaces: list[str | None], warn: Warn) -> list[Manifest]:
     lists = {
-        (kind, namespace): reading.read(kind, namespace, lambda each: each if _lacks_pods(each) else None)
+        (kind, namespace): reading.reader.list_objects(
+            kind, namespace, View(lambda each: each if _lacks_pods(each) else None)
+        )
         for kind in _KINDS
         for namespace in namespaces
     }
     if unread := dict.fromkeys(f"{kind}s" for (kind, _namespace), listed in lists.items() if listed is None):
-        warn(f"Pods that were never created may have been missed: {', '.join(unread)} {reading.why_unread}.")
+        warn(f"Pods that were never created may have been missed: {', '.join(unread)} {reading.reader.why_unread}.")
     return [each for listed in lists.values() for each in listed or () if each]
 
 
@@ -158,7 +164,10 @@ def _not_created(
     short: list[Manifest], waiting: set[Subject], request: Request, reading: ClusterReading, live: Pods, warn: Warn
 ) -> Iterator[Answer]:
     """A workload may also lack pods because it waits for one, or has only just been made."""
-    for workload, judged in zip(short, judge(short, reading, warn, node_pools=request.node_pools) if short else ()):
+    for workload, judged in zip(
+        short,
+        judge(short, reading.reader, warn, node_pools=request.node_pools, scenario=reading.scenario) if short else (),
+    ):
         prediction, subject = judged.prediction, subject_of(workload)
         owner = controller_of(workload)
         subject = owner if owner and subject.kind != "StatefulSet" else subject

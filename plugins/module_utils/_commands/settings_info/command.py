@@ -9,9 +9,12 @@ from typing import Any
 
 from ..._admission_policy.placement import PolicyPlacement
 from ..._admission_policy.policy import BINDING, GROUP, MANAGED_BY, POLICY, compile_policy
-from ..._cluster.api import Api, ApiError, at_once
-from ..._cluster.connection import connect, context_namespace
-from ..._cluster.discovery import ServedKind, served_kinds
+from ..._cluster.concurrency import at_once
+from ..._cluster.connection import connect
+from ..._cluster.errors import ApiError
+from ..._cluster.kinds import ServedKind
+from ..._cluster.reader import ClusterReader
+from ..._cluster.views import View
 from ..._errors import PodspecError, Warn
 from ..._layers.where import Where
 from ..._objects.kinds import dig
@@ -30,17 +33,21 @@ from .settings import setting_rows
 
 OPTIONS: dict[str, dict[str, Any]] = {"namespace": {"type": "raw", "default": "*"}, "owner": {"type": "str"}}
 _WIDEST_CELL = 50
+_WITH_RECORD = View(lambda manifest: manifest if record_text(manifest) else None, only_metadata=True)
+_OURS = View(
+    lambda manifest: manifest if MANAGED_BY.items() <= (dig(manifest, "metadata", "labels") or {}).items() else None
+)
 
 
 def audit(options: dict[str, Any], prefix: str, warn: Warn) -> dict[str, Any]:
     namespaces = read_namespaces(options["namespace"], Where(f"{prefix}namespace"), warn)
-    api = connect(options)
-    scope = SearchedNamespaces(api, namespaces, partial(context_namespace, options))
+    reader = ClusterReader(connect(options))
+    scope = SearchedNamespaces(reader, namespaces)
     scope.check(f"{prefix}namespace")
-    served, context = served_kinds(api), Context(api)
-    found = _recorded(api, served, scope, prefix, warn)
+    served, context = reader.all_kinds(), Context(reader)
+    found = _recorded(reader, served, scope, prefix, warn)
     rows, problems = [], []
-    for each, result in zip(found, at_once(partial(_rows, api, context), found)):
+    for each, result in zip(found, at_once(partial(_rows, reader, context), found)):
         if isinstance(result, ApiError) and result.is_transient:
             raise result
         if isinstance(result, PodspecError):
@@ -56,7 +63,7 @@ def audit(options: dict[str, Any], prefix: str, warn: Warn) -> dict[str, Any]:
             warn(f"{prefix}owner: {owner!r} has set nothing there; {suggestion(owner, owners)}")
     policies = [
         each
-        for each in _policies(api, served, warn)
+        for each in _policies(reader, served, warn)
         if not each["namespaces"] or any(map(scope.covers, each["namespaces"]))
     ]
     lines = [*_table(rows), *map(_policy_line, policies), *problems]
@@ -64,15 +71,16 @@ def audit(options: dict[str, Any], prefix: str, warn: Warn) -> dict[str, Any]:
 
 
 def _recorded(
-    api: Api, served: Sequence[ServedKind], scope: SearchedNamespaces, prefix: str, warn: Warn
+    reader: ClusterReader, served: Sequence[ServedKind], scope: SearchedNamespaces, prefix: str, warn: Warn
 ) -> list[Manifest]:
     """The metadata of the objects that have a record. A definition may be of any kind."""
 
     def listed(asked: tuple[ServedKind, str | None]) -> list[Manifest]:
         kind, namespace = asked
-        return api.items(
-            kind.api_version, kind.kind, namespace, lambda each: record_text(each) and each, only_metadata=True
-        )
+        with_record = reader.list_objects(kind, namespace, _WITH_RECORD)
+        if with_record is None:
+            raise ApiError(403, "it is forbidden to list them")
+        return with_record
 
     kinds = [each for each in served if each.kind not in NEVER_OURS and (each.is_namespaced or not scope.named)]
     places: Sequence[str | None] = scope.named or (None,)
@@ -98,22 +106,18 @@ def _recorded(
     )
 
 
-def _rows(api: Api, context: Context, brief: Manifest) -> list[dict[str, Any]]:
+def _rows(reader: ClusterReader, context: Context, brief: Manifest) -> list[dict[str, Any]]:
     """The metadata tells a controller's copy of a record from a record."""
-    live = api.get(brief["apiVersion"], *ObjectRef.of(brief)[1:]) if read_record(brief).owners else None
+    live = reader.get_object(ObjectRef.of(brief), brief["apiVersion"]) if read_record(brief).owners else None
     return list(setting_rows(live, read_record(live), context)) if live else []
 
 
-def _policies(api: Api, served: Sequence[ServedKind], warn: Warn) -> Iterator[dict[str, Any]]:
+def _policies(reader: ClusterReader, served: Sequence[ServedKind], warn: Warn) -> Iterator[dict[str, Any]]:
     version = next((each.api_version for each in served if (each.group, each.kind) == (GROUP, POLICY)), None)
     if not version:
         return
-    ours = ",".join(f"{key}={value}" for key, value in MANAGED_BY.items())
-    try:
-        policies, bindings = (api.items(version, kind, labelSelector=ours) for kind in (POLICY, BINDING))
-    except ApiError as error:
-        if error.status != 403:
-            raise
+    policies, bindings = (reader.list_objects(kind, None, _OURS, version) for kind in (POLICY, BINDING))
+    if policies is None or bindings is None:
         warn("Admission policies are not shown: this account may not list them.")
         return
     bound = {dig(each, "spec", "policyName") for each in bindings}

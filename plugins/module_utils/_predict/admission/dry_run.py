@@ -8,7 +8,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from ..._cluster.api import Api, ApiError, at_once
+from ..._cluster.api import Api
+from ..._cluster.concurrency import at_once
+from ..._cluster.errors import ApiError, tolerating
 from ..._errors import PodspecError
 from ..._objects.kinds import dig
 from ..._wording import abridged
@@ -68,7 +70,7 @@ class Admission:
 
     def ask_about(self, pods: Iterable[Manifest]) -> None:
         """Fetches the answers side by side, so that `admit` need not wait for each."""
-        if self._dry_runs and self._cluster.source.api:
+        if self._dry_runs and self._cluster.reader.is_live:
             distinct = list({_identity(pod): pod for pod in pods}.values())
             # The first goes alone: it shows whether this account may create pods at all.
             for reply in (*map(self._ask, distinct[:1]), *at_once(self._ask, distinct[1:])):
@@ -140,8 +142,10 @@ class Admission:
         planned = dig(self._cluster.planned("Namespace"), namespace, "metadata", "labels", _ENFORCE)
         if planned not in ("baseline", "restricted"):
             return ""
-        found = self._cluster.source.read("Namespace", None, dict, namespace) or [{}]
-        return "" if dig(found[0], "metadata", "labels", _ENFORCE) in (planned, "restricted") else planned
+        stored = None
+        with tolerating(403):
+            stored = self._cluster.reader.get("Namespace", None, namespace)
+        return "" if dig(stored, "metadata", "labels", _ENFORCE) in (planned, "restricted") else planned
 
     def _may_be_lifted(self, refusal: str, namespace: str) -> bool:
         planned = {
@@ -151,12 +155,12 @@ class Admission:
         return any(planned[kind] and re.search(pattern, refusal) for kind, pattern in _LIFTED_BY.items())
 
     def _ask(self, pod: Manifest) -> _Reply:
-        if not (self._dry_runs and self._cluster.source.api):
+        if not (self._dry_runs and self._cluster.reader.is_live):
             return _Reply(obstacle="a snapshot cannot be asked")
         namespace, identity = pod["metadata"]["namespace"], _identity(pod)
         if identity not in self._replies:
             self._replies[identity] = self._barred.get(namespace) or self._create(
-                self._cluster.source.api, pod, namespace
+                self._cluster.reader.api, pod, namespace
             )
         return self._replies[identity]
 

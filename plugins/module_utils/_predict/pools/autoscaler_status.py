@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from ..._cluster.errors import tolerating
 from ..._errors import PodspecError
 from ..._objects.kinds import dig
 from ..._yaml import load_documents
@@ -26,8 +27,10 @@ class _Group(NamedTuple):
 
 def status_pools(cluster: Cluster, described: Collection[str]) -> Iterator[Pool]:
     """Leaves out the groups that are named after a pool which is `described` elsewhere."""
-    found = cluster.source.read("ConfigMap", "kube-system", dict, "cluster-autoscaler-status")
-    groups = _groups(dig(found[0], "data", "status") or "") if found else []
+    config_map = None
+    with tolerating(403):
+        config_map = cluster.reader.get("ConfigMap", "kube-system", "cluster-autoscaler-status")
+    groups = _groups(dig(config_map, "data", "status") or "") if config_map else []
     members = {each.name: [node for node in cluster.nodes.values() if _is_member(node, each.name)] for each in groups}
     claimed = {node for nodes in members.values() for node in nodes}
     strays = [node for node in cluster.nodes.values() if node not in claimed]

@@ -43,7 +43,7 @@ def _may_grow(group: dict[str, Any], api_group: str, cluster: Cluster) -> bool:
     is_owned = any(owner["kind"] == "MachineDeployment" for owner in group["metadata"].get("ownerReferences") or ())
     if is_owned or f"{_CLUSTER_API}/paused" in annotations:
         return False
-    if api_group == _OPENSHIFT and cluster.source.serves(_AUTOSCALER):
+    if api_group == _OPENSHIFT and cluster.reader.find_kind(_AUTOSCALER):
         autoscalers = cluster.objects_if_readable(_AUTOSCALER)
         if autoscalers is not None and "default" not in autoscalers:
             return False

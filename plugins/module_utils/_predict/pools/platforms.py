@@ -19,9 +19,9 @@ _COMPUTE_CLASS = "cloud.google.com/compute-class"
 def platform_pools(cluster: Cluster) -> Iterator[Pool]:
     for name in cluster.objects("ComputeClass.cloud.google.com") or ():
         yield Pool(name, [*_GKE_POOL, *as_requirements({_COMPUTE_CLASS: name})], open_keys=_GKE_KEYS)
-    if cluster.source.serves("AllowlistedWorkload.auto.gke.io") or any(name[:4] == "gk3-" for name in cluster.nodes):
+    if cluster.reader.find_kind("AllowlistedWorkload.auto.gke.io") or any(name[:4] == "gk3-" for name in cluster.nodes):
         yield Pool("GKE Autopilot", _GKE_POOL, open_keys=_GKE_KEYS, is_made_to_order=True)
-    elif "-gke." in cluster.source.version:
+    elif "-gke." in cluster.reader.version:
         # Nothing in the cluster says whether it is switched on.
         yield Pool("GKE node auto-provisioning", _GKE_POOL, open_keys=_GKE_KEYS, is_made_to_order=True)
 

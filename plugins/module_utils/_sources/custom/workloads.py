@@ -8,9 +8,8 @@ from typing import Any
 
 from ..._errors import Warn
 from ..._layers.layers import CONTAINER_LISTS
-from ..._objects.kinds import KINDS, dig, display_name, is_workload, pod_template, with_pod_template
+from ..._objects.kinds import dig, display_name, pod_template, with_pod_template
 from ..._objects.reference import Manifest, ObjectRef
-from ..._objects.status import is_finished
 from ..._record.replay import redo, value_at
 from ..._schema.changes import Change, changes_between
 from ..._schema.shapes import TEMPLATE, fold_name
@@ -21,8 +20,6 @@ from .layout import MAIN, Layout, Part, Pod
 from .parts import words_of
 from .pods import place_text
 
-_MADE_KINDS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "CronJob", "Pod")
-_DEEPEST_OWNER = 3
 _REPLACED_WHOLE = ("tolerations", "affinity")  # A patch merges the other lists of a pod by key.
 
 
@@ -47,30 +44,6 @@ def workloads_of(
     return workloads
 
 
-def owned_workloads(resource: Manifest, context: Context) -> list[Manifest]:
-    """The topmost that are built in. Other custom resources may stand between, as Strimzi's pod sets do."""
-    uid, namespace = (dig(resource, "metadata", key) for key in ("uid", "namespace"))
-
-    def is_owned(manifest: Manifest, depth: int) -> bool:
-        references = dig(manifest, "metadata", "ownerReferences") or ()
-        between = (
-            owner
-            for each in references
-            if depth and "/" in each["apiVersion"] and not is_workload(each)
-            for owner in context.items(each["apiVersion"], each["kind"], namespace)
-            if owner["metadata"]["uid"] == each["uid"]
-        )
-        return any(each["uid"] == uid for each in references) or any(is_owned(each, depth - 1) for each in between)
-
-    listed = (each for kind in _MADE_KINDS for each in context.items(KINDS[kind].api_version, kind, namespace))
-    return [each for each in listed if _is_current(each) and is_owned(each, _DEEPEST_OWNER)] if uid else []
-
-
-def _is_current(workload: Manifest) -> bool:
-    is_old_revision = workload["kind"] == "ReplicaSet" and not workload["spec"].get("replicas")
-    return not is_old_revision and not is_finished(workload)
-
-
 def _by_part(resource: Manifest, parts: Sequence[Part], context: Context, warn: Warn) -> dict[str, list[Manifest]]:
     """By the labels that a table knows, or else by ownership and name."""
     labelled = {
@@ -85,7 +58,7 @@ def _by_part(resource: Manifest, parts: Sequence[Part], context: Context, warn: 
     if any(labelled.values()):
         return labelled
     found: dict[str, list[Manifest]] = {}
-    for workload in owned_workloads(resource, context):
+    for workload in context.ownership.workloads_of(resource):
         name = workload["metadata"]["name"].replace(resource["metadata"]["name"], "", 1)
         found.setdefault(_part_named_in(fold_name(name), parts), []).append(workload)
     if strays := found.get(""):

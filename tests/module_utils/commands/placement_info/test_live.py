@@ -2,7 +2,6 @@
 
 import pytest
 
-from ansible_collections.podspec.core.plugins.module_utils._cluster.schemas import Schemas
 from ansible_collections.podspec.core.plugins.module_utils._commands.placement_info.manifests.fields import (
     SPEC_FIELDS,
     unknown_fields,
@@ -99,6 +98,6 @@ def test_a_drain_goes_by_the_template(cluster, kube, namespace):
 
 @pytest.mark.parametrize("kind", [kind for kind in SPEC_FIELDS if KINDS[kind].api_version in ("apps/v1", "batch/v1")])
 def test_the_known_fields_are_the_servers(api, kube, namespace, kind):
-    served = Schemas(api).of(KINDS[kind].api_version, kind).fields["spec"].fields
+    served = api.schema(KINDS[kind].api_version, kind).fields["spec"].fields
     assert set(SPEC_FIELDS[kind].split()) == served.keys() - {"template", "jobTemplate"}
     assert unknown_fields(kube.create(workload(kind, "web", namespace), dry_run=True)) == []

@@ -4,7 +4,6 @@ import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._admission_policy.placement import PolicyPlacement
 from ansible_collections.podspec.core.plugins.module_utils._admission_policy.policy import POLICY, compile_policy
-from ansible_collections.podspec.core.plugins.module_utils._cluster.discovery import served_kinds
 from ansible_collections.podspec.core.plugins.module_utils._commands.apply.command import apply
 from ansible_collections.podspec.core.plugins.module_utils._commands.apply.request import OPTIONS
 from tests.support.asking import asked, audited
@@ -55,7 +54,7 @@ def test_custom_resources_and_policies(cluster, kube, host, namespace):
     host.run(apply, {**defaults, **given, "defaults": {"node_selector": "pool=shared"}}, "")
     assert {row["verdict"] for row in asked(cluster.kubeconfig, definition=kube.get(eda))["workloads"]} == {"fits"}
 
-    version = next(each.api_version for each in served_kinds(host.api) if each.kind == POLICY)
+    version = next(each.api_version for each in host.api.all_kinds() if each.kind == POLICY)
     placement = PolicyPlacement([namespace], {}, {"pool": "shared"}, [])
     policy, binding = map(kube.create, compile_policy(namespace, placement, version))
     result = audited(cluster.kubeconfig, namespace=namespace)

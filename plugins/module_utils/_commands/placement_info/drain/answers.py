@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ...._cluster.views import View
 from ...._errors import PodspecError, Warn
 from ...._objects.kinds import dig, pod_template
 from ...._objects.reference import Manifest
@@ -33,13 +34,13 @@ _WISHES = ("nodeName", "nodeSelector", "affinity")
 def drain_answers(
     request: Request, removed: RemovedNodes, reading: ClusterReading, warn: Warn
 ) -> tuple[list[Answer], list[Skipped]]:
-    cluster = Cluster(reading)
+    cluster = Cluster(reading.reader, scenario=reading.scenario)
     if not cluster.read_pods():
         raise PodspecError(
             f"{request.wanted.prefix}without_nodes needs the right to list pods across the cluster; grant it"
         )
     pods = [(pod, _staying(pod)) for pod in reading.whole_pods or ()]
-    batches = batches_of((pod for pod, staying in pods if not staying), reading)
+    batches = batches_of((pod for pod, staying in pods if not staying), reading.reader)
     batches += _idle(reading, cluster, {batch.subject for batch in batches}, warn)
     admission, pools = Admission(cluster, dry_runs=True), RemainingPools(cluster, request.node_pools, removed)
     all_successors = [Successors(batch, admission) for batch in batches]
@@ -74,15 +75,17 @@ def _staying(pod: Manifest) -> Skipped | None:
 
 def _idle(reading: ClusterReading, cluster: Cluster, running: set[Subject], warn: Warn) -> Iterator[Batch]:
     """Workloads that have no pod there now, and whose next one can go nowhere else."""
-    gone = [reading.nodes[name] for name in reading.gone]
+    gone = [reading.nodes[name] for name in reading.scenario.removed_nodes]
 
     def keep(workload: Manifest) -> Manifest | None:
         has_wish = any(map(pod_template(workload)["spec"].get, _WISHES))
         return workload if has_wish and subject_of(workload) not in running else None
 
-    lists = {kind: reading.read(kind, None, keep) for kind in _MAY_BE_IDLE}
+    lists = {kind: reading.reader.list_objects(kind, None, View(keep)) for kind in _MAY_BE_IDLE}
     if unread := [f"{kind}s" for kind, listed in lists.items() if listed is None]:
-        warn(f"Pinned workloads with no pod there may have been missed: {abridged(unread)} {reading.why_unread}.")
+        warn(
+            f"Pinned workloads with no pod there may have been missed: {abridged(unread)} {reading.reader.why_unread}."
+        )
     for workload in (each for listed in lists.values() for each in listed or () if each):
         pod = pod_before_admission(Workload(workload))
         if not filter_by_node(pod, cluster).feasible and _asks_for(pod, gone, cluster):

@@ -48,10 +48,10 @@ def losses(batch: Batch, volumes: list[Manifest]) -> Iterator[Finding]:
 class Budgets:
     def __init__(self, reading: ClusterReading, warn: Warn) -> None:
         self._reading = reading
-        listed = reading.read(_BUDGET, None, dict)
+        listed = reading.reader.list_objects(_BUDGET)
         if listed is None:
-            warn(f"Disruption budgets were not checked: they {reading.why_unread}.")
-        elif not (listed or reading.api):
+            warn(f"Disruption budgets were not checked: they {reading.reader.why_unread}.")
+        elif not (listed or reading.reader.is_live):
             warn(
                 "The snapshot holds no disruption budget. If the cluster has any, add `pdb` to the kinds that you save."
             )

@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from ...._cluster.views import View
 from ...._objects.kinds import dig, pod_template
 from ...._predict.admission.dry_run import Admission, Admitted
 from ...._predict.admission.quotas import Exceeded, Quotas
@@ -84,7 +85,7 @@ def place_all(all_successors: Sequence[Successors], cluster: Cluster) -> None:
 
 def _apply_quotas(all_successors: Sequence[Successors], cluster: Cluster) -> None:
     """A quota may have shrunk since the pods were made, or their successors may ask for more."""
-    limited = cluster.source.read("ResourceQuota", None, lambda each: each["metadata"].get("namespace"))
+    limited = cluster.reader.list_objects("ResourceQuota", None, View(lambda each: each["metadata"].get("namespace")))
     by_namespace = defaultdict(list)
     for each in all_successors:
         by_namespace[each.workload.namespace].append(each)

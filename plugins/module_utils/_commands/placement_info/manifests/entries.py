@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ...._cluster.api import ApiError
+from ...._cluster.errors import ApiError
 from ...._errors import PodspecError, Warn
 from ...._layers.settings import Settings
 from ...._objects.kinds import KINDS, dig, display_name, is_workload
@@ -83,7 +83,7 @@ class _PlacedError(PodspecError):
 class _Reader:
     def __init__(self, request: Request, reading: ClusterReading, manifests: list[Manifest], warn: Warn) -> None:
         self._request, self._reading, self._manifests, self._warn = request, reading, manifests, warn
-        self._live = Context(reading.api, manifests)
+        self._live = Context(reading.reader, manifests)
         self.skipped: list[Skipped] = []
 
     def entries(self, given: Given) -> list[Entry]:
@@ -98,7 +98,7 @@ class _Reader:
                 checked(manifest)
             return [Entry(manifest, fields)]
         unknown = unknown_fields(manifest)
-        if unknown and self._reading.api and "/" in (api_version := KINDS[manifest["kind"]].api_version):
+        if unknown and self._reading.reader.is_live and "/" in (api_version := KINDS[manifest["kind"]].api_version):
             unknown = unknown_fields(manifest, self._live.schema({**manifest, "apiVersion": api_version}))
         if given.file and unknown:
             raise _PlacedError(*(f"{given.place(steps)}: {display_name(manifest)}: {text}" for steps, text in unknown))
@@ -132,11 +132,11 @@ class _Reader:
 
     def _context_of(self, resource: Manifest) -> tuple[Context, Manifest | None]:
         """Also the resource as it is stored. The cluster is not asked for the schema of a kind that it lacks."""
-        if not self._reading.api:
+        if not self._reading.reader.is_live:
             return self._offline, None
         try:
             names = resource["metadata"]["namespace"], resource["metadata"]["name"]
-            return self._live, self._reading.api.get(resource["apiVersion"], resource["kind"], *names)
+            return self._live, self._reading.reader.get(resource["kind"], *names, resource["apiVersion"])
         except ApiError as error:
             if error.status not in (403, 404):
                 raise
@@ -145,7 +145,7 @@ class _Reader:
     @cached_property
     def _offline(self) -> Context:
         kind = "CustomResourceDefinition.apiextensions.k8s.io"
-        saved = None if self._reading.api else self._reading.read(kind, None, dict)
+        saved = None if self._reading.reader.is_live else self._reading.reader.list_objects(kind)
         return Context(None, [*self._manifests, *(saved or ())])
 
     def _with_defaults(self, manifest: Manifest, context: Context) -> Manifest:

@@ -52,7 +52,9 @@ def loads(answers: Sequence[Answer], reading: ClusterReading) -> dict[str, Load]
         known = (key for key in RESOURCES if sizes[key] and reading.pods is not None)
         return {key: sum(requested[name][key] for name in names) / sizes[key] for key in known}
 
-    staying = {pool: [name for name in names if name not in reading.gone] for pool, names in members.items()}
+    staying = {
+        pool: [name for name in names if name not in reading.scenario.removed_nodes] for pool, names in members.items()
+    }
     return {
         pool: Load(names, staying[pool], shares(now, names), shares(after, staying[pool]))
         for pool, names in sorted(members.items())
