@@ -1,4 +1,4 @@
-"""Reads a user's file as text."""
+"""The one place where the bytes of a user's file become text."""
 
 from __future__ import annotations
 
@@ -8,10 +8,17 @@ from pathlib import Path
 from ._errors import PodspecError
 
 
-def read_file(path: str) -> str:
-    """PowerShell saves kubectl's output as UTF-16. A legacy encoding shows only in text that decides nothing here."""
+def read_file(path: str | Path) -> str:
+    """Return the text of a file in UTF-8, or in UTF-16 as PowerShell saves it, without its byte order mark.
+
+    Any other encoding is an error, because a guess could change a value. The error speaks of the file as "it", so
+    the caller must put the file's name in front.
+    """
     try:
-        data = Path(path).read_bytes()
+        content = Path(path).read_bytes()
+        return content.decode(json.detect_encoding(content))
     except OSError as error:
         raise PodspecError(f"it cannot be read ({error.strerror})") from None
-    return data.decode(json.detect_encoding(data), errors="replace")
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].decode(error.encoding).count("\n") + 1
+        raise PodspecError(f"it is not valid {error.encoding.upper()} at line {line}; save it as UTF-8") from None

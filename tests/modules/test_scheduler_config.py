@@ -65,7 +65,7 @@ def test_only_meaning_and_attributes_count_as_changes(module, dest):
 @pytest.mark.parametrize(
     ("old", "same"),
     [
-        *((each, True) for each in ('\ufeff {"b": [],\r\n\t"a": 2}', "# Ours\n{a: 2, b: []}", "---\nb: []\na: 2")),
+        *((each, True) for each in (' {"b": [],\r\n\t"a": 2}', "# Ours\n{a: 2, b: []}", "---\nb: []\na: 2")),
         *((each, False) for each in ("", "{", "a: '2'\nb: []", '{"a": 2.0, "b": []}', '{"a": 2, "b": {}}')),
         # YAML takes these, and a scheduler does not.
         ('{"a": 2, "b": [],}', False),
@@ -76,6 +76,25 @@ def test_only_meaning_and_attributes_count_as_changes(module, dest):
 )
 def test_a_file_means_the_same_only_if_a_scheduler_reads_it_so(old, same):
     assert means_the_same(old, '{"a": 2, "b": []}') == same
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_with_a_byte_order_mark_is_read_like_a_clean_one(module, dest, encoding):
+    clean = module(predicates=["HostName"])
+    dest.write_text(clean["content"], encoding=encoding)
+    result = module(src=dest)
+    assert (result["config"], result["changed"]) == (clean["config"], False)
+
+
+@pytest.mark.parametrize("option", ["src", "dest"])
+def test_a_file_in_a_legacy_encoding_is_refused_and_kept(module, dest, option):
+    content = "predicates: []\n# Zürich\n".encode("cp1252")
+    dest.write_bytes(content)
+    message = module(**{option: dest})["msg"]
+    assert message.startswith(f"{option}: ")
+    assert str(dest) in message
+    assert message.endswith("not valid UTF-8 at line 2; save it as UTF-8")
+    assert dest.read_bytes() == content
 
 
 def test_only_a_regular_file_is_replaced(module, dest):

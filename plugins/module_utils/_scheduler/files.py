@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import PodspecError
+from .._text import read_file
 from .._yaml import load_documents
 
 
@@ -20,16 +21,20 @@ def is_in_place(src: str | None, dest: str | None) -> bool:
 
 def read_source(src: str) -> str:
     try:
-        return Path(src).read_text(encoding="utf-8")
-    except UnicodeError:
-        raise PodspecError(f"src: {src} is not UTF-8; save it as UTF-8") from None
-    except OSError as error:
-        raise PodspecError(f"src: cannot read {src} ({error.strerror}); give a file on the managed host") from None
+        return read_file(src)
+    except PodspecError as error:
+        raise PodspecError(f"src: cannot read {src} on the managed host: {error}") from None
+
+
+def _read_destination(path: Path, dest: str) -> str:
+    try:
+        return read_file(path) if path.exists() else ""
+    except PodspecError as error:
+        raise PodspecError(f"dest: cannot compare with {dest}: {error}") from None
 
 
 def means_the_same(old: str, new: str) -> bool:
     """Layout and key order do not count. What a scheduler refuses does, such as a weight of "1" or 1.0."""
-    old = old.removeprefix("\ufeff")
     try:
         # A scheduler reads what starts with a brace as strict JSON, though YAML would take a stray comma.
         if not old.lstrip().startswith("{"):
@@ -56,7 +61,7 @@ def write_destination(module: Any, content: str) -> dict[str, Any]:
     # In check mode, an earlier task may have been due to create it.
     if not path.parent.is_dir() and not module.check_mode:
         raise PodspecError(f"dest: the directory {path.parent} does not exist; create it first")
-    old = path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
+    old = _read_destination(path, dest)
     attributes = module.load_file_common_arguments(
         {name: None if value == "" else value for name, value in module.params.items()}, path=str(path)
     )

@@ -42,9 +42,10 @@ def test_a_snapshot_is_read_however_it_was_saved(tmp_path, text, encoding):
     assert nodes_from(tmp_path / "snapshot") == ["b"]
 
 
-def test_a_comment_in_a_legacy_encoding_does_no_harm(tmp_path):
+def test_a_snapshot_in_a_legacy_encoding_is_refused(tmp_path):
     (tmp_path / "snapshot").write_bytes(f"# Zürich\n{yaml.safe_dump_all(NODES + PODS)}".encode("cp1252"))
-    assert nodes_from(tmp_path / "snapshot") == ["b"]
+    with pytest.raises(PodspecError, match="/snapshot: it is not valid UTF-8 at line 1; save it as UTF-8"):
+        nodes_from(tmp_path / "snapshot")
 
 
 def test_an_object_that_is_listed_twice_counts_once(predict):

@@ -54,10 +54,23 @@ def test_a_folder_as_people_keep_it(gate):
     assert any("its patches is not applied" in each for each in result["warnings"])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 def test_any_editors_file_reads_like_a_clean_one(gate, encoding):
     clean = gate({"web.yml": WEB})
     assert gate({"web.yml": f"# café\n{WEB}".replace("\n", "\r\n").encode(encoding)}) == clean
+
+
+@pytest.mark.parametrize(
+    ("content", "problem"),
+    [
+        ("---\n# café\n".encode("cp1252"), "not valid UTF-8 at line 2"),
+        ("---\n# café\n".encode("utf-8-sig") + b"\xe9\n", "not valid UTF-8 at line 3"),
+        ("---\n# café".encode("utf-16")[:-1], "not valid UTF-16-LE at line 2"),
+    ],
+)
+def test_a_file_that_cannot_be_decoded_is_named_with_the_fix(gate, content, problem):
+    with pytest.raises(PodspecError, match=f"other.yml: it is {problem}; save it as UTF-8"):
+        gate({"web.yml": WEB, "other.yml": content})
 
 
 @pytest.mark.parametrize(
