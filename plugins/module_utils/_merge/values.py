@@ -9,7 +9,7 @@ from .._layers.where import Where
 from .._schema.shapes import PATCH, UNION_ENTRIES, Shape
 from .._wording import type_name
 from .checks import check_struct
-from .node_terms import both_hold, check_term_count
+from .node_terms import check_term_count, merge_terms
 
 
 def merge_value(shape: Shape, base: Any, patch: Any, where: Where) -> Any:
@@ -78,7 +78,7 @@ def _merge_list(shape: Shape, base: list[Any], patch: list[Any], where: Where) -
         return _merge_keyed(shape, base, additions, deletions, where)
     kept = [entry for entry in base if not _is_deleted(shape, entry, deletions)]
     added = [merge_value(shape.item, None, entry, where.entry(index)) for index, entry in enumerate(additions)]
-    return where.call(both_hold, kept, added) if is_terms else [*(each for each in kept if each not in added), *added]
+    return where.call(merge_terms, kept, added) if is_terms else [*(each for each in kept if each not in added), *added]
 
 
 def _merge_keyed(shape: Shape, base: list[Any], additions: list[Any], deletions: list[Any], where: Where) -> list[Any]:

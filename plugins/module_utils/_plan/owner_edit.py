@@ -165,7 +165,7 @@ def _originals(record: Record) -> dict[str, object]:
 
 
 def _stands_in(source: PodSource, rebuilt: Rebuilt, former: Owner, own: Owner | None) -> bool:
-    """Whether an owner's changes from a version 1 record do all that its settings do."""
+    """Whether an owner's replayed changes do all that its settings do."""
     if not own or own.definition_outline != former.definition_outline:
         return False
     if len(rebuilt.owners) == 1:

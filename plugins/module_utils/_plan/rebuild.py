@@ -11,9 +11,9 @@ from .._record.annotation import damaged_record_error
 from .._record.document import Document
 from .._record.order import in_live_order
 from .._record.original import Original, find_original
+from .._record.owners import is_replayed, without_edited_changes
 from .._record.record import SPELLING, Owner, Record
-from .._record.replay import redo
-from .._record.version_1 import replayed, still_held
+from .._record.replay import redo, replay_owner
 from .._schema.changes import Change, Path, changes_between, path_key, path_text
 from .._sources.source import PodSource
 from .._wording import abridged
@@ -41,8 +41,7 @@ def rebuild(
     """Merges these owners' settings afresh. `define` applies a definition, which goes under all settings."""
     shape, view = source.shape, source.get(live)
     original = find_original(shape, view, record)
-    if record.is_migrated:
-        owners = still_held(owners, original)
+    owners = without_edited_changes(owners, record, original)
     base = define(source.put(live, original.value))
     result, merged, warnings = _merge_all(source, base, owners, warn)
     now, dropped = Document(shape, source.get(result)), []
@@ -52,7 +51,7 @@ def rebuild(
         theirs = [
             each.path
             for each in orphans
-            if record.is_migrated or any(given.get(edit.path) for edit in _edits_inside(given, each))
+            if is_replayed(record, each.path) or any(given.get(edit.path) for edit in _edits_inside(given, each))
         ]
         dropped = [each.path for each in orphans if each.path not in theirs]
         original = find_original(shape, view, record, set(map(path_key, theirs)))
@@ -91,7 +90,7 @@ def _merge_all(
     for owner in owners:
         before = manifest
         if owner.replayed_changes:
-            manifest = source.put(before, replayed(source.shape, source.get(before), owner.replayed_changes))
+            manifest = source.put(before, replay_owner(source.shape, source.get(before), owner.replayed_changes))
         elif not owner.settings.is_empty:
             container = owner.settings.container or source.main_container(owner.settings, before, base)
             owner = owner._replace(settings=owner.settings._replace(container=container))

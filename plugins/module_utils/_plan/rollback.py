@@ -66,7 +66,7 @@ def _plan(access: ClusterAccess, context: Context, written: Written) -> Edit:
     stored, fields = dry_run(access, live, wanted, is_undo=True)
     original = source.put(stored, find_original(source.shape, source.get(stored), former).value)
     is_defined = any(each.definition_outline for each in (*former.owners, *record.owners))
-    release = {} if is_defined or former.is_migrated else restored_fields(fields, stored, original)
+    release = {} if is_defined else restored_fields(fields, stored, original)
     wanted, stored = (
         with_record(each, former._replace(fields_to_disown=release))
         if release

@@ -173,6 +173,8 @@ def test_a_version_1_record_opens(web, apply):
         ('{"version":3,"other":[]}', "version 3.*upgrade podspec.core"),
         ('{"version":1,"owners":[{"na', "damaged"),
         ("[]", "damaged"),
+        ('{"version":0,"kind":"Deployment"}', "damaged"),
+        ('{"version":1,"owners":{}}', "damaged"),
         ("", "damaged"),
         ('{"version":1,"owners":[{"name":"x","changes":[{"path":[]}]}]}', "damaged"),
         ('{"version":1,"owners":[{"name":"x","changes":[{"path":["spec","tolerations","$order"]}]}]}', "damaged"),

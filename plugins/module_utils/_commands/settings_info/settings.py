@@ -9,8 +9,7 @@ from ..._errors import no_warning
 from ..._objects.reference import Manifest, ObjectRef
 from ..._record.document import Document
 from ..._record.record import SPELLING, Owner, Record, digest, digest_of_recorded
-from ..._record.replay import undo
-from ..._record.version_1 import replayed
+from ..._record.replay import replay_owner, undo
 from ..._redact import redacted_value
 from ..._schema.changes import Change, changes_between, is_contained, path_key, path_text
 from ..._sources.context import Context
@@ -57,5 +56,5 @@ def _by_owner(source: PodSource, live: Manifest, record: Record) -> tuple[list[l
 
 def _merged(source: PodSource, manifest: Manifest, owner: Owner) -> Manifest:
     if owner.replayed_changes:
-        return source.put(manifest, replayed(source.shape, source.get(manifest), owner.replayed_changes))
+        return source.put(manifest, replay_owner(source.shape, source.get(manifest), owner.replayed_changes))
     return manifest if owner.settings.is_empty else source.merge(manifest, owner.settings, no_warning)

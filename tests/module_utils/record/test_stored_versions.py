@@ -1,6 +1,11 @@
-"""The stored format is a promise. version_1.json has objects as release 1.0.0 left them, and what its undo gave."""
+"""Records that earlier code has stored must open and undo whole.
+
+version_1.json and version_2.json hold objects as that code left them, the settings of their owners, and under
+`undone` the spec that its undo gave after each owner left. Never regenerate them.
+"""
 
 import json
+from copy import deepcopy
 from pathlib import Path
 
 import pytest
@@ -10,16 +15,18 @@ from ansible_collections.podspec.core.plugins.module_utils._run.pace import PACE
 from ansible_collections.podspec.core.plugins.plugin_utils._host import validated
 from tests.support.live import RECORD
 
-CASES = json.loads(Path(__file__).with_name("version_1.json").read_text())
+CASES = {
+    f"version {version}: {case['name']}": case
+    for version in (1, 2)
+    for case in json.loads(Path(__file__).with_name(f"version_{version}.json").read_text())
+}
 
 
-@pytest.fixture(params=CASES, ids=lambda case: case["name"])
+@pytest.fixture(params=CASES)
 def case(request, kube, namespace, awx_kind):
-    stored = request.param["stored"]
-    return {
-        **request.param,
-        "stored": kube.create({**stored, "metadata": {**stored["metadata"], "namespace": namespace}}),
-    }
+    stored = CASES[request.param]["stored"]
+    created = kube.create({**stored, "metadata": {**stored["metadata"], "namespace": namespace}})
+    return {**CASES[request.param], "stored": created}
 
 
 @pytest.fixture
@@ -46,23 +53,22 @@ def test_a_run_with_the_same_settings_writes_only_over_an_edit_and_undo_follows(
     assert any(written) == ("edits" in case["name"])
     for owner, _spec in case["undone"]:
         run(owner, "absent")
-    spec, expected = kube.get(case["stored"])["spec"], case["undone"][-1][1]
-    if case["name"] == "outside edits":  # The run took its sidecar back.
-        expected = {**expected, "template": json.loads(json.dumps(expected["template"]))}
+    expected = deepcopy(case["undone"][-1][1])
+    if case["name"] == "outside edits":
+        # The run has made the edited sidecar its own again, so undo removes the sidecar.
         del expected["template"]["spec"]["containers"][1]
-    assert spec == expected
+    assert kube.get(case["stored"])["spec"] == expected
 
 
 def test_an_entry_outlasts_a_new_owners_visit(kube, case, apply, run):
-    visit = {
-        "components": [
-            {"definition": {**case["stored"], "metadata": {"name": case["stored"]["metadata"]["name"]}, "spec": {}}}
-        ]
-    }
-    visit = visit if case["stored"]["kind"] == "AWX" else {"settings": {"labels": {"visited": "yes"}}}
-    apply(owner="visitor", **visit)
-    assert json.loads(kube.get(case["stored"])["metadata"]["annotations"][RECORD])["version"] == 2
+    stored = case["stored"]
+    if stored["kind"] == "AWX":
+        visit = {"components": [{"definition": {**stored, "metadata": {"name": "demo"}, "spec": {}}}]}
+    else:
+        visit = {"settings": {"labels": {"guest": "yes"}}}
+    apply(owner="guest", **visit)
+    assert json.loads(kube.get(stored)["metadata"]["annotations"][RECORD])["version"] == 2
     for owner, _spec in case["undone"]:
         run(owner, "absent")
-    apply(owner="visitor", state="absent", **visit)
-    assert kube.get(case["stored"])["spec"] == case["undone"][-1][1]
+    apply(owner="guest", state="absent", **visit)
+    assert kube.get(stored)["spec"] == case["undone"][-1][1]
