@@ -13,7 +13,7 @@ from typing import Any
 from .._cluster.reader import ClusterReader
 from .._cluster.views import View
 from .._objects.kinds import dig
-from .model import ByOwner, NewPod, Node, Pod, Taint, Unknown, by_owner
+from .model import ByOwner, NewPod, Node, Pod, Taint, Unknown, index_by_owner
 from .scenario import AS_IT_IS, NODE_MODELS, Scenario
 
 _Label = tuple[str, str]
@@ -82,7 +82,7 @@ class Cluster:
 
     def _indexed(self, name: str, namespace: str, pods: Callable[[], Iterable[Pod]]) -> ByOwner:
         if (name, namespace) not in self._by_owner:
-            self._by_owner[name, namespace] = by_owner(pods())
+            self._by_owner[name, namespace] = index_by_owner(pods())
         return self._by_owner[name, namespace]
 
     @cached_property

@@ -73,7 +73,7 @@ COMPANIONS = {
 _EXPECTED = {dict: "a mapping", list: "a list", str: "text", bool: "true or false"}
 
 
-def checked(manifest: dict[str, Any]) -> dict[str, Any]:
+def checked_placement_fields(manifest: dict[str, Any]) -> dict[str, Any]:
     """A copy that holds only the fields that matter here, without nulls and with numbers as numbers."""
     name = kind = manifest["kind"]
     try:

@@ -161,7 +161,7 @@ class Replicas(NamedTuple):
 ByOwner = dict[Optional[tuple[str, str]], list[Pod]]  # By kind and name.
 
 
-def by_owner(pods: Iterable[Pod]) -> ByOwner:
+def index_by_owner(pods: Iterable[Pod]) -> ByOwner:
     index: ByOwner = defaultdict(list)
     for pod in pods:
         index["Pod", pod.name].append(pod)

@@ -21,7 +21,7 @@ def pool_of(labels: Mapping[str, str]) -> str | None:
     return next((labels[key] for key in _POOL_KEYS if labels.get(key)), None)
 
 
-def by_pool(nodes: Mapping[str, Mapping[str, str]]) -> str:
+def describe_by_pool(nodes: Mapping[str, Mapping[str, str]]) -> str:
     """Nodes, given as labels by name, in words that leave out no pool: "5 in general, 2 in spot"."""
     names = ", ".join(sorted(nodes)) if len(nodes) <= _MOST_NAMED else ""
     counts = Counter(pool_of(nodes[name]) for name in sorted(nodes))

@@ -15,7 +15,7 @@ from .admission.quotas import Quotas
 from .cluster import Cluster
 from .findings.move import Move
 from .findings.registry import findings_of
-from .manifest import COMPANIONS, checked
+from .manifest import COMPANIONS, checked_placement_fields
 from .model import RefusedError, Unknown
 from .new_pods import requested_pod, requested_spec
 from .pools.growth import Pools
@@ -77,7 +77,7 @@ def judge(
     for manifest in manifests:
         check_kind(manifest)
     workloads = [Workload(manifest, namespace) for manifest in manifests if is_workload(manifest)]
-    planned = [checked(manifest) for manifest in manifests if manifest["kind"] in COMPANIONS]
+    planned = [checked_placement_fields(manifest) for manifest in manifests if manifest["kind"] in COMPANIONS]
     for companion in planned:
         companion["metadata"].setdefault("namespace", namespace)
     cluster = Cluster(reader, planned, will_write=together, scenario=scenario)

@@ -39,9 +39,9 @@ class Prediction:
         self.nodes: set[str] = set()
         self.placed: list[Pod] = []
         # The pools that may add nodes for the replicas that fit none, and the number of those replicas.
-        self.growing: dict[str, Pool] = {}
+        self.growing_pools: dict[str, Pool] = {}
         self.awaiting_nodes = 0
-        self.within_quotas = workload.replicas
+        self.replicas_within_quotas = workload.replicas
         self.unknowns: list[Unknown] = []
         self.reasons: Mapping[str, int] = {}
         # Why no pod would be created. Else why the first replica that does not fit is refused. Each with the fix.
@@ -51,7 +51,7 @@ class Prediction:
     def refuse(self, refusal: RefusedError) -> None:
         self.reasons = {refusal.reason: len(self.cluster.nodes)}
         self.refusal = sentences(f"No pod can start: {refusal.reason}", refusal.fix and f"To fix: {refusal.fix}")
-        self.nodes, self.placed, self.growing, self.awaiting_nodes, self.unknowns = set(), [], {}, 0, []
+        self.nodes, self.placed, self.growing_pools, self.awaiting_nodes, self.unknowns = set(), [], {}, 0, []
         if self.workload.is_daemon and self.cluster.nodes and self.cluster.read_pods():
             self.own_pods = self.workload.own_pods(self.cluster)
 
@@ -66,7 +66,7 @@ class Prediction:
         if workload.is_daemon:
             # Its controller goes by the template, before admission adds anything.
             self.selected = filter_by_node(pod_before_admission(workload), cluster).feasible
-            self.replicas = self.within_quotas = len(self.selected)
+            self.replicas = self.replicas_within_quotas = len(self.selected)
             self.pods = [Replicas(first if self.selected else pod_before_admission(workload), self.replicas)]
         if workload.is_daemon or filter_by_node(first, cluster).feasible or self.pools.matching(first):
             if not cluster.read_pods():
@@ -82,8 +82,8 @@ class Prediction:
     def apply_quotas(self, admitted: Admitted) -> None:
         """May raise RefusedError."""
         quotas, spec = self.quotas, self.pods[0].pod.spec
-        self.charge = quotas.charge(spec, admitted.exceeded)
-        if not self.workload.is_outline and (fault := quotas.unspecified(spec)):
+        self.charge = quotas.charge_of(spec, admitted.exceeded)
+        if not self.workload.is_outline and (fault := quotas.describe_missing_resources(spec)):
             self.pods = []
             raise RefusedError(fault, "set it, or give the namespace a LimitRange with a default")
         if not self.charge:
@@ -95,15 +95,15 @@ class Prediction:
                 quotas.take(charge, -1)
             room = quotas.room_for(self.charge, wanted)
             quotas.take(self.charge, room)
-            shortage = quotas.shortage(self.charge) if room < wanted else ""
+            shortage = quotas.describe_shortage(self.charge) if room < wanted else ""
         if shortage and self.cluster.objects("Pod", self.workload.namespace) is None:
             self.unknowns.append(Unknown(f"what its own pods use of the quotas: today {shortage}"))
         elif shortage:
-            self.limit_to(room, shortage)
+            self.limit_by_quota(room, shortage)
 
-    def limit_to(self, room: int, shortage: str) -> None:
+    def limit_by_quota(self, room: int, shortage: str) -> None:
         """A quota has room for only so many pods. Raises RefusedError if for none."""
-        self.within_quotas, fix = room, "raise the quota, or ask for less"
+        self.replicas_within_quotas, fix = room, "raise the quota, or ask for less"
         if not room:
             raise RefusedError(shortage, fix)
         if room <= len(self.placed) + self.awaiting_nodes or not self.shortfall:
@@ -124,13 +124,13 @@ class Prediction:
 
     @property
     def verdict(self) -> str:
-        if self.deciding_unknowns or (self.growing and not self.nodes):
+        if self.deciding_unknowns or (self.growing_pools and not self.nodes):
             return "unknown"
         return "fits" if self.nodes else "unschedulable"
 
     @property
     def deciding_unknowns(self) -> list[Unknown]:
-        return [each for each in dict.fromkeys(self.unknowns) if self.nodes or self.growing or each.may_help]
+        return [each for each in dict.fromkeys(self.unknowns) if self.nodes or self.growing_pools or each.may_help]
 
     @property
     def may_find_more_room(self) -> bool:
@@ -138,7 +138,7 @@ class Prediction:
 
     @property
     def replicas_fit(self) -> int:
-        return min(len(self.placed), self.replicas, self.within_quotas)
+        return min(len(self.placed), self.replicas, self.replicas_within_quotas)
 
     @property
     def moves(self) -> dict[str, list[str]]:
@@ -149,8 +149,8 @@ class Prediction:
     @property
     def message(self) -> str:
         causes = [unknown.text for unknown in self.deciding_unknowns]
-        if self.growing and not self.nodes:
-            causes.insert(0, f"whether a node is added by {abridged(self.growing, 5)}")
+        if self.growing_pools and not self.nodes:
+            causes.insert(0, f"whether a node is added by {abridged(self.growing_pools, 5)}")
         parts = [f"The outcome depends on {abridged(causes, 3)}" if causes else "", self.refusal]
         if self.nodes:
             hedge = "Apart from that, " if causes else ""
@@ -159,7 +159,7 @@ class Prediction:
         if self.shortfall and not self.refusal:
             parts.append(f"For the next, {self.shortfall}" if self.nodes else self.shortfall)
         elif self.nodes and self.awaiting_nodes:
-            parts.append(f"The others wait for {abridged(self.growing, 5)} to add nodes")
+            parts.append(f"The others wait for {abridged(self.growing_pools, 5)} to add nodes")
         if self.workload.is_daemon and self.own_pods:
             parts += [f"It {verb} {abridged(names, 5)}" for verb, names in self.moves.items() if names]
         return sentences(*parts)
@@ -187,7 +187,7 @@ class Prediction:
         if placed and len(placed) == count:
             return
         if pools := self.pools_for(scheduler):
-            self.growing.update((pool.name, pool) for pool in pools)
+            self.growing_pools.update((pool.name, pool) for pool in pools)
             self.awaiting_nodes += count - len(placed)
             if not all(pool.is_described for pool in pools) and not (scheduler.candidates or self.shortfall):
                 # Nothing is known of such a pool's labels, so a typo looks the same.

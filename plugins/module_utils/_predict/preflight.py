@@ -10,7 +10,7 @@ from .._errors import PodspecError, Warn
 from .._garbage_collection import garbage_collection_paused
 from .._objects.kinds import is_workload
 from .._wording import abridged, suggestion
-from .pool_labels import by_pool
+from .pool_labels import describe_by_pool
 from .predict import Judged, judge
 from .result import STOPS, Candidate, Check, Finding, Placement
 
@@ -53,7 +53,7 @@ def _placement(judged: Judged, refusal: str) -> Placement:
     prediction, verdict = judged.prediction, judged.prediction.verdict
     where = verdict
     if verdict == "fits":
-        where = by_pool({name: prediction.cluster.nodes[name].labels for name in prediction.nodes})
+        where = describe_by_pool({name: prediction.cluster.nodes[name].labels for name in prediction.nodes})
     elif judged.pools:
         where = f"unknown: {', '.join(judged.pools)} may grow"
     return Placement(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from .._objects.kinds import INTERMEDIATE_KINDS, KINDS, dig, pod_selector, pod_template
 from .._schema.selectors import selector_matches
 from .cluster import Cluster
-from .manifest import checked
+from .manifest import checked_placement_fields
 from .model import ByOwner, Pod
 
 
@@ -22,7 +22,7 @@ class UpdateLimits(NamedTuple):
 
 class Workload:
     def __init__(self, manifest: dict[str, Any], default_namespace: str = "default") -> None:
-        fields = checked(manifest)
+        fields = checked_placement_fields(manifest)
         metadata = fields["metadata"]
         self.kind: str = manifest["kind"]
         self.name: str = metadata.get("name") or metadata.get("generateName", "")
@@ -59,8 +59,10 @@ class Workload:
         if self.strategy == "Recreate":
             return UpdateLimits(0, self.replicas)
         if self.is_daemon:
-            return UpdateLimits(1, 0) if scaled(self._rolling.get("maxSurge", 0), 1) else UpdateLimits(0, 1)
-        surge, fewer = (scaled(self._rolling.get(key, "25%"), self.replicas) for key in ("maxSurge", "maxUnavailable"))
+            return UpdateLimits(1, 0) if resolve_percentage(self._rolling.get("maxSurge", 0), 1) else UpdateLimits(0, 1)
+        surge, fewer = (
+            resolve_percentage(self._rolling.get(key, "25%"), self.replicas) for key in ("maxSurge", "maxUnavailable")
+        )
         # The controller lets one pod go if both come to nothing.
         return UpdateLimits(math.ceil(surge), math.floor(fewer) or int(not surge))
 
@@ -88,5 +90,5 @@ class Workload:
         return [pod for pod in own if selector_matches(self._selector, pod.labels)]
 
 
-def scaled(count_or_percent: int | str, total: int) -> float:
+def resolve_percentage(count_or_percent: int | str, total: int) -> float:
     return int(count_or_percent.rstrip("%")) * total / 100 if isinstance(count_or_percent, str) else count_or_percent

@@ -1,6 +1,6 @@
 import pytest
 
-from ansible_collections.podspec.core.plugins.module_utils._predict.pool_labels import by_pool
+from ansible_collections.podspec.core.plugins.module_utils._predict.pool_labels import describe_by_pool
 
 GKE, KARPENTER = "cloud.google.com/gke-nodepool", "karpenter.sh/nodepool"
 
@@ -16,4 +16,4 @@ GKE, KARPENTER = "cloud.google.com/gke-nodepool", "karpenter.sh/nodepool"
     ],
 )
 def test_nodes_are_counted_by_pool_and_a_few_are_named(labels, words):
-    assert by_pool({f"n{number}": each for number, each in enumerate(labels)}) == words
+    assert describe_by_pool({f"n{number}": each for number, each in enumerate(labels)}) == words

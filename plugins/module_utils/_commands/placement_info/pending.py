@@ -179,7 +179,7 @@ def _not_created(
         ):
             said = events[-1].get("message") if events[-1]["reason"] == "FailedCreate" else None
         foreseen = prediction.refusal or (
-            prediction.shortfall if prediction.within_quotas < prediction.replicas else ""
+            prediction.shortfall if prediction.replicas_within_quotas < prediction.replicas else ""
         )
         if not (said or foreseen):
             continue

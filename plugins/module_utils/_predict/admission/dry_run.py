@@ -18,7 +18,7 @@ from ..amounts import resources_of
 from ..cluster import Cluster
 from ..model import RefusedError, Unknown
 from .built_in import admit_by_model, assume_optional_features
-from .quotas import Exceeded, read_exceeded
+from .quotas import ExceededQuota, read_exceeded
 
 Manifest = dict[str, Any]
 _ENFORCE = "pod-security.kubernetes.io/enforce"
@@ -47,7 +47,7 @@ class Admitted(NamedTuple):
     unknowns: list[Unknown]
     # Whether the server has room for one more such pod in every quota, or else which one it named.
     is_within_quotas: bool = False
-    exceeded: Exceeded | None = None
+    exceeded: ExceededQuota | None = None
     # What the server said beside accepting it.
     warnings: Sequence[str] = ()
 

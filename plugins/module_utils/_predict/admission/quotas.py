@@ -21,7 +21,7 @@ _EXCEEDED = re.compile(r"exceeded quota: (\S+), requested: (\S+), used: (\S+), l
 _REPLICA_SETS = "count/replicasets.apps"
 
 
-class Exceeded(NamedTuple):
+class ExceededQuota(NamedTuple):
     """The server's own figures for a quota that has no room for one more pod."""
 
     name: str
@@ -30,13 +30,13 @@ class Exceeded(NamedTuple):
     hard: dict[str, str]
 
 
-def read_exceeded(refusal: str) -> Exceeded | None:
+def read_exceeded(refusal: str) -> ExceededQuota | None:
     match = _EXCEEDED.fullmatch(refusal)
     if not match:
         return None
     # A figure that is also an env value of the pod has been blanked.
     requested, used, hard = (dict(re.findall(r"([^,=]+)=([0-9][^,]*)", text)) for text in match.groups()[1:])
-    return Exceeded(match[1], requested, used, {name: hard[name] for name in hard.keys() & used.keys()})
+    return ExceededQuota(match[1], requested, used, {name: hard[name] for name in hard.keys() & used.keys()})
 
 
 class Quotas:
@@ -50,7 +50,7 @@ class Quotas:
         self.hard: Charge = {}
         self.left: Charge = {}
 
-    def read(self, exceeded: Exceeded | None) -> None:
+    def read(self, exceeded: ExceededQuota | None) -> None:
         """Without the right to list quotas, the one that the server has named still counts."""
         if not self._is_read:
             self._is_read = True
@@ -59,7 +59,7 @@ class Quotas:
         if exceeded and exceeded.name not in self._specs:
             self._add(exceeded.name, {"hard": exceeded.hard}, exceeded.used)
 
-    def charge(self, spec: dict[str, Any], exceeded: Exceeded | None = None) -> Charge:
+    def charge_of(self, spec: dict[str, Any], exceeded: ExceededQuota | None = None) -> Charge:
         usage = _usage(spec) if self.hard else {}
         charge = {key: usage[key[1]] for key in self.hard if usage.get(key[1]) and self._covers(key[0], spec)}
         if exceeded:
@@ -69,7 +69,7 @@ class Quotas:
 
     def charge_of_stored(self, pod_name: str) -> Charge:
         pod = dig(self._cluster.objects("Pod", self._namespace), pod_name) if self.hard else None
-        return self.charge(pod["spec"]) if pod else {}
+        return self.charge_of(pod["spec"]) if pod else {}
 
     def take(self, charge: Charge, count: int = 1) -> None:
         """A negative count gives back."""
@@ -86,13 +86,13 @@ class Quotas:
     def room_for(self, charge: Charge, wanted: int) -> int:
         return max(0, min([wanted, *(self.left[key] // amount for key, amount in charge.items())]))
 
-    def shortage(self, charge: Charge) -> str:
+    def describe_shortage(self, charge: Charge) -> str:
         """Says which quota has no room for one more pod."""
         key = min(key for key, amount in charge.items() if amount > self.left[key])
         asked, left, hard = (_spelled(key[1], max(each[key], Fraction())) for each in (charge, self.left, self.hard))
         return f"quota {key[0]} has {left} of its {hard} {key[1]} left, and a pod needs {asked}"
 
-    def unspecified(self, spec: dict[str, Any]) -> str:
+    def describe_missing_resources(self, spec: dict[str, Any]) -> str:
         """A quota on CPU or memory refuses containers that do not say how much they need."""
         containers = [] if spec.get("resources") else [*spec["containers"], *(spec.get("initContainers") or ())]
         for name, resource in self.hard:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._wording import counted
-from ..pool_labels import by_pool
+from ..pool_labels import describe_by_pool
 from ..updates.simulation import running_pods
 from .move import Move
 
@@ -16,5 +16,5 @@ def loses_nodes(move: Move) -> Iterator[str]:
         nodes = prediction.cluster.nodes
         hosts = {pod.node_name for pod in running_pods(prediction) if pod.node_name in nodes}
         if left := hosts - {node.name for node in prediction.selected}:
-            where = by_pool({name: nodes[name].labels for name in left})
+            where = describe_by_pool({name: nodes[name].labels for name in left})
             yield f"It leaves {counted(len(left), 'node')} of the {len(hosts)} that it runs on: {where}."

@@ -22,7 +22,7 @@ class Move(NamedTuple):
     def fit_alone(self) -> int:
         """The replicas that have a place, on a node that is there or on one that a pool may add."""
         each = self.prediction
-        return min(len(each.placed) + each.awaiting_nodes, each.replicas, each.within_quotas)
+        return min(len(each.placed) + each.awaiting_nodes, each.replicas, each.replicas_within_quotas)
 
     @property
     def fit(self) -> int:
@@ -31,4 +31,4 @@ class Move(NamedTuple):
     @property
     def pools(self) -> list[str]:
         """Those that would have to grow, for good or for the time of the update."""
-        return sorted({*self.prediction.growing, *(self.outcome.pools if self.outcome else ())})
+        return sorted({*self.prediction.growing_pools, *(self.outcome.pools if self.outcome else ())})

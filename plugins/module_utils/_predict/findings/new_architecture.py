@@ -19,7 +19,7 @@ def new_architecture(move: Move) -> Iterator[str]:
     prediction = move.prediction
     nodes = prediction.cluster.nodes
     allowed = _architectures(nodes[name] for name in prediction.nodes)
-    allowed.update(value for pool in prediction.growing.values() for value in pool.values(ARCHITECTURE))
+    allowed.update(value for pool in prediction.growing_pools.values() for value in pool.label_values(ARCHITECTURE))
     in_use = _architectures(nodes[pod.node_name] for pod in running_pods(prediction) if pod.node_name in nodes)
     if allowed <= in_use or len(allowed | _architectures(nodes.values())) == 1 or not (old := _old_pod(prediction)):
         return
@@ -28,7 +28,7 @@ def new_architecture(move: Move) -> Iterator[str]:
         places = [name for name in sorted(prediction.nodes) if nodes[name].labels.get(ARCHITECTURE) in new]
         yield (
             f"Its pods could run only on {' and '.join(sorted(before))}, and may now land on {' and '.join(new)} "
-            f"({abridged(places or prediction.growing, 3)}). If the images are not built for that, add "
+            f"({abridged(places or prediction.growing_pools, 3)}). If the images are not built for that, add "
             f"{ARCHITECTURE}={min(before)} to the node selector."
         )
 

@@ -12,7 +12,7 @@ from ..._wording import nearest, sentences
 from ..model import NewPod, Taint, pod_affinity_terms
 from ..prediction import Prediction
 from ..rules.inter_pod_affinity import InterPodAffinity
-from ..rules.node_affinity import missing_label, unmet
+from ..rules.node_affinity import explain_unmet_requirement, missing_label
 from ..rules.taint_toleration import tolerates
 from ..scheduler import filter_by_node
 from .move import Move
@@ -45,7 +45,7 @@ def _node_preferences(prediction: Prediction, pod: NewPod) -> Iterator[str]:
         labels = [node.labels for node in nodes]
         missed = next((wish for wish in wishes if not any(requirement_matches(wish, each) for each in labels)), None)
         if missed:
-            fault = next(pools.respellings(missed), None) or unmet(missed, labels)
+            fault = next(pools.respellings(missed), None) or explain_unmet_requirement(missed, labels)
         else:
             fault = f"no node that the pod may use has {','.join(map(requirement_text, wishes)) or 'what it asks for'}"
         yield f"A preferred node affinity has no effect: {fault}"
@@ -59,7 +59,7 @@ def _tolerations(prediction: Prediction, _pod: NewPod) -> Iterator[str]:
         if not key or key.startswith(_USUAL_TAINTS) or any(tolerates([toleration], t) for t in cluster.taints):
             continue
         taints = {*cluster.taints, *(taint for pool in prediction.pools.all for taint in pool.taints)}
-        is_hidden = any(not pool.is_described for pool in prediction.growing.values())
+        is_hidden = any(not pool.is_described for pool in prediction.growing_pools.values())
         if not (is_hidden or any(tolerates([toleration], taint) for taint in taints)):
             text = str(Taint(key, toleration.get("value", ""), toleration.get("effect", ""))).rstrip(":")
             yield f'The toleration "{text}" matches no taint{_nearest_taint(toleration, taints)}'

@@ -11,8 +11,10 @@ from .move import Move
 def too_few(move: Move) -> Iterator[str]:
     prediction, outcome = move.prediction, move.outcome
     wanted = prediction.replicas
-    if prediction.within_quotas < wanted or ((prediction.nodes or prediction.growing) and move.fit_alone < wanted):
-        count = move.fit_alone if prediction.cluster.nodes else prediction.within_quotas
+    if prediction.replicas_within_quotas < wanted or (
+        (prediction.nodes or prediction.growing_pools) and move.fit_alone < wanted
+    ):
+        count = move.fit_alone if prediction.cluster.nodes else prediction.replicas_within_quotas
         yield sentences(f"{count} of {wanted} replicas fit", f"For the next, {prediction.shortfall}")
     elif outcome and outcome.cause == "attachment" and not (outcome.kept or outcome.lost):
         yield sentences(f"{outcome.started} of {wanted} replicas are sure to start", outcome.why)

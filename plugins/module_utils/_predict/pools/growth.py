@@ -56,7 +56,7 @@ class Pools:
             return
         fault = f"no node or pool has {requirement_text(wish)}"
         on_nodes = {node.labels[key] for node in nodes if key in node.labels}
-        in_pools = {value: pool.name for pool in self.all for value in pool.values(key)}
+        in_pools = {value: pool.name for pool in self.all for value in pool.label_values(key)}
         if not (on_nodes or in_pools):
             keys = {each["key"]: pool.name for pool in self.all for each in pool.requirements}
             if guess := nearest(key, keys, cutoff=0.8):

@@ -63,7 +63,7 @@ class Pool(NamedTuple):
     def is_described(self) -> bool:
         return not (self.is_made_to_order or "*" in self.open_keys)
 
-    def values(self, key: str) -> list[str]:
+    def label_values(self, key: str) -> list[str]:
         """Those that the pool names for a label."""
         named = (each for each in self.requirements if (each["key"], each["operator"]) == (key, "In"))
         return [value for each in named for value in each["values"]]

@@ -38,7 +38,7 @@ class NodeAffinity(Rule):
         checks += [(each, [{"metadata.name": node.name} for node in nodes]) for each in term.get("matchFields", ())]
         counts = [sum(requirement_matches(requirement, each) for each in labels) for requirement, labels in checks]
         if 0 in counts:
-            return unmet(*checks[counts.index(0)])
+            return explain_unmet_requirement(*checks[counts.index(0)])
         parts = (
             f"{requirement_text(requirement)} ({counted(count, 'node')})"
             for (requirement, _all), count in zip(checks, counts)
@@ -73,7 +73,7 @@ def missing_label(key: str, labels: list[Any]) -> str:
     return f"did you mean the label {guess} ({counted(keys[guess], 'node')})?" if guess else f"none has a label {key}"
 
 
-def unmet(requirement: Requirement, labels: list[Any]) -> str:
+def explain_unmet_requirement(requirement: Requirement, labels: list[Any]) -> str:
     key = requirement["key"]
     fault = f"no node has {requirement_text(requirement)}"
     present = Counter(each[key] for each in labels if key in each)

@@ -174,7 +174,7 @@ class Rollout:
             scheduler = self._scheduler(pod)
             return "room", self.prediction.explain(scheduler, scheduler.diagnose(self._awaited_nodes()))
         if not quotas.room_for(charge, 1):
-            return "quota", sentences(f"The {quotas.shortage(charge)}", "To fix: raise the quota")
+            return "quota", sentences(f"The {quotas.describe_shortage(charge)}", "To fix: raise the quota")
         return "", ""
 
     def _awaited_nodes(self) -> list[Node] | None:

@@ -112,10 +112,10 @@ def _answer(successors: Successors, cluster: Cluster, pools: Pools) -> Answer:
     prediction = predicted(successors.workload, successors.admitted, cluster, pools)
     try:
         if successors.shortage:
-            prediction.limit_to(successors.allowed, successors.shortage)
+            prediction.limit_by_quota(successors.allowed, successors.shortage)
     except RefusedError as refusal:
         prediction.refuse(refusal)
     growing = pools.matching(pod) if pod and count < successors.allowed and prediction.nodes else []
-    prediction.growing.update((pool.name, pool) for pool in growing)
-    answer = answer_of(successors.batch, prediction, None if prediction.growing or not wanted else count)
+    prediction.growing_pools.update((pool.name, pool) for pool in growing)
+    answer = answer_of(successors.batch, prediction, None if prediction.growing_pools or not wanted else count)
     return answer.having(replicas_fit=count)

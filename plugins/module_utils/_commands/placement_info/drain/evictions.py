@@ -12,7 +12,7 @@ from ...._objects.reference import Manifest
 from ...._objects.status import is_ready, is_terminating
 from ...._predict.model import Pod
 from ...._predict.result import Finding
-from ...._predict.workload import scaled
+from ...._predict.workload import resolve_percentage
 from ...._schema.selectors import selector_matches
 from ...._wording import abridged
 from ..batches import Batch, controller_of
@@ -84,7 +84,7 @@ class Budgets:
         name, spec, status = budget["metadata"]["name"], budget["spec"], budget.get("status") or {}
         count = status.get("expectedPods") or len(self._covered(budget))
         key = "maxUnavailable" if "maxUnavailable" in spec else "minAvailable"
-        share = math.ceil(scaled(spec.get(key, 0), count))
+        share = math.ceil(resolve_percentage(spec.get(key, 0), count))
         if (share if key == "maxUnavailable" else count - share) <= 0:
             yield Finding(
                 "eviction_blocked",

@@ -13,7 +13,7 @@ from ...._predict.cluster import Cluster
 from ...._predict.model import Node
 from ...._predict.pools.growth import Pools
 from ...._predict.pools.pool import Pool
-from ...._predict.rules.node_affinity import unmet
+from ...._predict.rules.node_affinity import explain_unmet_requirement
 from ...._schema.selectors import requirement_matches, requirements_of
 from ...._selection.label_selector import read_label_selector
 from ...._selection.selector import read_names
@@ -47,7 +47,9 @@ def read_removed_nodes(value: Any, where: Where, nodes: Mapping[str, Node], warn
     }
     if not found:
         unheld = (
-            unmet(each, labels) for each in requirements if not any(requirement_matches(each, one) for one in labels)
+            explain_unmet_requirement(each, labels)
+            for each in requirements
+            if not any(requirement_matches(each, one) for one in labels)
         )
         raise where.error(next(unheld, "no node has all of these labels; check the selector"))
     return RemovedNodes(found, requirements)
@@ -65,7 +67,7 @@ class RemainingPools(Pools):
         return [pool for pool in self._every.all if not self._is_removed(pool)]
 
     def _is_removed(self, pool: Pool) -> bool:
-        values = [(each, list(pool.values(each["key"]))) for each in self._requirements]
+        values = [(each, list(pool.label_values(each["key"]))) for each in self._requirements]
         return bool(values) and all(
             own and all(requirement_matches(each, {each["key"]: one}) for one in own) for each, own in values
         )

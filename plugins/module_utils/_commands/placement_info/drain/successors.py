@@ -11,7 +11,7 @@ from typing import Any
 from ...._cluster.views import View
 from ...._objects.kinds import dig, pod_template
 from ...._predict.admission.dry_run import Admission, Admitted
-from ...._predict.admission.quotas import Exceeded, Quotas
+from ...._predict.admission.quotas import ExceededQuota, Quotas
 from ...._predict.cluster import Cluster
 from ...._predict.model import NewPod, Node, Pod, RefusedError
 from ...._predict.new_pods import new_pods, requested_pod, requested_spec
@@ -35,7 +35,7 @@ class Successors:
         self.pod: NewPod | None = None  # None if it would not be created.
         self.nodes: list[str] = []
         self.placed: list[Pod] = []
-        self.exceeded: Exceeded | None = None
+        self.exceeded: ExceededQuota | None = None
         # How many of them the quotas allow, and why no more.
         self.allowed, self.shortage = self.wanted, ""
 
@@ -94,13 +94,13 @@ def _apply_quotas(all_successors: Sequence[Successors], cluster: Cluster) -> Non
         for each in group:
             quotas.read(each.exceeded)
         for evicted in (pod for each in group for pod in each.batch.pods):
-            quotas.take(quotas.charge(evicted["spec"]), -1)
+            quotas.take(quotas.charge_of(evicted["spec"]), -1)
         for each, spec in ((each, each.pod.spec) for each in group if each.pod and each.wanted):
-            charge, fault = quotas.charge(spec, each.exceeded), quotas.unspecified(spec)
+            charge, fault = quotas.charge_of(spec, each.exceeded), quotas.describe_missing_resources(spec)
             each.allowed = 0 if fault else quotas.room_for(charge, each.wanted)
             quotas.take(charge, each.allowed)
             if each.allowed < each.wanted:
-                each.shortage = fault or quotas.shortage(charge)
+                each.shortage = fault or quotas.describe_shortage(charge)
 
 
 def _ease(pod: NewPod, cluster: Cluster) -> tuple[Any, ...]:

@@ -13,7 +13,7 @@ from ...._layers.settings import Settings
 from ...._objects.kinds import KINDS, dig, display_name, is_workload
 from ...._objects.manifests import read_manifests
 from ...._objects.reference import Manifest
-from ...._predict.manifest import COMPANIONS, checked
+from ...._predict.manifest import COMPANIONS, checked_placement_fields
 from ...._predict.predict import check_kind
 from ...._predict.result import Finding, findings_about
 from ...._sources.context import Context
@@ -95,7 +95,7 @@ class _Reader:
             if given.file and (kind := KINDS.get(manifest["kind"])):
                 raise PodspecError(f"{display_name(manifest)} has the wrong apiVersion; write {kind.api_version}")
             if given.file and manifest["kind"] in COMPANIONS:
-                checked(manifest)
+                checked_placement_fields(manifest)
             return [Entry(manifest, fields)]
         unknown = unknown_fields(manifest)
         if unknown and self._reading.reader.is_live and "/" in (api_version := KINDS[manifest["kind"]].api_version):
@@ -103,7 +103,7 @@ class _Reader:
         if given.file and unknown:
             raise _PlacedError(*(f"{given.place(steps)}: {display_name(manifest)}: {text}" for steps, text in unknown))
         if given.file:
-            checked(manifest)
+            checked_placement_fields(manifest)
             _check_whole(manifest)
         return [
             Entry(

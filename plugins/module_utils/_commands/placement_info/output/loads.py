@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ...._predict.model import Pod, by_owner
+from ...._predict.model import Pod, index_by_owner
 from ...._predict.pool_labels import pool_of
 from ..answer import Answer
 from ..reading import ClusterReading
@@ -27,7 +27,7 @@ class RunningPods:
         pods = defaultdict(list)
         for pod in reading.pods or ():
             pods[pod.namespace].append(pod)
-        self._owned = {namespace: by_owner(own) for namespace, own in pods.items()}
+        self._owned = {namespace: index_by_owner(own) for namespace, own in pods.items()}
 
     def nodes_of(self, answer: Answer) -> list[str]:
         """One for each pod of the workload that has a node, whether it was judged or not."""

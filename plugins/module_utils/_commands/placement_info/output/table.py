@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from ...._predict.model import Node
-from ...._predict.pool_labels import by_pool, pool_of
+from ...._predict.pool_labels import describe_by_pool, pool_of
 from ...._report.columns import aligned
 from ...._wording import abridged, counted, first_lines
 from ..answer import Answer, Skipped
@@ -52,7 +52,7 @@ def _cells(answer: Answer, nodes: Mapping[str, Node]) -> tuple[str, ...]:
     # The rows of a drain name only some of the nodes, so a count would mislead.
     pools = ", ".join(sorted({pool_of(each) or "no pool" for each in labels.values()}))
     growing = [f"{abridged(row['pools'], 3)} may grow"] if row["pools"] else []
-    where = "; ".join(filter(None, [pools if "pinned" in row else by_pool(labels), *growing]))
+    where = "; ".join(filter(None, [pools if "pinned" in row else describe_by_pool(labels), *growing]))
     return (
         answer.label,
         row["verdict"],
