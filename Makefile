@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 TREE := .build/ansible_collections/podspec/core
+# Tests often wait for a control plane, so two cores keep three workers busy.
+WORKERS ?= 3
 READY := .venv/installed $(TREE)
 
 export PATH := $(BIN):$(PATH)
@@ -10,9 +12,14 @@ export HYPOTHESIS_STORAGE_DIRECTORY := $(CURDIR)/.build/hypothesis
 # Packages are installed without bytecode, and every Ansible task would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test lint pytest slow demo differential histories matrix bench sanity schema binaries clean
+.PHONY: test lint background-lint pytest slow demo differential histories matrix bench sanity schema binaries clean
 
-test: lint pytest
+test: binaries
+	@$(MAKE) --no-print-directory --jobs=2 --keep-going pytest background-lint
+
+# The linters use the time in which the tests wait. Their output is shown only if one of them fails.
+background-lint:
+	@nice $(MAKE) lint >.build/lint.log 2>&1 || { cat .build/lint.log; exit 1; }
 
 lint: $(READY)
 	$(BIN)/ruff check
@@ -26,7 +33,7 @@ lint: $(READY)
 
 # Narrow it with ARGS="tests/module_utils/merge -k env".
 pytest: binaries
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n $(WORKERS) --dist worksteal $(ARGS)
 
 slow: binaries
 	$(BIN)/pytest -n 2 -m slow $(ARGS)

@@ -1,3 +1,6 @@
+"""The fixtures that every test may use, and the isolation of the tests from the user's own cluster."""
+
+import gc
 import itertools
 import os
 import tempfile
@@ -23,11 +26,26 @@ for name in [name for name in os.environ if name.startswith(("K8S_AUTH_", "KUBE"
 pytest_plugins = [f"tests.fixtures.{name}" for name in ("admission", "awx", "custom", "workloads")]
 
 _namespace_numbers = itertools.count()
+# Owners come before what they own, so that no controller creates again what has just been deleted.
+_KINDS_WITH_PODS = (
+    ("batch/v1", "CronJob"),
+    ("batch/v1", "Job"),
+    ("apps/v1", "Deployment"),
+    ("apps/v1", "StatefulSet"),
+    ("apps/v1", "DaemonSet"),
+    ("apps/v1", "ReplicaSet"),
+    ("v1", "Pod"),
+)
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from walking through everything that the tests have imported, again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
 def programs():
-    """For any test that runs a conda-forge program."""
+    """Skip the test on a platform for which conda-forge has no Kubernetes programs."""
     if not binaries.AVAILABLE:
         pytest.skip(binaries.UNAVAILABLE)
 
@@ -35,9 +53,11 @@ def programs():
 @pytest.fixture(scope="session")
 def cluster(programs, tmp_path_factory):
     """A shared control plane with a scheduler, controllers and two pools. Leave its nodes as they are."""
-    tmp_path_factory.getbasetemp()  # Before the temporary directory moves: below it, Ansible's socket path is too long.
+    # pytest must choose its directory before the default moves. Below the new one, Ansible's socket path is too long.
+    tmp_path_factory.getbasetemp()
     with control_plane() as plane, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tempfile, "tempdir", str(plane.directory))  # Where kubernetes.core caches its discovery.
+        # kubernetes.core caches its discovery in the temporary directory.
+        patch.setattr(tempfile, "tempdir", str(plane.directory))
         plane.start_scheduler()
         plane.start_controllers()
         objects.create_pools(plane.kube)
@@ -46,6 +66,7 @@ def cluster(programs, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def kube(cluster):
+    """A client for the shared control plane that shares no code with the collection's."""
     return cluster.kube
 
 
@@ -59,6 +80,7 @@ def api(cluster):
 
 @pytest.fixture
 def host(cluster):
+    """A stand-in for the task's host, which runs a command in this process."""
     from tests.support.host import Host
 
     return Host(cluster.kubeconfig)
@@ -66,17 +88,25 @@ def host(cluster):
 
 @pytest.fixture
 def namespace(kube):
-    manifest = objects.namespace(f"test-{next(_namespace_numbers)}")
-    kube.create(manifest)
-    yield manifest["metadata"]["name"]
-    kube.delete(manifest)
+    """The name of a new namespace, whose workloads and pods are deleted after the test.
+
+    The namespace itself stays. Deleting one takes the control plane more time than most tests do.
+    """
+    name = f"test-{next(_namespace_numbers)}"
+    kube.create(objects.namespace(name))
+    yield name
+    for api_version, kind in _KINDS_WITH_PODS:
+        options = "gracePeriodSeconds=0&propagationPolicy=Background"
+        kube.request("DELETE", f"{kube.path(api_version, kind, name)}?{options}")
 
 
 @pytest.fixture
 def offline_ansible(tmp_path):
+    """Ansible's programs, with no cluster to reach."""
     return Ansible(tmp_path)
 
 
 @pytest.fixture
 def ansible(tmp_path, cluster):
+    """Ansible's programs, with the shared control plane as their cluster."""
     return Ansible(tmp_path, cluster.kubeconfig)

@@ -14,6 +14,8 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.01, 0.1
+
 
 class KubeError(Exception):
     def __init__(self, status: int, message: str) -> None:
@@ -81,8 +83,10 @@ class Kube:
 def eventually(probe: Callable[[], T | None], what: str, timeout: float = 120) -> T:
     """The first truthy answer of `probe`."""
     deadline = time.monotonic() + timeout
+    pause = _FIRST_PAUSE
     while not (answer := probe()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"gave up waiting for {what}")
-        time.sleep(0.1)
+        time.sleep(pause)
+        pause = min(pause * 1.5, _LONGEST_PAUSE)
     return answer
