@@ -1,5 +1,6 @@
 """The collection as users get it, running the manual's own examples outside the checkout."""
 
+import re
 import shlex
 import subprocess
 import sys
@@ -42,8 +43,8 @@ def sources(tmp_path_factory):
     return sources
 
 
-@pytest.mark.usefixtures("application", "operator_kinds")
-def test_the_tarball_is_clean_and_runs_the_readme(ansible, kube, namespace, sources):
+@pytest.mark.usefixtures("operator_kinds")
+def test_the_tarball_is_clean_and_runs_the_readme(ansible, kube, namespace, application, sources):
     ansible.command("ansible-galaxy", "collection", "build", sources)
     [tarball] = ansible.home.glob("podspec-core-*.tar.gz")
     with tarfile.open(tarball) as archive:
@@ -62,10 +63,13 @@ def test_the_tarball_is_clean_and_runs_the_readme(ansible, kube, namespace, sour
 
     ansible.command("ansible-galaxy", "collection", "install", "--offline", tarball)
     eda = kube.create(resource("EDA", namespace))
-    tasks = yaml.safe_load(code_blocks("README.md")[0].replace("namespace: eda", f"namespace: {namespace}"))
+    examples = re.sub(r"namespace: \w+", f"namespace: {namespace}", "".join(code_blocks("README.md")))
+    tasks = yaml.safe_load(examples)
     printed = ansible.play(tasks).output.replace(f"{namespace}/", "eda/")
     assert " ".join(code_blocks("README.md", "text")[0].split()) in " ".join(printed.split())
     assert kube.get(eda)["spec"]["ui"]["tolerations"][0]["key"] == POOL_KEY
+    assert on_the_pool(kube, application) == ["web"]
+    assert "MostAllocated" in (ansible.home / "scheduler.json").read_text()
 
 
 def test_the_shipped_scenario_runs_from_the_tarball(offline_ansible, programs, sources):

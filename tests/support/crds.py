@@ -92,6 +92,7 @@ KINDS = {
             database=_eda_block(0, database_secret=TEXT, priority_class=TEXT),
             image_pull_secrets=list_of(TEXT),
             ui_disabled=FLAG,
+            idle_deployment=FLAG,
         ),
     ),
     "Galaxy": (
@@ -101,15 +102,36 @@ KINDS = {
             **dict.fromkeys(("topology_spread_constraints", "postgres_configuration_secret"), TEXT),
             **dict.fromkeys(("api", "content", "worker", "web", "redis"), _GALAXY_BLOCK),
             affinity=block(node_affinity=FREE),
+            idle_deployment=FLAG,
             postgres_resource_requirements=block(requests=block(cpu=TEXT, memory=default(TEXT, "2Gi")), limits=LABELS),
         ),
     ),
 }
 
+# The schema of spec in eda-server-operator 1.0.2. It keeps the fields that it does not list, such as event_stream.
+EDA_1_0_2 = {
+    **FREE,
+    **block(
+        **{name: _eda_block(1) for name in ("api", "ui", "scheduler", "redis")},
+        **{name: _eda_block(2) for name in ("worker", "default_worker")},
+        activation_worker=_eda_block(5),
+        database=_eda_block(0, database_secret=TEXT, priority_class=TEXT),
+        image_pull_secrets=list_of(TEXT),
+    ),
+}
 
-def crd(kind):
-    (group, spec), plural = KINDS[kind], f"{kind.lower()}s"
-    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": block(spec=spec)}}
+
+def with_fields(schema, **fields):
+    """Return the schema with more fields, and without those that are given as None."""
+    properties = {**schema["properties"], **fields}
+    return {**schema, "properties": {name: field for name, field in properties.items() if field}}
+
+
+def crd(kind, spec=None):
+    """Return the kind's CRD. `spec` takes the place of its usual schema."""
+    group, spec, plural = KINDS[kind][0], spec or KINDS[kind][1], f"{kind.lower()}s"
+    schema = block(spec=spec, status=FREE)
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
     return {
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",

@@ -8,7 +8,6 @@ from functools import cache, partial
 from typing import Any
 
 from .._cluster.crds import is_crd, schema_among
-from .._cluster.errors import tolerating
 from .._cluster.no_cluster import NoCluster
 from .._cluster.ownership import Ownership
 from .._cluster.reader import ClusterReader
@@ -35,27 +34,32 @@ class Context:
         """Return a kind's objects in a namespace, or none if they cannot be listed."""
         return self.reader.list_objects(kind, namespace, api_version=api_version) or []
 
-    def has_external_database(self, resource: Manifest, secret: str | None) -> bool:
-        """As Ansible's operators decide it: a Secret that they did not make themselves points to one."""
-        name, namespace = (dig(resource, "metadata", key) for key in ("name", "namespace"))
-        with tolerating(403):
-            found = self._secret(namespace, secret or f"{name}-postgres-configuration")
-            if found is None:
-                return bool(secret)
-            return (dig(found, "stringData", "type") or _decoded(dig(found, "data", "type"))) != "managed"
-        running = (each["metadata"]["name"] for each in self.items("apps/v1", "StatefulSet", namespace))
-        return not any(each.startswith(f"{name}-postgres-") for each in running)
+    def data_of(self, kind: str, namespace: str | None, name: str) -> dict[str, bytes] | None:
+        """Return the data of a ConfigMap or a Secret by key, or None if there is no such object.
 
-    def _secret(self, namespace: str | None, name: str) -> Manifest | None:
-        for each in self._manifests:
-            is_named = each.get("kind") == "Secret" and dig(each, "metadata", "name") == name
-            if is_named and dig(each, "metadata", "namespace") in (None, namespace):
-                return each
-        return self.reader.get("Secret", namespace, name) if namespace else None
+        An object among the manifests counts before the cluster's. The caller handles a refusal to read it.
+        """
+        for manifest in self._manifests:
+            is_named = manifest.get("kind") == kind and dig(manifest, "metadata", "name") == name
+            if is_named and dig(manifest, "metadata", "namespace") in (None, namespace):
+                return _data_in(manifest)
+        served = self.reader.find_kind(kind, "v1")
+        stored = self.reader.get(served, namespace, name) if served and namespace else None
+        return _data_in(stored) if stored else None
 
 
-def _decoded(text: Any) -> str:
+def _data_in(manifest: Manifest) -> dict[str, bytes]:
+    encoded_field, plain_field = ("data", "stringData") if manifest["kind"] == "Secret" else ("binaryData", "data")
+    encoded, plain = manifest.get(encoded_field), manifest.get(plain_field)
+    data = {key: _decoded(text) for key, text in encoded.items()} if isinstance(encoded, dict) else {}
+    if isinstance(plain, dict):
+        data.update({key: str(text).encode() for key, text in plain.items()})
+    return data
+
+
+def _decoded(text: Any) -> bytes:
+    """Decode base64. A malformed value counts as empty here, since the API server will refuse its manifest."""
     try:
-        return b64decode(text or "").decode()
+        return b64decode(text or "")
     except (TypeError, ValueError):
-        return ""
+        return b""

@@ -15,32 +15,48 @@ from .context import Context
 from .custom.finder import find_sites
 from .custom.resource import CustomResource
 from .custom.sites import Hints, layout_from, template_site
-from .operators.tables import TABLES
+from .operators.installation import installed_layout, read_installation
+from .operators.tables import HINTS, TABLES
 from .source import PodSource
 
 
 def custom_source(manifest: Manifest, context: Context, is_bundled: bool) -> PodSource:
-    if not isinstance(spec := manifest.get("spec") or {}, dict):
+    """Return the pod source of a custom resource."""
+    spec = manifest.get("spec") or {}
+    if not isinstance(spec, dict):
         raise PodspecError(f"{display_name(manifest)}: spec is {type_name(spec)}; give a mapping")
-    table = TABLES.get((manifest["apiVersion"].rpartition("/")[0], manifest["kind"]), Hints())
-    if not isinstance(table, Hints):
-        return CustomResource(manifest, table, context, is_bundled)
-    schema = None if table.sites else context.schema(manifest)
-    sites = table.sites or (find_sites(schema) if schema else [template_site(("template",), is_guess=True)])
-    layout_of = partial(layout_from, sites, table)
+    group_and_kind = manifest["apiVersion"].rpartition("/")[0], manifest["kind"]
+    if table := TABLES.get(group_and_kind):
+        installation = read_installation(table, manifest, context)
+        return CustomResource(manifest, partial(installed_layout, table, installation), context, is_bundled)
+    return _source_from_schema(manifest, HINTS.get(group_and_kind, Hints()), context, is_bundled)
+
+
+def _source_from_schema(manifest: Manifest, hints: Hints, context: Context, is_bundled: bool) -> PodSource:
+    schema = None if hints.sites else context.schema(manifest)
+    if hints.sites:
+        sites = hints.sites
+    elif schema:
+        sites = find_sites(schema)
+    else:
+        sites = [template_site(("template",), is_guess=True)]
+    layout_of = partial(layout_from, sites, hints)
     if layout_of(manifest).parts:
         return CustomResource(manifest, layout_of, context, is_bundled)
-    # A schema that allows anything proves nothing.
-    return PodSource() if schema and (schema.child("spec").fields or not _is_open(schema)) else _Unknown()
+    return PodSource() if schema and not _allows_anything(schema) else _UnknownSource()
 
 
-def _is_open(schema: Shape) -> bool:
-    return schema.fields.get("spec", schema).keeps_unknown_fields
+def _allows_anything(schema: Shape) -> bool:
+    """Tell whether the schema lets `spec` hold anything, and so cannot prove that the resource has no pods."""
+    return not schema.child("spec").fields and schema.fields.get("spec", schema).keeps_unknown_fields
 
 
-class _Unknown(PodSource):
+class _UnknownSource(PodSource):
+    """The source of a custom resource that may have pods, while nothing tells where."""
+
     is_unknown = True
 
     def check_record(self, changes: Sequence[Change]) -> None:
+        """Raise if there are recorded changes, since their fields cannot be found."""
         if changes:
             raise PodspecError("the cluster publishes no schema for it now, so its settings cannot be found; run again")

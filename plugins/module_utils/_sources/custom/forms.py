@@ -27,6 +27,10 @@ _PLAIN_WORD = re.compile(r"[A-Za-z/][-A-Za-z0-9_./]*")
 class Form:
     """A value as Kubernetes has it. `raw` is what the resource holds, and `former` what it held until now."""
 
+    def stored_in(self, path: Path) -> Path:
+        """Return the path of the resource's field that holds the value."""
+        return path
+
     def place(self, path: Path) -> str:
         return path_text(("spec", *path))
 

@@ -23,7 +23,7 @@ class Loss(NamedTuple):
     is_own: bool  # The layer is for this part alone.
 
 
-def report(losses: Sequence[Loss], parts: Collection[str], warn: Warn, is_lenient: bool) -> None:
+def report_losses(losses: Sequence[Loss], parts: Collection[str], warn: Warn, is_lenient: bool) -> None:
     """A shared setting need not suit every part, but it must suit one. A part's own setting must reach it."""
     if refused := [each for each in losses if each.is_own or not (is_lenient or _suits_another(each, losses, parts))]:
         is_placement = any(each.path[1:2] in (("nodeSelector",), ("tolerations",)) for each in refused)

@@ -24,92 +24,126 @@ from .paths import with_value
 _SELECTOR = ("spec", "nodeSelector")
 _TERMS = ("spec", *NODE_TERMS)
 
+_Slots = list[tuple[Field, Path]]
 
-class Merged(NamedTuple):
+
+class LayerEdit(NamedTuple):
+    """A place in a pod that a layer changed."""
+
+    layer: str
+    path: Path
+    is_own: bool  # The layer is for this part alone.
+
+
+class MergedPart(NamedTuple):
+    """One part's pod before and after the merge, and the settings that the part could not hold."""
+
     part: str
     before: Pod
     pod: Pod
-    edits: list[tuple[str, Path, bool]]  # What each layer changed, and whether the layer is this part's own.
+    edits: list[LayerEdit]
     losses: list[Loss]
 
-    def layer_at(self, path: Path) -> tuple[str, bool]:
-        """The layer that had the last word there, and whether it is this part's own."""
-        return next(
-            ((name, is_own) for name, each, is_own in self.edits[::-1] if paths_overlap(each, path)), ("", False)
-        )
+    def last_edit(self, path: Path) -> LayerEdit | None:
+        """Return the edit that had the last word on a path, if a layer changed the path."""
+        return next((edit for edit in reversed(self.edits) if paths_overlap(edit.path, path)), None)
 
     def loss(self, path: Path, reason: str) -> Loss:
-        return Loss(self.part, path, reason, *self.layer_at(path))
+        """Return the loss of the setting at a path, with the layer that gave the setting."""
+        edit = self.last_edit(path) or LayerEdit("", path, is_own=False)
+        return Loss(self.part, path, reason, edit.layer, edit.is_own)
 
 
 def merge_part(
-    layout: Layout, part: Part, pod: Pod, shared: Sequence[Layer], own: Sequence[Layer], warn: Warn
-) -> Merged:
+    layout: Layout, part: Part, pod: Pod, shared_layers: Sequence[Layer], own_layers: Sequence[Layer], warn: Warn
+) -> MergedPart:
+    """Merge the shared layers and then the part's own into its pod. What no field can hold becomes a loss."""
     slots = layout.slots_of(part.name)
-    homes = [path for _field, path in slots]
-    as_terms = not any(is_within(_SELECTOR, each) for each in homes) and any(is_within(_TERMS, each) for each in homes)
-
-    def history_of(layers: Sequence[Layer], tell: Warn) -> History:
-        main = [Layer("the operator", {"container": part.main})] if part.main else []
-        if part.selector or part.labels:
-            layers = with_own_selector(layers, dict(part.selector), part.labels)
-        history = part.merge(pod, [*main, *layers], tell)
-        return [(name, _selector_as_term(name, each)) for name, each in history] if as_terms else history
-
     try:
-        history = history_of([*shared, *own], warn)
+        history = _history(part, slots, pod, [*shared_layers, *own_layers], warn)
         check_selected_labels(dict(part.selector), history)
     except PodspecError as error:
         raise PodspecError(f"the {part.name} pod: {error}") from None
-    own_names = {layer.name for layer in own}
+    own_names = {layer.name for layer in own_layers}
     edits = list(_edits(history, own_names))
-    # Alone too, for what a part repeats from the shared layers. Alone, its layers may be incomplete.
-    with suppress(PodspecError):
-        edits += _edits(history_of(own, no_warning), own_names) if own else ()
-    merged = Merged(part.name, pod, history[-1][1], edits, [])
-    changes = list(changes_between(TEMPLATE, pod, merged.pod))
-    for change in (each for each in changes if not each.is_bookkeeping):
-        try:
-            reason = (part.objection and part.objection(change, warn)) or _misfit(slots, change)
-        except PodspecError as error:
-            raise Where(merged.layer_at(change.path)[0]).error(error) from None
-        if reason:
-            merged.losses.append(merged.loss(change.path, reason))
-    # With the holders that were made for them, which go only if they are empty.
-    lost = [change for change in changes if any(is_within(loss.path, change.path) for loss in merged.losses)]
-    return merged._replace(pod=undo(TEMPLATE, merged.pod, lost))
+    if own_layers:
+        # A setting that repeats a shared one changes nothing above, so merge the part's own layers alone too. Without
+        # the shared layers they may be incomplete, which is no fault.
+        with suppress(PodspecError):
+            edits += _edits(_history(part, slots, pod, own_layers, no_warning), own_names)
+    return _without_losses(MergedPart(part.name, pod, history[-1][1], edits, []), part, slots, warn)
 
 
-def _edits(history: History, own_names: set[str]) -> Iterator[tuple[str, Path, bool]]:
-    for (_name, before), (name, after) in zip(history, history[1:]):
-        changes = changes_between(TEMPLATE, before, after)
-        yield from ((name, change.path, name in own_names) for change in changes if not change.is_bookkeeping)
+def _history(part: Part, slots: _Slots, pod: Pod, layers: Sequence[Layer], warn: Warn) -> History:
+    """Return the pod as it is after each layer."""
+    if part.selector or part.labels:
+        layers = with_own_selector(layers, dict(part.selector), part.labels)
+    if part.main_container:
+        layers = [Layer("the operator", {"container": part.main_container}), *layers]
+    history = part.merge(pod, layers, warn)
+    if _has_field_for(_TERMS, slots) and not _has_field_for(_SELECTOR, slots):
+        return [(layer, _selector_as_term(layer, merged_pod)) for layer, merged_pod in history]
+    return history
+
+
+def _has_field_for(path: Path, slots: _Slots) -> bool:
+    return any(is_within(path, slot_path) for _field, slot_path in slots)
 
 
 def _selector_as_term(layer: str, pod: Pod) -> Pod:
+    """Return the pod with its node selector turned into a required term of node affinity."""
     selector = dig(pod, *_SELECTOR) or {}
     term = {"matchExpressions": as_requirements(dict(sorted(selector.items())))}
     patch = with_value(None, _TERMS, [term]) if selector else {}
     return merge_value(TEMPLATE, with_value(pod, _SELECTOR, None), patch, Where(layer))
 
 
-def _misfit(slots: list[tuple[Field, Path]], change: Change) -> str | None:
-    """Why no field can hold the change, if so."""
-    field, slot = next((pair for pair in slots[::-1] if is_within(change.path, pair[1])), (None, ()))
-    if field is None or (change.path[2:3] == ({"name": MAIN},) and len(slot) < 3):
+def _edits(history: History, own_names: set[str]) -> Iterator[LayerEdit]:
+    for (_earlier_layer, before), (layer, after) in zip(history, history[1:]):
+        for change in changes_between(TEMPLATE, before, after):
+            if not change.is_bookkeeping:
+                yield LayerEdit(layer, change.path, layer in own_names)
+
+
+def _without_losses(merged: MergedPart, part: Part, slots: _Slots, warn: Warn) -> MergedPart:
+    """Take the changes that the resource cannot hold out of the merged pod, and list them as losses."""
+    changes = list(changes_between(TEMPLATE, merged.before, merged.pod))
+    losses = []
+    for change in changes:
+        if change.is_bookkeeping:
+            continue
+        try:
+            objection = part.objection(change, warn) if part.objection else None
+        except PodspecError as error:
+            edit = merged.last_edit(change.path)
+            raise Where(edit.layer if edit else "").error(error) from None
+        if reason := objection or _why_no_field_holds(change, slots):
+            losses.append(merged.loss(change.path, reason))
+    # The mappings and lists that were made to hold a lost value go too, but only if nothing else is in them.
+    lost = [change for change in changes if any(is_within(loss.path, change.path) for loss in losses)]
+    return merged._replace(pod=undo(TEMPLATE, merged.pod, lost), losses=losses)
+
+
+def _why_no_field_holds(change: Change, slots: _Slots) -> str | None:
+    """Return why no field can hold the change, or None if one can."""
+    holders = [(field, slot_path) for field, slot_path in slots if is_within(change.path, slot_path)]
+    if not holders:
+        return NO_FIELD
+    field, slot_path = holders[-1]
+    # A list of containers can hold the main container's settings only under that container's real name.
+    if change.path[2:3] == ({"name": MAIN},) and len(slot_path) < 3:
         return NO_FIELD
     value = change.after
-    for step in reversed(change.path[len(slot) :]):
+    for step in reversed(change.path[len(slot_path) :]):
         value = {step: value} if isinstance(step, str) else [value]
-    return None if _is_kept(field.schema, value) else PRUNED
+    return None if _survives_pruning(field.schema, value) else PRUNED
 
 
-def _is_kept(schema: Shape, value: Any) -> bool:
+def _survives_pruning(schema: Shape, value: Any) -> bool:
     if isinstance(value, list):
-        return all(_is_kept(schema.item, entry) for entry in value)
+        return all(_survives_pruning(schema.item, entry) for entry in value)
     if not isinstance(value, dict) or schema.kind not in ("struct", "map"):
         return True
-    return all(
-        (schema.keeps_unknown_fields or key in schema.fields) and _is_kept(schema.child(key), value[key])
-        for key in value
-    )
+    if not schema.keeps_unknown_fields and value.keys() - schema.fields.keys():
+        return False
+    return all(_survives_pruning(schema.child(key), item) for key, item in value.items())

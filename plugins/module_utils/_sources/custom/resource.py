@@ -1,4 +1,4 @@
-"""A custom resource as a source of pods: the one merge, run on each part and written back to its fields."""
+"""A custom resource as a source of pods: the one merge, run on each part and written back to the resource's fields."""
 
 from __future__ import annotations
 
@@ -15,18 +15,21 @@ from ..._wording import abridged
 from ..context import Context
 from ..coverage import Coverage
 from ..source import ExpectedWorkload
-from .layout import Layout, Part
-from .losses import PRUNED, Loss, report
-from .merging import Merged, merge_part
+from .database import has_external_database
+from .layout import Crash, Layout, Part, Slot
+from .losses import PRUNED, Loss, report_losses
+from .merging import MergedPart, merge_part
 from .parts import own_layers
 from .pods import pod_of, values_for
-from .view import Values, View, meaning, values_of
-from .workloads import workloads_of
+from .view import Values, View, read_field, values_of
+from .workloads import PodChange, expected_workloads
 
 _INHERITABLE = ("nodeSelector", "tolerations", "affinity")
 
 
 class CustomResource(View):
+    """The pod source of a custom resource whose layout is known."""
+
     has_pods = True
 
     def __init__(
@@ -37,134 +40,190 @@ class CustomResource(View):
         self.caveats = layout_of(live).caveats
 
     def check_record(self, changes: Sequence[Change]) -> None:
+        """Raise if a field that has recorded changes can no longer be read."""
         for field in self.layout_of(self._live).fields:
             if any(is_within(change.path, ("spec", *field.path)) for change in changes):
-                meaning(field, self._live.get("spec") or {})
+                read_field(field, self._live.get("spec") or {})
 
     def merge(self, manifest: Manifest, settings: Settings, warn: Warn) -> Manifest:
+        """Return the resource with the settings merged into each of its parts."""
         if settings.is_empty:
             return manifest
-        layout, tell = self.layout_of(manifest), self._named(warn)
+        layout, warn = self.layout_of(manifest), self._with_name(warn)
         if settings.strategy:
-            tell("its operator chooses how its pods are replaced, so strategy is left out")
+            warn("its operator chooses how its pods are replaced, so strategy is left out")
         try:
-            merged = self._merged(manifest, settings, tell)
-            if not settings.is_recorded:  # Another owner's settings had their hearing in its own run.
-                self._report(manifest, merged, [], tell)
-            values = values_for(layout, self._values(manifest), {name: each.pod for name, each in merged.items()})
-            result = self.with_values(manifest, values)
+            merged = self._merged_parts(manifest, settings, warn)
+            # Recorded settings are another owner's, and their losses were reported in that owner's own run.
+            if not settings.is_recorded:
+                self._report_losses(manifest, merged, [], warn)
+            pods = {name: part.pod for name, part in merged.items()}
+            result = self.with_values(manifest, values_for(layout, self._values(manifest), pods))
         except PodspecError as error:
             raise PodspecError(f"{self._name}: {error}") from None
-        for message in _hidden_values(layout, merged):
-            tell(message)
+        for message in _hidden_value_warnings(layout, merged):
+            warn(message)
+        self._warn_of_crash(result, warn)
         return result
 
     def check_stored(self, base: Manifest, sent: Manifest, stored: Manifest, settings: Settings, warn: Warn) -> None:
-        """The API server prunes what the installed CRD has no place for, such as a GPU, without a word."""
-        wanted, kept = self._values(sent), self._values(stored)
-        # It also fills in defaults, which nothing checks before the operator makes a pod of them.
-        for field in (each for each in self.layout_of(sent).fields if each.shape.name == "ResourceRequirements"):
-            if kept.get(field.name) not in (None, wanted.get(field.name)):
-                steps = [("the settings", wanted.get(field.name)), ("the CRD's default", kept[field.name])]
-                check_requests_fit(steps, f"spec.{field.name}")
-        pruned = [
-            (slot.part, (*slot.path, *change.path[1:]))
-            for field in self.layout_of(sent).fields
-            for change in changes_between(field.shape, kept.get(field.name), wanted.get(field.name), (field.name,))
-            if change.after is not None and not change.is_bookkeeping
-            for slot in field.slots
-        ]
-        merged = self._merged(base, settings, no_warning) if pruned else {}
-        losses = [merged[part].loss(path, PRUNED) for part, path in pruned if part in merged]
-        if ours := [loss for loss in losses if loss.layer]:
-            self._report(base, merged, ours, self._named(warn))
+        """Report the settings that the API server pruned in silence, such as a GPU that the CRD has no place for."""
+        self._check_defaulted_resources(sent, stored)
+        pruned = self._pruned_slots(sent, stored)
+        if not pruned:
+            return
+        merged = self._merged_parts(base, settings, no_warning)
+        losses = [merged[slot.part].loss(slot.path, PRUNED) for slot in pruned if slot.part in merged]
+        if losses_of_layers := [loss for loss in losses if loss.layer]:
+            self._report_losses(base, merged, losses_of_layers, self._with_name(warn))
 
     def coverage(self, base: Manifest, settings: Settings, warn: Warn) -> Coverage:
-        layout, own = self.layout_of(base), self._own_layers(base, settings)
-        merged = self._merged(base, settings, no_warning)
-        for part, plain in zip(self._parts(base), layout.parts):
-            if settings.layers and part.obstacle != plain.obstacle:
-                self._named(warn)(f"the {part.name} pod goes without: {part.obstacle}")
-        reached = [name for name, each in merged.items() if each.pod != each.before or not each.losses]
-        return Coverage(reached, [part.name for part in layout.parts if part.name not in own], layout.unreached)
+        """Return which parts the settings reach, and warn of the parts that an external database keeps them from."""
+        layout, parts_to_set = self.layout_of(base), self._own_layers(base, settings)
+        if settings.layers:
+            for name, obstacle in self._database_obstacles(base).items():
+                self._with_name(warn)(f"the {name} pod goes without: {obstacle}")
+        merged = self._merged_parts(base, settings, no_warning)
+        reached = [name for name, part in merged.items() if part.pod != part.before or not part.losses]
+        left = [part.name for part in layout.parts if part.name not in parts_to_set]
+        return Coverage(reached, left, layout.unreached)
 
     def layer_at(self, base: Manifest, settings: Settings) -> Callable[[Path], str]:
-        """Tells which layer has the last word on a path in what `get` returns."""
-        fields, merged = self.layout_of(base).fields, self._merged(base, settings, no_warning)
+        """Return a function that names the layer with the last word on a path in what `get` returns."""
+        fields, merged = self.layout_of(base).fields, self._merged_parts(base, settings, no_warning)
 
-        def layer(path: Path) -> str:
-            field = next(each for each in fields if is_within(path[1:], each.path))
-            inside = path[1 + len(field.path) :]
-            found = (merged[part].layer_at((*slot, *inside))[0] for part, slot in field.slots if part in merged)
-            return next(filter(None, found), "the operator")
+        def layer_name(path: Path) -> str:
+            field = next(field for field in fields if is_within(path[1:], field.path))
+            within_field = path[1 + len(field.path) :]
+            for slot in field.slots:
+                if slot.part in merged and (edit := merged[slot.part].last_edit((*slot.path, *within_field))):
+                    return edit.layer
+            return "the operator"
 
-        return layer
+        return layer_name
 
     def outcome(
         self, result: Manifest, is_new: bool, warn: Warn, planned: Mapping[ObjectRef, Manifest] | None = None
     ) -> list[ExpectedWorkload]:
-        layout, old, new = self.layout_of(result), self._values(self._live), self._values(result)
-        pods = {part.name: (pod_of(layout, part, old), pod_of(layout, part, new)) for part in layout.parts}
-        starting = [part.name for part in self._parts(result) if is_new and not (part.switch or part.obstacle)]
-        moving = {name: pair for name, pair in pods.items() if pair[0] != pair[1] or name in starting}
+        """Return the workloads that the operator will make or change once the resource is `result`."""
+        layout, warn = self.layout_of(result), self._with_name(warn)
+        old_values, new_values = self._values(self._live), self._values(result)
+        starting = [part.name for part in self._parts(result) if is_new and part.is_set_by_default]
+        changes = {}
+        for part in layout.parts:
+            pods = PodChange(pod_of(layout, part, old_values), pod_of(layout, part, new_values))
+            if pods.before != pods.after or part.name in starting:
+                changes[part.name] = pods
         resource = {**result, "metadata": self._live["metadata"]}
-        return workloads_of(resource, layout, moving, self._context, planned or {}, self._named(warn))
+        workloads = expected_workloads(resource, layout, changes, self._context, planned or {}, warn)
+        crash = self._crash_on(result)
+        if crash and crash.is_certain:
+            return [workload._replace(operator_crash=crash.message) for workload in workloads]
+        if crash:
+            warn(crash.message)
+        return workloads
 
     def _values(self, manifest: Manifest) -> Values:
         return values_of(self.layout_of(manifest).fields, manifest.get("spec") or {})
 
+    def _database_obstacles(self, manifest: Manifest) -> Mapping[str, str]:
+        """Return the parts that cannot be set because the database is external, each with the reason."""
+        database = self.layout_of(manifest).database
+        if not database or not database.obstacles_if_external:
+            return {}
+        return database.obstacles_if_external if has_external_database(manifest, database.secret, self._context) else {}
+
     def _parts(self, manifest: Manifest) -> list[Part]:
-        """With the obstacles that only the cluster can tell."""
-        layout = self.layout_of(manifest)
-        needs = layout.database.required_by if layout.database else {}
-        if layout.database and needs and self._context.has_external_database(manifest, layout.database.secret):
-            return [part._replace(obstacle=needs.get(part.name, "")) for part in layout.parts]
-        return list(layout.parts)
+        """Return the layout's parts, with the obstacles that only the cluster can tell."""
+        obstacles = self._database_obstacles(manifest)
+        parts = self.layout_of(manifest).parts
+        return [part._replace(obstacle=obstacles.get(part.name, part.obstacle)) for part in parts]
 
     def _own_layers(self, manifest: Manifest, settings: Settings) -> dict[str, list[Layer]]:
-        return own_layers(self._parts(manifest), settings.parts, settings.is_recorded)
+        return own_layers(self._parts(manifest), settings, self.layout_of(manifest).absent_parts)
 
-    def _merged(self, manifest: Manifest, settings: Settings, warn: Warn) -> dict[str, Merged]:
-        layout, values, own = self.layout_of(manifest), self._values(manifest), self._own_layers(manifest, settings)
+    def _merged_parts(self, manifest: Manifest, settings: Settings, warn: Warn) -> dict[str, MergedPart]:
+        """Merge the layers into the pod of every part that gets any."""
+        layout, values = self.layout_of(manifest), self._values(manifest)
+        layers_by_part = self._own_layers(manifest, settings)
         merged = {}
-        for part in (each for each in layout.parts if each.name in own and (settings.layers or own[each.name])):
-            for field, slot in layout.slots_of(part.name):
-                if not slot:  # It holds the whole pod, so nothing can be done without it.
-                    meaning(field, manifest.get("spec") or {})
+        for part in layout.parts:
+            if part.name not in layers_by_part or not (settings.layers or layers_by_part[part.name]):
+                continue
+            for field, pod_path in layout.slots_of(part.name):
+                # A field that holds the whole pod must be readable, or there is nothing to merge into.
+                if not pod_path:
+                    read_field(field, manifest.get("spec") or {})
             pod = pod_of(layout, part, values)
-            merged[part.name] = merge_part(layout, part, pod, settings.layers, own[part.name], warn)
+            merged[part.name] = merge_part(layout, part, pod, settings.layers, layers_by_part[part.name], warn)
         return merged
 
-    def _report(self, manifest: Manifest, merged: dict[str, Merged], pruned: list[Loss], warn: Warn) -> None:
+    def _report_losses(self, manifest: Manifest, merged: dict[str, MergedPart], pruned: list[Loss], warn: Warn) -> None:
         if merged:
-            report(
-                [*(loss for each in merged.values() for loss in each.losses), *pruned], merged, warn, self._is_bundled
-            )
-            return
-        parts = self._parts(manifest)
-        reasons = list(dict.fromkeys(part.obstacle for part in parts if part.obstacle))
-        if absent := abridged(part.name for part in parts if not part.obstacle):
-            reasons.insert(0, f"it has no block for {absent}, and one may switch a component on; name it in `parts`")
-        problem = f"no part of it can be set: {'; '.join(reasons) or 'it holds no pod template'}"
-        if not self._is_bundled:
-            raise PodspecError(problem)
-        warn(problem)
+            losses = [loss for part in merged.values() for loss in part.losses]
+            report_losses([*losses, *pruned], merged, warn, is_lenient=self._is_bundled)
+        elif self._is_bundled:
+            warn(_why_no_part_is_set(self._parts(manifest)))
+        else:
+            raise PodspecError(_why_no_part_is_set(self._parts(manifest)))
 
-    def _named(self, warn: Warn) -> Warn:
+    def _check_defaulted_resources(self, sent: Manifest, stored: Manifest) -> None:
+        """Raise if a request or a limit that the CRD fills in contradicts the settings."""
+        sent_values, stored_values = self._values(sent), self._values(stored)
+        for field in self.layout_of(sent).fields:
+            sent_value, stored_value = sent_values.get(field.name), stored_values.get(field.name)
+            if field.shape.name == "ResourceRequirements" and stored_value not in (None, sent_value):
+                history = [("the settings", sent_value), ("the CRD's default", stored_value)]
+                check_requests_fit(history, f"spec.{field.name}")
+
+    def _pruned_slots(self, sent: Manifest, stored: Manifest) -> list[Slot]:
+        """Return the places in the pods whose values were sent but not stored."""
+        sent_values, stored_values = self._values(sent), self._values(stored)
+        pruned = []
+        for field in self.layout_of(sent).fields:
+            sent_value, stored_value = sent_values.get(field.name), stored_values.get(field.name)
+            for change in changes_between(field.shape, stored_value, sent_value, (field.name,)):
+                if change.after is not None and not change.is_bookkeeping:
+                    pruned += [Slot(slot.part, (*slot.path, *change.path[1:])) for slot in field.slots]
+        return pruned
+
+    def _crash_on(self, manifest: Manifest) -> Crash | None:
+        layout = self.layout_of(manifest)
+        if not layout.crash_on:
+            return None
+        values = self._values(manifest)
+        return layout.crash_on([pod_of(layout, part, values) for part in layout.parts])
+
+    def _warn_of_crash(self, result: Manifest, warn: Warn) -> None:
+        """Warn of a crash of the operator, unless it is for the preflight: a certain crash that a write would cause."""
+        crash = self._crash_on(result)
+        if crash and not (crash.is_certain and self._values(result) != self._values(self._live)):
+            warn(crash.message)
+
+    def _with_name(self, warn: Warn) -> Warn:
+        """Return a function that warns with the resource's name in front."""
         return lambda message: warn(f"{self._name}: {message}")
 
 
-def _hidden_values(layout: Layout, merged: dict[str, Merged]) -> Iterator[str]:
-    """Operators differ in what an inner part's field does to the outer one, and a schema does not tell."""
-    for part in (each for each in layout.parts if each.name in merged and each.outer):
-        inner, outer = merged[part.name], merged.get(part.outer)
+def _why_no_part_is_set(parts: Sequence[Part]) -> str:
+    reasons = list(dict.fromkeys(part.obstacle for part in parts if part.obstacle))
+    if without_block := abridged(part.name for part in parts if not part.obstacle):
+        reasons.insert(0, f"it has no block for {without_block}, and one may switch a component on; name it in `parts`")
+    return f"no part of it can be set: {'; '.join(reasons) or 'it holds no pod template'}"
+
+
+def _hidden_value_warnings(layout: Layout, merged: dict[str, MergedPart]) -> Iterator[str]:
+    """Warn of each inner part that gets its first value in a field that its outer part also has.
+
+    Operators differ in whether the inner value then hides the outer one, and a schema does not tell.
+    """
+    for part in layout.parts:
+        if part.name not in merged or part.outer not in merged:
+            continue
+        inner, outer = merged[part.name], merged[part.outer]
         for key in _INHERITABLE:
-            if (
-                outer
-                and dig(outer.before, "spec", key)
-                and dig(inner.pod, "spec", key)
-                and not dig(inner.before, "spec", key)
-            ):
+            gets_first_value = dig(inner.pod, "spec", key) and not dig(inner.before, "spec", key)
+            if gets_first_value and dig(outer.before, "spec", key):
                 yield (
                     f"{part.name} gets its own {key}, which the operator may use in place of that of {part.outer}; "
                     "if its pods need those values too, add them to the settings"

@@ -65,8 +65,8 @@ def layout_from(sites: Sequence[Site], hints: Hints, manifest: Manifest) -> Layo
                 Part(
                     name,
                     containers=[main] if main else [],
-                    main=main,
-                    switch=path_text(path[: max(missing, default=0)]),
+                    main_container=main,
+                    missing_block=path_text(path[: max(missing, default=0)]),
                     obstacle=_obstacle(path, hints, spec),
                     outer=outer,
                     selector=_selector(path, spec),
@@ -112,7 +112,7 @@ def _related(field: Field, own: list[Field], outer: Mapping[str, Path], hints: H
     if slot[2:3] and slot[:2] == _CONTAINERS:
         # A container that is listed is laid over the one that the operator makes.
         lists = [value_in(spec, each.path) for each in own if each.slots[0].path == _CONTAINERS]
-        return field._replace(is_overruled=slot[2] == {"name": ""} or any(value_in(each, slot[2:]) for each in lists))
+        return field._replace(is_ignored=slot[2] == {"name": ""} or any(value_in(each, slot[2:]) for each in lists))
     fallback = outer.get(path_text(slot)) if slot[1] in hints.inherited else None
     return field._replace(fallback=Fallback(fallback)) if fallback else field
 

@@ -63,9 +63,9 @@ class View(PodSource):
     def _written(self, layout: Layout, spec: Spec, values: Values, spellings: dict[str, Any]) -> Spec:
         for field in (each for each in layout.fields if each.name in values):
             value = None if is_empty(values[field.name]) else values[field.name]
-            if value == _meaning_if_readable(field, spec):
+            if value == _read_if_readable(field, spec):
                 continue
-            meaning(field, spec)
+            read_field(field, spec)
             for block in _blocks([field]):
                 if value_in(spec, block) is None and path_text(block) in layout.seeds:
                     spec = with_value(spec, block, layout.seeds[path_text(block)])
@@ -81,7 +81,7 @@ class View(PodSource):
 
         def will_do(raw: Any) -> bool:
             with suppress(PodspecError):
-                return bool(meaning(field, form.with_raw(spec, field.path, raw)) == value)
+                return bool(read_field(field, form.with_raw(spec, field.path, raw)) == value)
             return False
 
         live = form.raw(_spec(self._live), field.path)
@@ -101,10 +101,10 @@ class View(PodSource):
 
 def values_of(fields: Iterable[Field], spec: Spec) -> Values:
     """A field that cannot be read is left out. That is an error only once it has to change."""
-    return {field.name: value for field in fields if (value := _meaning_if_readable(field, spec)) is not None}
+    return {field.name: value for field in fields if (value := _read_if_readable(field, spec)) is not None}
 
 
-def meaning(field: Field, spec: Spec) -> Any:
+def read_field(field: Field, spec: Spec) -> Any:
     path, raw = _raw_in_force(field, spec)
     try:
         value = field.default if raw is None and field.default else field.form.read(field.shape, raw)
@@ -120,9 +120,9 @@ def meaning(field: Field, spec: Spec) -> Any:
     return None if is_empty(value) else value
 
 
-def _meaning_if_readable(field: Field, spec: Spec) -> Any:
+def _read_if_readable(field: Field, spec: Spec) -> Any:
     with suppress(PodspecError):
-        return meaning(field, spec)
+        return read_field(field, spec)
     return None
 
 
@@ -174,7 +174,7 @@ def _is_spare(block: Path, fields: Iterable[Field], spec: Spec, values: Values, 
         return False
     inside, without = [field for field in fields if is_within(field.path, block)], with_value(spec, block, None)
     return not any(path_text(each) in spellings for each in _blocks(inside) if is_within(each, block)) and all(
-        (values[field.name] or None) == _meaning_if_readable(field, without)
+        (values[field.name] or None) == _read_if_readable(field, without)
         or spellings.get(field.name) == [None, values[field.name]]
         for field in inside
     )

@@ -1,10 +1,10 @@
-"""The workloads that an operator has made of a resource, as they will be with its new settings."""
+"""The workloads that an operator makes of a resource, as they will be with the resource's new settings."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from ..._errors import Warn
 from ..._layers.layers import CONTAINER_LISTS
@@ -12,96 +12,107 @@ from ..._objects.kinds import dig, display_name, pod_template, with_pod_template
 from ..._objects.reference import Manifest, ObjectRef
 from ..._record.replay import redo, value_at
 from ..._schema.changes import Change, changes_between
-from ..._schema.shapes import TEMPLATE, fold_name
+from ..._schema.shapes import TEMPLATE
 from ..._wording import abridged
 from ..context import Context
 from ..source import ExpectedWorkload
+from .database import has_external_database
 from .layout import MAIN, Layout, Part, Pod
-from .parts import words_of
-from .pods import place_text
+from .matching import match_workloads
+from .pods import place_text, pod_of
+from .view import values_of
 
-_REPLACED_WHOLE = ("tolerations", "affinity")  # A patch merges the other lists of a pod by key.
+# A patch replaces the lists in these fields whole. It merges the other lists of a pod by key.
+_REPLACED_WHOLE = ("tolerations", "affinity")
+# A StatefulSet's name must leave room for the revision hash in a label of 63 characters.
+_MAX_NAME_LENGTH = 52
 
 
-def workloads_of(
+class PodChange(NamedTuple):
+    """A part's pod before and after a write to the resource."""
+
+    before: Pod
+    after: Pod
+
+
+def expected_workloads(
     resource: Manifest,
     layout: Layout,
-    moving: dict[str, tuple[Pod, Pod]],
+    changes: dict[str, PodChange],
     context: Context,
     planned: Mapping[ObjectRef, Manifest],
     warn: Warn,
 ) -> list[ExpectedWorkload]:
-    """`moving` has the pod before and after, by part. A part that has no workload yet is given one."""
-    found = _by_part(resource, layout.parts, context, warn) if moving else {}
+    """Return the workloads of the parts in `changes`, as their operator will leave them.
+
+    `planned` has the workloads that the same run writes directly. A part that has no workload yet gets a stand-in.
+    """
+    live_by_part = _live_workloads(resource, layout, context, warn) if changes else {}
+    expected: dict[tuple[ObjectRef, str], ExpectedWorkload] = {}
+    first_parts: dict[ObjectRef, str] = {}
+    for part in layout.parts:
+        if part.name not in changes or not part.runs:
+            continue
+        pods = changes[part.name]
+        for live in live_by_part.get(part.name, ()):
+            # Parts may share a workload, as web and task do before awx-operator 2.0. It is listed under the first.
+            ref = ObjectRef.of(live)
+            key = ref, first_parts.setdefault(ref, part.name)
+            workload = expected[key].manifest if key in expected else planned.get(ref, live)
+            expected[key] = _updated(layout, part, workload, pods)._replace(part=first_parts[ref])
+        if part.name not in live_by_part and not _is_external_database(part, resource, layout, context):
+            stand_in = _stand_in(resource, part, _with_claims(pods.after, part, resource, context))
+            expected[ObjectRef.of(stand_in), part.name] = ExpectedWorkload(part.name, stand_in)
+    return list(expected.values())
+
+
+def _live_workloads(resource: Manifest, layout: Layout, context: Context, warn: Warn) -> dict[str, list[Manifest]]:
+    namespace = dig(resource, "metadata", "namespace")
+    labelled_kinds = dict.fromkeys(part.kind for part in layout.parts if part.labels)
+    neighbours = [workload for kind in labelled_kinds for workload in context.items("apps/v1", kind, namespace)]
+    matches = match_workloads(resource, layout.parts, neighbours, context.ownership.workloads_of(resource))
+    # An operator's table names the pods that no field reaches, so its strays need no second mention.
+    if matches.strays and not layout.unreached:
+        names = abridged(map(display_name, matches.strays), 5)
+        warn(f"no part is known to be that of {names}, so the preflight leaves it out")
+    return matches.by_part
+
+
+def _is_external_database(part: Part, resource: Manifest, layout: Layout, context: Context) -> bool:
     database = layout.database
-    workloads = []
-    for part in (each for each in layout.parts if each.name in moving and each.runs):
-        if live := found.get(part.name):
-            workloads += [_made(part, planned.get(ObjectRef.of(each), each), *moving[part.name]) for each in live]
-        elif not (database and part.name == database.part and context.has_external_database(resource, database.secret)):
-            pod = _with_claims(moving[part.name][1], part, resource, context)
-            workloads.append(ExpectedWorkload(part.name, _imagined(resource, part, pod)))
-    return workloads
+    if not database or part.name != database.part:
+        return False
+    return has_external_database(resource, database.secret, context)
 
 
-def _by_part(resource: Manifest, parts: Sequence[Part], context: Context, warn: Warn) -> dict[str, list[Manifest]]:
-    """By the labels that a table knows, or else by ownership and name."""
-    labelled = {
-        part.name: [
-            each
-            for each in context.items("apps/v1", part.kind, dig(resource, "metadata", "namespace"))
-            if part.labels.items() <= (dig(pod_template(each), "metadata", "labels") or {}).items()
-        ]
-        for part in parts
-        if part.labels
-    }
-    if any(labelled.values()):
-        return labelled
-    found: dict[str, list[Manifest]] = {}
-    for workload in context.ownership.workloads_of(resource):
-        name = workload["metadata"]["name"].replace(resource["metadata"]["name"], "", 1)
-        found.setdefault(_part_named_in(fold_name(name), parts), []).append(workload)
-    if strays := found.get(""):
-        warn(f"no part is known to be that of {abridged(map(display_name, strays), 5)}, so the preflight leaves it out")
-    return found
-
-
-def _part_named_in(name: str, parts: Sequence[Part]) -> str:
-    """The part with the most of its name in the workload's. Failing that, the only one or the outermost, if any."""
-
-    def score(part: Part) -> int:
-        words = {*words_of(part.name), *(part.containers if len(part.containers) == 1 and part.labels else ())}
-        return sum(len(word) for word in set(map(fold_name, words)) if word in name)
-
-    if score(best := max(parts, key=score)):
-        return best.name
-    first, *others = [part.name for part in parts if not (part.switch or part.obstacle)] or [""]
-    return first if not others or any(part.outer == first for part in parts) else ""
-
-
-def _made(part: Part, workload: Manifest, before: Pod, after: Pod) -> ExpectedWorkload:
+def _updated(layout: Layout, part: Part, workload: Manifest, pods: PodChange) -> ExpectedWorkload:
+    """Return a live workload with the part's new settings on it."""
     template = pod_template(workload)
-    main = template["spec"]["containers"][0]["name"]
-    # All of the new settings, since the operator may not have caught up with the old ones.
-    changes, staying = [], []
-    for change in (*changes_between(TEMPLATE, before, after), *changes_between(TEMPLATE, _bare(after), after)):
-        placed = _in_container(change, main)
-        if _is_ignored(part, change, after):
-            if not change.is_bookkeeping and value_at(TEMPLATE, template, placed.path) is not None:
-                staying.append(place_text(placed.path))
-        elif not _is_outline(change):
-            changes.append(placed)
+    main_container = template["spec"]["containers"][0]["name"]
+    # All of the resource's settings are applied, since the operator may not have caught up with the old ones. A table's
+    # defaults are not, since the workload shows the real ones.
+    unset = pod_of(layout, part, values_of(layout.fields, {})) if part.labels else _only_container_names(pods.after)
+    changes = [*changes_between(TEMPLATE, pods.before, pods.after), *changes_between(TEMPLATE, unset, pods.after)]
+    applied, leftovers = [], []
+    for change in changes:
+        live_change = _in_container(change, main_container)
+        if _is_ignored_removal(part, change, pods.after):
+            if not change.is_bookkeeping and value_at(TEMPLATE, template, live_change.path) is not None:
+                leftovers.append(place_text(live_change.path))
+        elif not _is_container_outline(change) and not _is_in_absent_container(part, live_change, template):
+            applied.append(live_change)
+    manifest = _successor(workload, redo(TEMPLATE, template, applied))
+    if not leftovers:
+        return ExpectedWorkload(part.name, manifest)
     problem = (
-        f"Its operator only patches it, so it keeps {abridged(staying, 4)}, which the resource drops. "
+        f"Its operator only patches it, so it keeps {abridged(leftovers, 4)}, which the resource drops. "
         "To fix: select this workload too, with the same settings, or delete it after the write to have it made anew."
     )
-    return ExpectedWorkload(
-        part.name, _replacement(workload, redo(TEMPLATE, template, changes)), problem if staying else ""
-    )
+    return ExpectedWorkload(part.name, manifest, staying=problem)
 
 
-def _is_ignored(part: Part, change: Change, after: Pod) -> bool:
-    """Whether it is a removal that the operator's patch would not carry out."""
+def _is_ignored_removal(part: Part, change: Change, after: Pod) -> bool:
+    """Tell whether the change is a removal that the operator's patch would not carry out."""
     path = change.path
     if change.after is not None or len(path) < 2 or path[1] not in part.patched_fields:
         return False
@@ -109,50 +120,74 @@ def _is_ignored(part: Part, change: Change, after: Pod) -> bool:
     return not (is_entry_of_replaced_list and value_at(TEMPLATE, after, path[:-1]))
 
 
-def _replacement(workload: Manifest, template: Pod) -> Manifest:
-    if workload["kind"] == "Pod":  # Its successor is bound afresh.
+def _is_container_outline(change: Change) -> bool:
+    """Tell whether the change is a whole container without an image, which only stands for one of the operator's."""
+    is_container = len(change.path) == 3 and change.path[1] in CONTAINER_LISTS
+    return is_container and not dig(change.after or change.before, "image")
+
+
+def _is_in_absent_container(part: Part, change: Change, template: Pod) -> bool:
+    """Tell whether the change lies in a container that a table lists, but that this operator version does not make."""
+    if not part.labels or len(change.path) <= 3 or change.path[1] not in CONTAINER_LISTS:
+        return False
+    return value_at(TEMPLATE, template, change.path[:3]) is None
+
+
+def _successor(workload: Manifest, template: Pod) -> Manifest:
+    """Return the workload with a new pod template, in the form in which the preflight should judge it."""
+    if workload["kind"] == "Pod":
+        # The pod that replaces this one is scheduled afresh.
         template = {**template, "spec": {key: value for key, value in template["spec"].items() if key != "nodeName"}}
-    if workload["kind"] == "ReplicaSet":  # Its owner replaces it with another, as a Deployment does.
+    if workload["kind"] == "ReplicaSet":
+        # The resource replaces a ReplicaSet with another, as a Deployment does.
         name = workload["metadata"]["name"]
         metadata = {"name": name.rpartition("-")[0] or name, "namespace": workload["metadata"]["namespace"]}
         workload = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": workload["spec"]}
     return with_pod_template(workload, template)
 
 
-def _is_outline(change: Change) -> bool:
-    """A whole container without an image only stands for one that the operator makes."""
-    is_container = len(change.path) == 3 and change.path[1] in CONTAINER_LISTS
-    return is_container and not dig(change.after or change.before, "image")
+def _only_container_names(pod: Pod) -> Pod:
+    spec = {}
+    for list_name in CONTAINER_LISTS:
+        if containers := pod["spec"].get(list_name):
+            spec[list_name] = [{"name": container["name"]} for container in containers]
+    return {"spec": spec}
 
 
-def _bare(pod: Pod) -> Pod:
-    lists = {key: pod["spec"].get(key) for key in CONTAINER_LISTS}
-    return {"spec": {key: [{"name": each["name"]} for each in found] for key, found in lists.items() if found}}
-
-
-def _in_container(change: Change, main: str) -> Change:
-    return change._replace(path=tuple({"name": main} if step == {"name": MAIN} else step for step in change.path))
+def _in_container(change: Change, main_container: str) -> Change:
+    """Return the change with the main container's real name in its path."""
+    path = tuple({"name": main_container} if step == {"name": MAIN} else step for step in change.path)
+    return change._replace(path=path)
 
 
 def _with_claims(pod: Pod, part: Part, resource: Manifest, context: Context) -> Pod:
-    """A claim that the operator has yet to make ties the pod to nothing."""
-    stored = context.items("v1", "PersistentVolumeClaim", dig(resource, "metadata", "namespace")) if part.claims else []
-    names = [each["metadata"]["name"] for each in stored if each["metadata"]["name"] in part.claims]
-    claims = [{"name": f"claim-{at}", "persistentVolumeClaim": {"claimName": name}} for at, name in enumerate(names)]
-    return {**pod, "spec": {**pod["spec"], "volumes": [*pod["spec"].get("volumes", ()), *claims]}} if claims else pod
+    """Return the pod with the part's claims that exist. A claim that is yet to be made ties the pod to no node."""
+    if not part.claims:
+        return pod
+    claims = context.items("v1", "PersistentVolumeClaim", dig(resource, "metadata", "namespace"))
+    names = [claim["metadata"]["name"] for claim in claims if claim["metadata"]["name"] in part.claims]
+    if not names:
+        return pod
+    volumes = [
+        {"name": f"claim-{index}", "persistentVolumeClaim": {"claimName": name}} for index, name in enumerate(names)
+    ]
+    return {**pod, "spec": {**pod["spec"], "volumes": [*pod["spec"].get("volumes", ()), *volumes]}}
 
 
-def _imagined(resource: Manifest, part: Part, pod: Pod) -> Manifest:
+def _stand_in(resource: Manifest, part: Part, pod: Pod) -> Manifest:
+    """Return a workload that stands for one that the operator has not made yet."""
     containers = [
-        {**each, "name": "main"} if each["name"] == MAIN else each for each in pod["spec"].get("containers", ())
+        {**container, "name": "main"} if container["name"] == MAIN else container
+        for container in pod["spec"].get("containers", ())
     ]
     spec: dict[str, Any] = {**pod["spec"], "containers": containers}
     labels = {**(dig(pod, "metadata", "labels") or {}), **part.labels}
-    name = "-".join(re.findall(r"[a-z0-9]+", f"{resource['metadata']['name']} {part.name}".lower()))[:52].rstrip("-")
+    words = re.findall(r"[a-z0-9]+", f"{resource['metadata']['name']} {part.name}".lower())
+    name = "-".join(words)[:_MAX_NAME_LENGTH].rstrip("-")
     metadata = {"name": name, "namespace": dig(pod, "metadata", "namespace") or dig(resource, "metadata", "namespace")}
     if part.kind == "Pod":
         return {"apiVersion": "v1", "kind": "Pod", "metadata": {**metadata, "labels": labels}, "spec": spec}
     labels = labels or {"app": name}
     template = {"metadata": {"labels": labels}, "spec": spec}
-    workload = {"replicas": part.replicas, "selector": {"matchLabels": labels}, "template": template}
-    return {"apiVersion": "apps/v1", "kind": part.kind, "metadata": metadata, "spec": workload}
+    workload_spec = {"replicas": part.replicas, "selector": {"matchLabels": labels}, "template": template}
+    return {"apiVersion": "apps/v1", "kind": part.kind, "metadata": metadata, "spec": workload_spec}

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from ..._objects.reference import Manifest
 from ..._schema.changes import Path
 from ..custom.forms import PLAIN
-from ..custom.layout import MAIN, Field, Layout, Slot, container_path
+from ..custom.layout import MAIN, Field, Slot, container_path
 from ..custom.paths import EACH
 from ..custom.sites import Hints, Site, template_site
-from .awx import awx_layout
-from .eda import eda_layout
-from .galaxy import galaxy_layout
+from .awx import AWX
+from .eda import EDA
+from .galaxy import GALAXY
+from .installation import OperatorTable
 
 
 def _elastic(main: str, *blocks: Path) -> Hints:
-    """Its podTemplate has no schema."""
+    """Return the hints for a kind of Elastic's, whose `podTemplate` in each of these blocks has no schema."""
     return Hints([template_site((*block, "podTemplate")) for block in blocks or [()]], main)
 
 
+# The fields of CloudNativePG's Cluster, each with its place in the pod.
 _CLOUDNATIVE_PG: dict[str, Path] = {
     "affinity.nodeSelector": ("spec", "nodeSelector"),
     "affinity.tolerations": ("spec", "tolerations"),
@@ -31,10 +30,15 @@ _CLOUDNATIVE_PG: dict[str, Path] = {
     **{key: container_path(MAIN, key) for key in ("resources", "env", "envFrom", "imagePullPolicy")},
 }
 
-TABLES: dict[tuple[str, str], Hints | Callable[[Manifest], Layout]] = {
-    ("awx.ansible.com", "AWX"): awx_layout,
-    ("eda.ansible.com", "EDA"): eda_layout,
-    ("galaxy.ansible.com", "Galaxy"): galaxy_layout,
+# These operators do so much that a schema cannot tell that each has a table of its own.
+TABLES: dict[tuple[str, str], OperatorTable] = {
+    ("awx.ansible.com", "AWX"): AWX,
+    ("eda.ansible.com", "EDA"): EDA,
+    ("galaxy.ansible.com", "Galaxy"): GALAXY,
+}
+
+# For these operators, a few hints complete the schema.
+HINTS: dict[tuple[str, str], Hints] = {
     ("postgresql.cnpg.io", "Cluster"): Hints(
         [Site((), [Field(tuple(key.split(".")), PLAIN, (Slot("", slot),)) for key, slot in _CLOUDNATIVE_PG.items()])],
         main="postgres",

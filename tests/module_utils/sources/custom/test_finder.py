@@ -70,7 +70,7 @@ def test_a_name_alone_is_no_pod(schema):
     ],
 )
 def test_a_part_is_set_if_only_wrappers_are_missing(schema, name, is_set):
-    assert [(part.name, not (part.switch or part.obstacle)) for part in layout(schema).parts] == [(name, is_set)]
+    assert [(part.name, part.is_set_by_default) for part in layout(schema).parts] == [(name, is_set)]
 
 
 def test_a_field_must_have_the_shape_of_a_pods():

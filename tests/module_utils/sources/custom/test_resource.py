@@ -213,4 +213,5 @@ def test_a_resource_that_is_alone_in_having_pods_must_hold_the_settings(operator
 def test_a_schema_is_fetched_once_and_only_for_the_kinds_in_hand(operator_kinds, apply, relay, relayed, namespace):
     shops = [{**resource("Shop"), "metadata": {"name": f"shop-{number}"}} for number in range(6)]
     apply(defaults=MOVE, components=[{"definition": [*shops, resource("EDA", namespace)]}], host=relayed)
-    assert [each.path for each in relay.requests if "openapi" in each.path] == ["/openapi/v3/apis/shop.example.com/v1"]
+    fetched = sorted(request.path for request in relay.requests if "openapi" in request.path)
+    assert fetched == [f"/openapi/v3/apis/{group}/v1" for group in ("eda.ansible.com", "shop.example.com")]

@@ -11,10 +11,8 @@ from ansible_collections.podspec.core.plugins.module_utils._errors import Podspe
 from ansible_collections.podspec.core.plugins.module_utils._layers.layers import read_numbered_layers
 from ansible_collections.podspec.core.plugins.module_utils._schema.shapes import CONTAINER, TEMPLATE
 from ansible_collections.podspec.core.plugins.module_utils._sources.custom import forms
-from ansible_collections.podspec.core.plugins.module_utils._sources.operators.awx_jobs import (
-    Override,
-    pod_spec_override,
-)
+from ansible_collections.podspec.core.plugins.module_utils._sources.operators.awx_jobs import pod_spec_override
+from ansible_collections.podspec.core.plugins.module_utils._sources.operators.awx_override import Override
 from tests.support.awx import SETTING, WORKER_REQUESTS, evaluated, launched
 from tests.support.docs import code_blocks
 from tests.support.layers import merge
