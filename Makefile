@@ -19,14 +19,14 @@ test: binaries
 
 # The linters use the time in which the tests wait. Their output is shown only if one of them fails.
 background-lint:
-	@nice $(MAKE) lint >.build/lint.log 2>&1 || { cat .build/lint.log; exit 1; }
+	@$(MAKE) lint >.build/lint.log 2>&1 || { cat .build/lint.log; exit 1; }
 
 lint: $(READY)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/python -m tools.imports
-	$(BIN)/ansible-lint
+	PYTHONPATH=$(CURDIR)/tests/support/ansible_runs/startup $(BIN)/ansible-lint
 	$(BIN)/python -m tools.collection lint-docs
 	$(BIN)/python -m tools.collection lint-changelog
 	$(BIN)/python -m tools.collection sanity
