@@ -20,7 +20,7 @@ TOOLSETS = {
     "helm-3": ["kubernetes-helm ==3.19.0"],
     "helm-4": ["kubernetes-helm ==4.2.0"],
 }
-# Installed when a differential test asks for them.
+# These are installed only when a differential test asks for them.
 OLDER_CLUSTERS = {"kubernetes-1.29": ["kubernetes-server ==1.29.4"], "kubernetes-1.33": ["kubernetes-server ==1.33.4"]}
 
 AVAILABLE = (platform.system(), platform.machine()) == ("Linux", "x86_64")
@@ -30,6 +30,7 @@ UNAVAILABLE = (
 
 
 def program(name: str, toolset: str = "kubernetes") -> Path:
+    """Return the path of an installed program. A toolset is a group of packages with a directory of its own."""
     path = BUILD / "programs" / toolset / "bin" / name
     if not path.exists():
         raise FileNotFoundError(f"{path} is missing: run `make binaries`")
@@ -37,6 +38,7 @@ def program(name: str, toolset: str = "kubernetes") -> Path:
 
 
 def install(toolset: str, specs: list[str]) -> None:
+    """Install a toolset, unless it is already installed from the same package specs."""
     prefix = BUILD / "programs" / toolset
     stamp = prefix / "installed"
     if stamp.exists() and stamp.read_text().splitlines() == specs:
@@ -47,6 +49,7 @@ def install(toolset: str, specs: list[str]) -> None:
 
 
 def main() -> None:
+    """Install every toolset that `make test` needs."""
     if not AVAILABLE:
         print(f"Skipping everything that needs a control plane: {UNAVAILABLE}.")
         return

@@ -19,27 +19,58 @@ from ansible_collections.podspec.core.plugins.module_utils._schema.shapes import
 from ansible_collections.podspec.core.plugins.module_utils._sources.custom.finder import find_sites
 from ansible_collections.podspec.core.plugins.module_utils._sources.custom.paths import EACH
 
+FieldPath = tuple[Any, ...]
+
 _PLACEMENT = ("nodeselector", "tolerations", "nodeaffinity")
 
 
-def by_name(schema: Shape, path: tuple[Any, ...] = ()) -> Iterator[tuple[Any, ...]]:
-    """The fields that a search by name alone would take."""
-    for step, inner in [*schema.fields.items(), *([(EACH, schema.item)] if schema.element else [])]:
-        if isinstance(step, str) and fold_name(step) in _PLACEMENT:
-            yield (*path, step)
+def fields_with_placement_names(schema: Shape, path: FieldPath = ()) -> Iterator[FieldPath]:
+    """Yield the paths of the fields that a search by name alone would take for placement fields."""
+    for name, field in schema.fields.items():
+        if fold_name(name) in _PLACEMENT:
+            yield (*path, name)
         else:
-            yield from by_name(inner, (*path, step))
+            yield from fields_with_placement_names(field, (*path, name))
+    if schema.element:
+        yield from fields_with_placement_names(schema.item, (*path, EACH))
 
 
 def newest_versions(files: list[Path]) -> dict[str, Path]:
-    def rank(file: Path) -> tuple[Any, ...]:
-        version = file.stem.rpartition("_")[2]
-        return "alpha" not in version, "beta" not in version, [int(each) for each in re.findall(r"\d+", version)]
+    """Return the file of each kind's newest version, by `kind.group`. The files are named `group/kind_version.json`."""
 
-    return {f"{file.stem.rpartition('_')[0]}.{file.parent.name}": file for file in sorted(files, key=rank)}
+    def rank(file: Path) -> tuple[bool, bool, list[int]]:
+        version = file.stem.rpartition("_")[2]
+        numbers = [int(number) for number in re.findall(r"\d+", version)]
+        return "alpha" not in version, "beta" not in version, numbers
+
+    newest = {}
+    for file in sorted(files, key=rank):
+        kind = file.stem.rpartition("_")[0]
+        newest[f"{kind}.{file.parent.name}"] = file
+    return newest
+
+
+def count_parts(kind: str, schema: Shape, prints_list: bool) -> dict[str, int]:
+    """Count the parts that the finder sees in a kind, and the fields with a placement name that it passes over."""
+    sites = [site for site in find_sites(schema) if not site.is_guess]
+    taken_paths = [field.path for site in sites for field in site.fields]
+    passed_over = [
+        path
+        for path in fields_with_placement_names(schema.child("spec"))
+        if not any(paths_overlap(path, taken_path) for taken_path in taken_paths)
+    ]
+    if prints_list:
+        for site in sites:
+            keys = " ".join(str(field.slots[0].path[-1]) for field in site.fields[:8])
+            switch = "switch" if site.switches else ""
+            print("part", kind, path_text(site.path) or "spec", site.suffix, switch, f"({keys})")
+        for path in passed_over:
+            print("passed", kind, path_text(path))
+    return {"kinds with parts": 1 if sites else 0, "parts": len(sites), "fields passed over": len(passed_over)}
 
 
 def main() -> None:
+    """Print the counts for the catalogue that the command line names."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("catalogue", type=Path)
     parser.add_argument("--list", action="store_true", help="print each part, and each field that is passed over")
@@ -47,21 +78,8 @@ def main() -> None:
     kinds = newest_versions(list(options.catalogue.glob("*.*/*.json")))
     counts = Counter({"kinds": len(kinds)})
     for kind, file in sorted(kinds.items()):
-        schema = read_schema(json.loads(file.read_text()))
-        sites = [site for site in find_sites(schema) if not site.is_guess]
-        taken = [field.path for site in sites for field in site.fields]
-        passed = [
-            path for path in by_name(schema.child("spec")) if not any(paths_overlap(path, each) for each in taken)
-        ]
-        counts.update({"kinds with parts": bool(sites), "parts": len(sites), "fields passed over": len(passed)})
-        for site in sites if options.list else ():
-            keys = " ".join(str(field.slots[0].path[-1]) for field in site.fields[:8])
-            print(
-                "part", kind, path_text(site.path) or "spec", site.suffix, "switch" * bool(site.switches), f"({keys})"
-            )
-        for path in passed if options.list else ():
-            print("passed", kind, path_text(path))
-    print(", ".join(f"{count} {what}" for what, count in counts.items()))
+        counts.update(count_parts(kind, read_schema(json.loads(file.read_text())), options.list))
+    print(", ".join(f"{count} {label}" for label, count in counts.items()))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""The collection as users get it: built, installed and checked outside the checkout."""
+"""Runs the checkers that need the collection laid out as users install it, on a copy outside the checkout.
+
+Each check returns whether it passed, and its output.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,7 @@ _SHIPPED = ("changelogs/", "docs/", "examples/", "meta/", "playbooks/", "plugins
 
 
 def copy_sources(destination: Path) -> Path:
-    """A git repository with the checkout's files, committed or not, and nothing that git ignores."""
+    """Copy the checkout's files, committed or not, into a new git repository. Files that git ignores stay out."""
     listing = subprocess.check_output(["git", "ls-files", "-coz", "--exclude-standard"], cwd=ROOT, text=True)
     for name in listing.split("\0"):
         if (ROOT / name).is_file():
@@ -32,7 +35,10 @@ def copy_sources(destination: Path) -> Path:
 
 @contextmanager
 def installed_copy() -> Iterator[Path]:
-    """A copy beside kubernetes.core. The checkers see only what git sees, and git ignores the checkout's own."""
+    """Yield a temporary copy of the collection, with kubernetes.core installed beside it.
+
+    The checkers skip whatever git ignores, so they cannot use the checkout's own tree under `.build`.
+    """
     with tempfile.TemporaryDirectory() as directory:
         tree = Path(directory, "ansible_collections")
         shutil.copytree(Path(sysconfig.get_path("purelib"), "ansible_collections", "kubernetes"), tree / "kubernetes")
@@ -40,12 +46,13 @@ def installed_copy() -> Iterator[Path]:
 
 
 def lint_docs(collection: Path) -> tuple[bool, str]:
+    """Check the plugins' documentation and its links with antsibull-docs."""
     options = ["--plugin-docs", "--skip-rstcheck", "--validate-collection-refs=self"]
     return _run(collection, "antsibull-docs", "lint-collection-docs", *options, str(collection))
 
 
 def lint_changelog(collection: Path) -> tuple[bool, str]:
-    """The released notes, and CHANGELOG.md against them. `sanity` checks the fragments."""
+    """Check the notes of the released versions, and that CHANGELOG.md matches them. `sanity` checks the fragments."""
     committed = (collection / "CHANGELOG.md").read_text()
     for command in (["lint-changelog-yaml", "changelogs/changelog.yaml"], ["generate"]):
         passed, output = _run(collection, sys.executable, "-m", "antsibull_changelog", *command)
@@ -56,7 +63,7 @@ def lint_changelog(collection: Path) -> tuple[bool, str]:
 
 
 def sanity(collection: Path, *arguments: str) -> tuple[bool, str]:
-    """`arguments` are those of `ansible-test sanity`. By default it checks what the collection ships."""
+    """Run `ansible-test sanity` with these arguments or, with none, on everything that the collection ships."""
     passed, output = _run(collection, sys.executable, "-m", "tools.sanity", *(arguments or _SHIPPED))
     # ansible-test exits 0 when it finds nothing to test, and when it cannot run a checker.
     return passed and "Running sanity test" in output and "Skipping sanity test" not in output, output
@@ -68,8 +75,8 @@ def _run(collection: Path, *command: str) -> tuple[bool, str]:
         "ANSIBLE_COLLECTIONS_PATH": str(collection.parents[2]),
         "ANSIBLE_COLLECTIONS_SCAN_SYS_PATH": "false",
     }
-    done = subprocess.run(command, cwd=collection, env=environment, capture_output=True, text=True, input="")
-    return done.returncode == 0, done.stdout + done.stderr
+    process = subprocess.run(command, cwd=collection, env=environment, capture_output=True, text=True, input="")
+    return process.returncode == 0, process.stdout + process.stderr
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import rattler
 
 
 async def install(prefix: Path, cache: Path, specs: list[str]) -> None:
+    """Install the packages that match `specs`, with their dependencies, into `prefix`."""
     records = await rattler.solve(
         ["conda-forge"],
         specs,

@@ -1,4 +1,4 @@
-"""The test cluster's control plane, with the checkout's programs, for the length of a `with` block."""
+"""Runs the test cluster's control plane with the checkout's own programs, for tests and tools."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ __all__ = ["ADMISSION_POLICY_FLAGS", "CONTROLLERS", "ControlPlane", "control_pla
 
 CONTROLLERS = "deployment,replicaset,statefulset,daemonset,job,cronjob,garbagecollector,namespace"
 _DISABLE = "--disable-admission-plugins"
-# These wait for controllers that are not run here.
+# These admission plugins would make pods and nodes wait for controllers that do not run here.
 _WITHOUT_CONTROLLERS = f"{_DISABLE}=ServiceAccount,TaintNodesByCondition"
 
 
 class ControlPlane(shipped.ControlPlane):
-    """Runs only the controllers of workloads, unless a test asks for more."""
+    """A control plane that takes its programs from a toolset, and runs only the controllers that workloads need."""
 
     def __init__(self, directory: Path, stack: ExitStack, api_flags: Sequence[str], toolset: str) -> None:
         self.toolset = toolset
@@ -29,6 +29,7 @@ class ControlPlane(shipped.ControlPlane):
         super().__init__(directory, stack, api_flags, self._program)
 
     def start_controllers(self, *more: str) -> None:
+        """Start the controllers that workloads need, and those named in `more`."""
         super().start_controllers(CONTROLLERS, *more)
 
     def _program(self, name: str) -> Path:
@@ -39,6 +40,7 @@ class ControlPlane(shipped.ControlPlane):
 def control_plane(
     api_flags: Sequence[str] = ADMISSION_POLICY_FLAGS, toolset: str = "kubernetes"
 ) -> Iterator[ControlPlane]:
+    """Run etcd and an API server in a temporary directory until the block ends."""
     with ExitStack() as stack:
         directory = stack.enter_context(tempfile.TemporaryDirectory(prefix="podspec-"))
         yield ControlPlane(Path(directory), stack, api_flags, toolset)

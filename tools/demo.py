@@ -20,18 +20,17 @@ from tools.kubelet import Kubelet, Pod, is_ready
 
 SETTINGS = binaries.ROOT / "examples" / "settings.yml"
 NAMESPACE = "shop"
-_QUIET = {
-    "ANSIBLE_DEPRECATION_WARNINGS": "false",  # kubernetes.core's own.
-    "PYTHONWARNINGS": "ignore",  # ansible-core's own.
-}
+# kubernetes.core and ansible-core give warnings about their own code, which would distract from the demo.
+_QUIET = {"ANSIBLE_DEPRECATION_WARNINGS": "false", "PYTHONWARNINGS": "ignore"}
 
 
 def heading(text: str) -> None:
+    """Print a heading between two rules."""
     print(f"\n{'=' * 100}\n{text}\n{'=' * 100}", flush=True)
 
 
 def run_playbook(environment: dict[str, str], expected: str, **variables: Any) -> None:
-    """`expected` is a part of the output that shows the step did what its heading says."""
+    """Run the workloads playbook, and end the demo unless the output contains `expected`."""
     command = ["ansible-playbook", "podspec.core.workloads", f"-e@{SETTINGS}", f"-e{json.dumps(variables)}"]
     output = ""
     with subprocess.Popen(
@@ -39,33 +38,41 @@ def run_playbook(environment: dict[str, str], expected: str, **variables: Any) -
     ) as process:
         for line in process.stdout or ():
             output += line
-            if line.strip() and not line.startswith("fatal: "):  # That line repeats the error and the table as JSON.
+            # Ansible's `fatal:` line only repeats the error and the table, as JSON.
+            if line.strip() and not line.startswith("fatal: "):
                 print(line, end="", flush=True)
     if expected not in " ".join(output.split()):
         sys.exit(f"The demo went wrong: expected {expected!r} in the output above.")
 
 
 def show_pods(kube: Kube) -> None:
-    def settled() -> list[Pod] | None:
+    """Wait until every workload has one ready pod, and print the pods with their nodes."""
+
+    def ready_pods() -> list[Pod] | None:
         pods = kube.items("v1", "Pod", NAMESPACE)
-        return pods if len(pods) == len(objects.shop_application(NAMESPACE)) and all(map(is_ready, pods)) else None
+        has_one_per_workload = len(pods) == len(objects.shop_application(NAMESPACE))
+        return pods if has_one_per_workload and all(is_ready(pod) for pod in pods) else None
 
     print(f"\n{'POD':32}NODE")
-    for pod in eventually(settled, "the pods to be ready"):
+    for pod in eventually(ready_pods, "the pods to be ready"):
         print(f"{pod['metadata']['name']:32}{pod['spec']['nodeName']}", flush=True)
 
 
 def crashes_on_the_new_pool(kube: Kube, pod: Pod) -> bool:
-    """For the stand-in kubelet: a failure that no preflight could foresee."""
-    is_doomed = pod["metadata"]["labels"]["app"] == "search" and pod["spec"]["nodeName"] in objects.POOL_NODES
-    if is_doomed and not pod["status"].get("containerStatuses"):
+    """Return whether the pod is `search` on the new pool and, if it is, give it the status of a crash loop.
+
+    This stands for a failure that no preflight could foresee.
+    """
+    crashes = pod["metadata"]["labels"]["app"] == "search" and pod["spec"]["nodeName"] in objects.POOL_NODES
+    if crashes and not pod["status"].get("containerStatuses"):
         status = {"name": "app", "image": "app:1", "imageID": "", "ready": False, "restartCount": 3}
         state = {"waiting": {"reason": "CrashLoopBackOff"}}
         kube.patch(pod, {"status": {"containerStatuses": [{**status, "state": state}]}}, "status")
-    return is_doomed
+    return crashes
 
 
-def tell_the_story(kube: Kube, kubelet: Kubelet, environment: dict[str, str]) -> None:
+def retire_the_pool(kube: Kube, kubelet: Kubelet, environment: dict[str, str]) -> None:
+    """Run the demo's four steps, and show the pods between them."""
     show_pods(kube)
     heading(f"The job: retire the pool `shared`\n\n{SETTINGS.read_text()}")
 
@@ -77,7 +84,7 @@ def tell_the_story(kube: Kube, kubelet: Kubelet, environment: dict[str, str]) ->
     run_playbook(environment, "Deployment shop/search rolled back")
     show_pods(kube)
 
-    heading("3. Once `search` is mended, the same command finishes the move")
+    heading("3. Once `search` is fixed, the same command finishes the move")
     kubelet.unready = lambda _pod: False
     run_playbook(environment, "failed=0")
     show_pods(kube)
@@ -89,6 +96,7 @@ def tell_the_story(kube: Kube, kubelet: Kubelet, environment: dict[str, str]) ->
 
 
 def demo_on_a_cluster(home: Path) -> None:
+    """Start a control plane with a small application, and run the demo on it."""
     heading("Starting etcd, kube-apiserver, kube-scheduler and kube-controller-manager on loopback")
     with control_plane() as plane:
         plane.start_scheduler()
@@ -97,10 +105,11 @@ def demo_on_a_cluster(home: Path) -> None:
         for manifest in (objects.namespace(NAMESPACE), *objects.shop_application(NAMESPACE)):
             plane.kube.create(manifest)
         with Kubelet(plane.kube, NAMESPACE).running() as kubelet:
-            tell_the_story(plane.kube, kubelet, {**isolated_environment(home, plane.kubeconfig), **_QUIET})
+            retire_the_pool(plane.kube, kubelet, {**isolated_environment(home, plane.kubeconfig), **_QUIET})
 
 
 def demo_without_a_cluster(home: Path) -> None:
+    """Show what the settings would change in a manifest, on a platform that cannot run a control plane."""
     heading(f"No control plane: {binaries.UNAVAILABLE}.\nShowing what the settings would change in a manifest.")
     variables = {"manifest": objects.shop_application(NAMESPACE)[0], **yaml.safe_load(SETTINGS.read_text())}
     message = "msg={{ manifest | podspec.core.explain(workloads_defaults) }}"
@@ -110,4 +119,7 @@ def demo_without_a_cluster(home: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(prefix="podspec-demo-") as directory:
-        (demo_on_a_cluster if binaries.AVAILABLE else demo_without_a_cluster)(Path(directory))
+        if binaries.AVAILABLE:
+            demo_on_a_cluster(Path(directory))
+        else:
+            demo_without_a_cluster(Path(directory))

@@ -8,16 +8,20 @@ from pathlib import Path
 
 from tools.binaries import BUILD
 
-_USERS_OWN = ("ANSIBLE_", "HELM_", "K8S_AUTH_", "KUBE", "MOLECULE_", "PYTHONDONTWRITEBYTECODE", "XDG_")
+_DROPPED_PREFIXES = ("ANSIBLE_", "HELM_", "K8S_AUTH_", "KUBE", "MOLECULE_", "PYTHONDONTWRITEBYTECODE", "XDG_")
 
 
 def isolated_environment(home: Path, kubeconfig: Path | None = None) -> dict[str, str]:
+    """Return environment variables that keep a program's files in `home`, and let it see only `kubeconfig`.
+
+    This also creates an empty ansible.cfg in `home`.
+    """
     config = home / "ansible.cfg"
     config.touch()
     inherited = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(_USERS_OWN) and not name.lower().endswith("_proxy")
+        if not name.startswith(_DROPPED_PREFIXES) and not name.lower().endswith("_proxy")
     }
     return {
         **inherited,

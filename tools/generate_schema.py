@@ -12,7 +12,8 @@ from tools.kube import Kube
 
 TABLE = ROOT / "plugins/module_utils/_schema/table.py"
 _ROOT_TYPE = "io.k8s.api.core.v1.PodTemplateSpec"
-_WIDTH = 160  # ansible-test's limit.
+# ansible-test refuses longer lines.
+_WIDTH = 160
 _FILE = '''"""The types under PodTemplateSpec in Kubernetes {version}. Written by `make schema`: do not edit.
 
 A type is its name and its fields, up to a semicolon. `[]T` is a list and `[a,b]T` one keyed by the fields a and b, with
@@ -27,6 +28,7 @@ TABLE = """
 
 
 def render_table(kube: Kube) -> str:
+    """Return the text of `table.py` for the Kubernetes version of this API server."""
     schemas = kube.request("GET", "/openapi/v3/api/v1")["components"]["schemas"]
     rows: dict[str, str] = {}
     _notation(read_schema({"$ref": _ROOT_TYPE}, schemas), rows)
@@ -36,23 +38,26 @@ def render_table(kube: Kube) -> str:
 
 
 def _notation(shape: Shape, rows: dict[str, str]) -> str:
-    """The shape as the table spells it. `rows` gains the types that it names."""
+    """Return a shape in the table's notation, and add the types that it refers to to `rows`."""
     if shape.kind == "list":
         keys = ",".join(f"{key}={default}" if default else key for key, default in shape.keys.items())
         return f"[{keys}]{_notation(shape.item, rows)}"
     if shape.kind == "map":
         return "{}" + _notation(shape.item, rows)
     if shape.kind == "choice":
-        return "|".join(shape.choices) + "|" * (len(shape.choices) == 1)
+        # Without a bar, a single choice would be read as the name of a type.
+        return f"{shape.choices[0]}|" if len(shape.choices) == 1 else "|".join(shape.choices)
     if shape.kind == "struct" and shape.name not in rows:
-        rows[shape.name] = " ".join(
-            f"{key}:{_notation(field, rows)}{'!' * (key in shape.required)}" for key, field in shape.fields.items()
-        )
+        fields = []
+        for name, field in shape.fields.items():
+            required_mark = "!" if name in shape.required else ""
+            fields.append(f"{name}:{_notation(field, rows)}{required_mark}")
+        rows[shape.name] = " ".join(fields)
     return shape.name or shape.kind
 
 
 def _wrapped(text: str) -> str:
-    """Breaks before a space or a bar and keeps it, so that the reader has only the line breaks to remove."""
+    """Break the text into lines before a space or a bar, so that removing the line breaks restores it."""
     lines = [""]
     for piece in re.split(r"(?=[ |])", text):
         if len(lines[-1] + piece) > _WIDTH:

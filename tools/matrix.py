@@ -11,25 +11,30 @@ from tools.binaries import BUILD, ROOT, install
 PYTHONS = {"core-2.15": "3.9", "core-2.18": "3.12", "core-newest": "3.13"}
 
 
-def environment(name: str) -> Path:
-    """The Python of an environment, which is built when its requirements have changed."""
+def python_of(name: str) -> Path:
+    """Return the Python of an environment, after building the environment if its requirements have changed."""
     toolset = f"python-{PYTHONS[name]}"
     install(toolset, [f"python {PYTHONS[name]}.*"])
     home = BUILD / "envs" / name
     files = [ROOT / "requirements" / f"{name}.txt", ROOT / "requirements" / "test.txt"]
-    wanted, stamp = "".join(file.read_text() for file in files), home / "installed"
-    if not stamp.exists() or stamp.read_text() != wanted:
+    requirements = "".join(file.read_text() for file in files)
+    stamp = home / "installed"
+    if not stamp.exists() or stamp.read_text() != requirements:
         print(f"Installing {name}", flush=True)
         subprocess.run([BUILD / "programs" / toolset / "bin" / "python", "-m", "venv", "--clear", home], check=True)
         subprocess.run([home / "bin" / "pip", "install", "--quiet", "--no-compile", "-r", files[0]], check=True)
-        stamp.write_text(wanted)
+        stamp.write_text(requirements)
     return home / "bin" / "python"
 
 
 def main(names: list[str]) -> None:
-    # These environments have no pytest-ansible, whose option the project's addopts hold.
+    """Run the tests in the named environments, or in all of them."""
+    # The project's addopts are replaced, because they hold an option of pytest-ansible, which is not installed here.
     pytest = ["-m", "pytest", "-n", "2", "-m", "matrix", "-o", "addopts=--import-mode=importlib --tb=short -ra"]
-    failed = [name for name in names or PYTHONS if subprocess.run([environment(name), *pytest], cwd=ROOT).returncode]
+    failed = []
+    for name in names or PYTHONS:
+        if subprocess.run([python_of(name), *pytest], cwd=ROOT).returncode != 0:
+            failed.append(name)
     if failed:
         sys.exit(f"Failed on {', '.join(failed)}")
 

@@ -13,16 +13,18 @@ POOL_NODES = ["dedicated-1", "dedicated-2"]
 
 
 def namespace(name: str) -> dict[str, Any]:
+    """Return the manifest of a namespace."""
     return {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}
 
 
 def node(name: str, labels: dict[str, str], taints: list[dict[str, str]] | None = None) -> dict[str, Any]:
-    room = {"cpu": "64", "memory": "256Gi", "ephemeral-storage": "500Gi", "pods": "500"}
-    return nodes.node(name, labels, taints or [], room)
+    """Return the manifest of a ready node with room for hundreds of pods."""
+    capacity = {"cpu": "64", "memory": "256Gi", "ephemeral-storage": "500Gi", "pods": "500"}
+    return nodes.node(name, labels, taints or [], capacity)
 
 
 def create_pools(kube: Kube) -> None:
-    """A shared pool, and a tainted one whose first node has `disktype=ssd`."""
+    """Create a shared pool of nodes, and a tainted pool whose first node has `disktype=ssd`."""
     for name in SHARED_NODES:
         kube.create(node(name, {"pool": "shared"}))
     taint = {"key": POOL_KEY, "value": POOL_VALUE, "effect": "NoSchedule"}
@@ -33,7 +35,7 @@ def create_pools(kube: Kube) -> None:
 def workload(
     kind: str, name: str, namespace: str, labels: dict[str, str] | None = None, replicas: int = 1, **pod_spec: Any
 ) -> dict[str, Any]:
-    """A Deployment, StatefulSet, DaemonSet, ReplicaSet, Job or CronJob; `pod_spec` takes PodSpec fields."""
+    """Return a Deployment, StatefulSet, DaemonSet, ReplicaSet, Job or CronJob. `pod_spec` takes PodSpec fields."""
     labels = {"app": name, **(labels or {})}
     pod = {"containers": [{"name": "app", "image": "app:1"}], "terminationGracePeriodSeconds": 0, **pod_spec}
     spec: dict[str, Any] = {"template": {"metadata": {"labels": dict(labels)}, "spec": pod}}
@@ -54,6 +56,7 @@ def workload(
 
 
 def shop_application(namespace: str) -> list[dict[str, Any]]:
+    """Return a small application of four Deployments and a StatefulSet."""
     return [
         *(workload("Deployment", name, namespace) for name in ("api", "mailer", "search", "web")),
         workload("StatefulSet", "db", namespace, {"app.kubernetes.io/component": "database"}),

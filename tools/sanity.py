@@ -18,10 +18,10 @@ from ansible_test._internal.commands import sanity
 from ansible_test._internal.host_configs import VirtualPythonConfig
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
-# These checkers must see no package but their own: import proves that a file needs no other, and the two that load
-# Ansible fail on any warning, which Ansible's optional packages may give.
 _TEMPLATING = ("Jinja2", "MarkupSafe", "PyYAML")
-_BARE = {
+# These checkers must see only the packages listed here. The import checkers prove that a file needs no other package.
+# The other two load Ansible and fail on any warning, and Ansible's optional packages may give warnings.
+_PACKAGES_OF_CHECKER = {
     "import.module": (),
     "import.plugin": _TEMPLATING,
     "ansible-doc": (*_TEMPLATING, "packaging"),
@@ -30,8 +30,12 @@ _BARE = {
 
 
 def run(arguments: list[str], scratch: Path) -> None:
+    """Run `ansible-test sanity`, with the checkers' environments built in `scratch` from installed packages."""
+
     def environment_for(_args: Any, _python: Any, checker: str, **_options: Any) -> VirtualPythonConfig:
-        path = _bare_python(scratch / checker, _BARE[checker]) if checker in _BARE else sys.executable
+        path = sys.executable
+        if checker in _PACKAGES_OF_CHECKER:
+            path = _bare_python(scratch / checker, _PACKAGES_OF_CHECKER[checker])
         return VirtualPythonConfig(version=PYTHON, path=path)
 
     vars(sanity).update(create_sanity_virtualenv=environment_for, check_sanity_virtualenv_yaml=lambda _python: True)
@@ -39,10 +43,14 @@ def run(arguments: list[str], scratch: Path) -> None:
 
 
 def _bare_python(home: Path, packages: tuple[str, ...]) -> str:
+    """Create a virtual environment that has only these packages, and return the path of its Python."""
     venv.create(home, symlinks=True)
+    site_packages = home / "lib" / f"python{PYTHON}" / "site-packages"
     for package in map(distribution, packages):
-        for name in {file.parts[0] for file in package.files or ()} - {".."}:
-            Path(home, "lib", f"python{PYTHON}", "site-packages", name).symlink_to(str(package.locate_file(name)))
+        # A package's scripts are listed under "..", since they lie outside site-packages.
+        top_level_names = {file.parts[0] for file in package.files or ()} - {".."}
+        for name in top_level_names:
+            (site_packages / name).symlink_to(str(package.locate_file(name)))
     return str(home / "bin" / "python")
 
 

@@ -36,6 +36,7 @@ from ..module_utils._test_cluster.lifecycle import ensure_cluster
 
 
 def main() -> None:
+    """Run the module."""
     module = AnsibleModule(
         {
             "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},

@@ -1,4 +1,7 @@
-"""A small client for the test cluster. Tests check the collection with it, so it shares none of its code."""
+"""A small Kubernetes client for the test cluster.
+
+Tests check the collection's work with this client, so it shares no code with the collection's own client.
+"""
 
 from __future__ import annotations
 
@@ -18,70 +21,92 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.01, 0.1
 
 
 class KubeError(Exception):
+    """The API server's refusal of a request, with the HTTP status."""
+
     def __init__(self, status: int, message: str) -> None:
         super().__init__(f"{status}: {message}")
         self.status = status
 
 
 class Kube:
+    """A client for an API server on loopback, which several threads may use at once."""
+
     def __init__(self, port: int, ca_file: Path, token: str) -> None:
         self._port = port
         self._tls = ssl.create_default_context(cafile=ca_file)
         self._token = token
-        self._threads = threading.local()
+        self._thread_state = threading.local()
         self._resources: dict[str, dict[str, Any]] = {}
 
     def request(self, method: str, path: str, body: Any = None, content_type: str = "application/json") -> Any:
+        """Send a request, and return the answer: parsed if it is a JSON object, and otherwise as text."""
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": content_type}
-        # Each thread keeps its connection, since a TLS handshake takes longer than most requests.
-        connection = vars(self._threads).pop("connection", None)
-        if connection is None or not connection.sock or select.select([connection.sock], [], [], 0)[0]:
-            connection = http.client.HTTPSConnection("127.0.0.1", self._port, context=self._tls, timeout=120)
+        connection = self._take_connection()
         connection.request(method, path, None if body is None else json.dumps(body), headers)
         response = connection.getresponse()
         text = response.read().decode()
-        self._threads.connection = connection
+        # Each thread keeps its connection, since a TLS handshake takes longer than most requests.
+        self._thread_state.connection = connection
         if response.status >= 400:
             raise KubeError(response.status, text)
         return json.loads(text) if text.startswith("{") else text
 
+    def _take_connection(self) -> http.client.HTTPSConnection:
+        """Return this thread's idle connection if it is still open, and otherwise a new one."""
+        idle: http.client.HTTPSConnection | None = vars(self._thread_state).pop("connection", None)
+        if idle is not None and idle.sock:
+            # An idle socket becomes readable only when the server closes it.
+            readable, _, _ = select.select([idle.sock], [], [], 0)
+            if not readable:
+                return idle
+        return http.client.HTTPSConnection("127.0.0.1", self._port, context=self._tls, timeout=120)
+
     def path(self, api_version: str, kind: str, namespace: str | None = None, name: str | None = None) -> str:
+        """Return the URL path of a kind's collection or, with `name`, of one object."""
         root = "/api/v1" if api_version == "v1" else f"/apis/{api_version}"
         if kind not in self._resources.get(root, {}):
             served = self.request("GET", root)["resources"]
-            self._resources[root] = {each["kind"]: each for each in served if "/" not in each["name"]}
+            self._resources[root] = {entry["kind"]: entry for entry in served if "/" not in entry["name"]}
         resource = self._resources[root][kind]
         scope = f"/namespaces/{namespace}" if namespace and resource["namespaced"] else ""
-        return f"{root}{scope}/{resource['name']}" + (f"/{name}" if name else "")
+        collection = f"{root}{scope}/{resource['name']}"
+        return f"{collection}/{name}" if name else collection
 
     def _path_of(self, manifest: dict[str, Any]) -> str:
         metadata = manifest["metadata"]
         return self.path(manifest["apiVersion"], manifest["kind"], metadata.get("namespace"), metadata["name"])
 
     def create(self, manifest: dict[str, Any], dry_run: bool = False) -> Any:
+        """Create an object and return it as stored. An unknown field is an error."""
         path = self.path(manifest["apiVersion"], manifest["kind"], manifest["metadata"].get("namespace"))
-        return self.request("POST", f"{path}?fieldValidation=Strict{'&dryRun=All' if dry_run else ''}", manifest)
+        query = "fieldValidation=Strict&dryRun=All" if dry_run else "fieldValidation=Strict"
+        return self.request("POST", f"{path}?{query}", manifest)
 
     def get(self, manifest: dict[str, Any]) -> Any:
-        """The object as it is stored now."""
+        """Return the object as it is stored now."""
         return self.request("GET", self._path_of(manifest))
 
     def items(self, api_version: str, kind: str, namespace: str | None = None) -> list[Any]:
-        found = self.request("GET", self.path(api_version, kind, namespace))["items"]
-        return [{"apiVersion": api_version, "kind": kind, **item} for item in found]
+        """Return the objects of a kind, in one namespace or in all."""
+        listed = self.request("GET", self.path(api_version, kind, namespace))["items"]
+        return [{"apiVersion": api_version, "kind": kind, **item} for item in listed]
 
     def patch(self, manifest: dict[str, Any], body: Any, subresource: str = "") -> Any:
-        """Sends a list as a JSON patch and a mapping as a merge patch."""
+        """Patch an object as another field manager, and return the result.
+
+        A list is sent as a JSON patch, and a mapping as a merge patch.
+        """
         style = "json-patch" if isinstance(body, list) else "merge-patch"
         path = f"{self._path_of(manifest)}/{subresource}".rstrip("/")
         return self.request("PATCH", f"{path}?fieldManager=someone-else", body, f"application/{style}+json")
 
     def delete(self, manifest: dict[str, Any]) -> None:
+        """Delete an object, with no grace period."""
         self.request("DELETE", f"{self._path_of(manifest)}?gracePeriodSeconds=0")
 
 
 def eventually(probe: Callable[[], T | None], what: str, timeout: float = 120) -> T:
-    """The first truthy answer of `probe`."""
+    """Call `probe` until its answer is truthy, and return that answer. `what` names the wait in the timeout's error."""
     deadline = time.monotonic() + timeout
     pause = _FIRST_PAUSE
     while not (answer := probe()):

@@ -22,12 +22,15 @@ ADMISSION_POLICY_FLAGS = (
     "--feature-gates=MutatingAdmissionPolicy=true",
     "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
 )
-# etcd asks for no credential, so it listens on sockets in the private directory. It wants them named as HOST:PORT.
+# etcd asks for no credential, so it listens only on sockets in the private directory.
+# It insists on socket names of the form HOST:PORT.
 _ETCD, _ETCD_PEER = "unix://etcd:1", "unix://etcd:2"
+# This option of prctl(2) has the kernel send a signal to a process when its parent dies.
 _PR_SET_PDEATHSIG = 1
 
 
 def free_port() -> int:
+    """Return a port on loopback on which nothing listens now."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return int(probe.getsockname()[1])
@@ -35,7 +38,7 @@ def free_port() -> int:
 
 @contextmanager
 def running(command: Sequence[object], log: Path, directory: Path | None = None) -> Iterator[subprocess.Popen[bytes]]:
-    """Runs a program until the block ends, or until this process dies."""
+    """Run a program until the block ends or this process dies, and append its output to `log`."""
     prctl = ctypes.CDLL(None).prctl
     with log.open("ab") as output:
         process = subprocess.Popen(
@@ -44,7 +47,8 @@ def running(command: Sequence[object], log: Path, directory: Path | None = None)
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
-            env={"PATH": os.defpath, "GOGC": "300"},  # Less garbage collection: CPU is scarcer than memory.
+            # GOGC makes Go collect garbage less often, since CPU is scarcer than memory in a test run.
+            env={"PATH": os.defpath, "GOGC": "300"},
             preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL),
         )
     try:
@@ -55,18 +59,22 @@ def running(command: Sequence[object], log: Path, directory: Path | None = None)
 
 
 def admin_kubeconfig(directory: Path) -> Path:
+    """Return the path of the administrator's kubeconfig in a control plane's directory."""
     return directory / "admin.kubeconfig"
 
 
 def connect(kubeconfig: Path) -> Kube:
-    """To a control plane that another process runs."""
+    """Return a client for a control plane that another process runs."""
     config = json.loads(kubeconfig.read_text())
     cluster, user = config["clusters"][0]["cluster"], config["users"][0]["user"]
     return Kube(urlsplit(cluster["server"]).port, Path(cluster["certificate-authority"]), user["token"])
 
 
 class ControlPlane:
-    """etcd and an API server, until `stack` closes. Only its owner may be able to enter `directory`."""
+    """etcd and an API server, which run until `stack` closes.
+
+    `directory` will hold credentials, so the caller must make sure that no other user can enter it.
+    """
 
     def __init__(
         self, directory: Path, stack: ExitStack, api_flags: Sequence[str], find_program: Callable[[str], Path]
@@ -85,6 +93,7 @@ class ControlPlane:
         self.kubeconfig = self.write_kubeconfig("admin", self.token)
 
     def write_kubeconfig(self, name: str, token: str, server: str | None = None) -> Path:
+        """Write a kubeconfig for a token, and return its path. `server` replaces the API server's own URL."""
         cluster = {"server": server or self.server, "certificate-authority": str(self.ca_file)}
         config = {
             "apiVersion": "v1",
@@ -100,19 +109,22 @@ class ControlPlane:
         return path
 
     def start_scheduler(self) -> None:
+        """Start kube-scheduler, without waiting for it."""
         self._start_client("kube-scheduler")
 
     def start_controllers(self, *names: str) -> None:
+        """Start kube-controller-manager with the named controllers, without waiting for it."""
         self._start_client("kube-controller-manager", f"--controllers={','.join(names)}")
 
     def check_programs(self) -> None:
+        """Raise an error, with the end of the program's log, if one of the programs has ended."""
         for name, process in self._processes.items():
             if process.poll() is not None:
                 log = (self.directory / f"{name}.log").read_text(errors="replace")
                 raise PodspecError(f"{name} has ended with status {process.returncode}:\n{log[-1500:]}")
 
     def wait_for(self, request: Callable[[], object], what: str) -> None:
-        """Until the request succeeds. A program that ends meanwhile is an error at once."""
+        """Repeat a request until it succeeds. If a program ends meanwhile, raise an error at once."""
 
         def succeeds() -> bool:
             self.check_programs()
@@ -124,8 +136,10 @@ class ControlPlane:
         eventually(succeeds, what)
 
     def _start_client(self, name: str, *flags: str) -> None:
-        speed = ("--kube-api-qps=1000", "--kube-api-burst=1000")
-        self._start(name, f"--kubeconfig={self.kubeconfig}", "--leader-elect=false", "--secure-port=0", *speed, *flags)
+        """Start a program that talks to the API server and serves nothing itself."""
+        rate_limits = ("--kube-api-qps=1000", "--kube-api-burst=1000")
+        kubeconfig = f"--kubeconfig={self.kubeconfig}"
+        self._start(name, kubeconfig, "--leader-elect=false", "--secure-port=0", *rate_limits, *flags)
 
     def _start(self, name: str, *flags: str) -> None:
         command = [self._find_program(name), *flags]
@@ -170,7 +184,10 @@ class ControlPlane:
 
 
 def _new_signing_key() -> str:
-    """A P-256 key is a random number in a fixed DER frame, so no library is needed on the host."""
+    """Return a new private key in PEM form, with which the API server signs service account tokens.
+
+    A P-256 key is a random number in a fixed DER frame, so the host needs no cryptography library.
+    """
     number = (1 + secrets.randbelow(2**255)).to_bytes(32, "big")
     der = bytes.fromhex("30310201010420") + number + bytes.fromhex("a00a06082a8648ce3d030107")
     label = "EC PRIVATE KEY"

@@ -14,12 +14,17 @@ Pod = dict[str, Any]
 
 
 def is_ready(pod: Pod) -> bool:
+    """Return whether the pod's Ready condition is true."""
     conditions = pod["status"].get("conditions") or ()
-    return any((each["type"], each["status"]) == ("Ready", "True") for each in conditions)
+    return any(condition["type"] == "Ready" and condition["status"] == "True" for condition in conditions)
 
 
 class Kubelet:
-    """Starts the pods of one namespace, or of all. Those that `unready` picks stay Pending until it lets them go."""
+    """A stand-in that starts the pods of one namespace, or of all namespaces.
+
+    A pod stays Pending for as long as `unready` returns true for it. With `finishes_jobs`, a Job's pod succeeds
+    at once.
+    """
 
     def __init__(
         self,
@@ -34,19 +39,20 @@ class Kubelet:
         self.unready = unready or (lambda _pod: False)
 
     def sync(self) -> list[Pod]:
-        """One round: starts the pods that are bound, and ends those that are being deleted. Gives the pods it saw."""
+        """Start the pods that have a node, remove those that are being deleted, and return all pods as first listed."""
         pods = self._kube.items("v1", "Pod", self._namespace)
         for pod in pods:
             try:
                 self._sync_pod(pod)
             except KubeError as error:
-                if error.status not in (404, 409):  # Its controller has just deleted or replaced it.
+                # The pod's controller may have deleted or replaced the pod since it was listed.
+                if error.status not in (404, 409):
                     raise
         return pods
 
     @contextmanager
     def running(self, interval: float = 0.1) -> Iterator[Kubelet]:
-        """Does a round every `interval` seconds until the block ends."""
+        """Sync every `interval` seconds, in a thread, until the block ends."""
         stop = threading.Event()
 
         def loop() -> None:
@@ -69,24 +75,30 @@ class Kubelet:
         elif pod["spec"].get("nodeName") and pod["status"]["phase"] == "Pending" and not self.unready(pod):
             is_job = any(owner["kind"] == "Job" for owner in metadata.get("ownerReferences", ()))
             status = _status(pod, has_finished=is_job and self._finishes_jobs)
-            # With the version, a pod that has since been replaced under the same name is left alone.
+            # The resourceVersion protects a new pod that has taken the same name since the list was read.
             self._kube.patch(
                 pod, {"metadata": {"resourceVersion": metadata["resourceVersion"]}, "status": status}, "status"
             )
 
 
 def _status(pod: Pod, has_finished: bool) -> dict[str, Any]:
+    """Return the status of a pod whose containers are all running or, with `has_finished`, have all succeeded."""
     now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-    ended = {"terminated": {"exitCode": 0, "reason": "Completed", "startedAt": now, "finishedAt": now}}
-    state = ended if has_finished else {"running": {"startedAt": now}}
+    state: dict[str, Any]
+    if has_finished:
+        state = {"terminated": {"exitCode": 0, "reason": "Completed", "startedAt": now, "finishedAt": now}}
+    else:
+        state = {"running": {"startedAt": now}}
     ready = not has_finished
-    holds = {"PodScheduled": True, "Initialized": True, "ContainersReady": ready, "Ready": ready}
+    conditions = {"PodScheduled": True, "Initialized": True, "ContainersReady": ready, "Ready": ready}
     return {
         "phase": "Succeeded" if has_finished else "Running",
         "startTime": now,
-        "conditions": [{"type": name, "status": str(holds[name]), "lastTransitionTime": now} for name in holds],
+        "conditions": [
+            {"type": name, "status": str(status), "lastTransitionTime": now} for name, status in conditions.items()
+        ],
         "containerStatuses": [
-            {"name": each["name"], "image": each["image"], "ready": ready, "state": state}
-            for each in pod["spec"]["containers"]
+            {"name": container["name"], "image": container["image"], "ready": ready, "state": state}
+            for container in pod["spec"]["containers"]
         ],
     }

@@ -1,4 +1,7 @@
-"""File locks. The kernel drops one when its holder dies, so unlike a process id it is never stale."""
+"""Locks on files and directories.
+
+The kernel drops a lock when its holder dies, so a lock is never stale, as a stored process id can be.
+"""
 
 from __future__ import annotations
 
@@ -11,6 +14,7 @@ from pathlib import Path
 
 @contextmanager
 def locked(path: Path, wait: bool = True) -> Iterator[None]:
+    """Hold an exclusive lock until the block ends. Without `wait`, a lock that is taken raises BlockingIOError."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
@@ -20,6 +24,7 @@ def locked(path: Path, wait: bool = True) -> Iterator[None]:
 
 
 def is_locked(path: Path) -> bool:
+    """Return whether some process holds the lock on a file."""
     try:
         with locked(path, wait=False):
             return False

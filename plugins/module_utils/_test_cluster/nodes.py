@@ -1,9 +1,10 @@
-"""The cluster's nodes: plain objects, made from a short list."""
+"""The test cluster's nodes, which are Node objects with no machine behind them."""
 
 from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from typing import Any
 
 from .._errors import Warn
@@ -18,23 +19,25 @@ from .._wording import type_name
 from .client import Kube
 
 _SHAPES = {"name": shape_of("label"), "cpu": shape_of("quantity"), "memory": shape_of("quantity")}
-_ROOM = {"cpu": "8", "memory": "32Gi", "ephemeral-storage": "100Gi", "pods": "110"}
+_DEFAULT_CAPACITY = {"cpu": "8", "memory": "32Gi", "ephemeral-storage": "100Gi", "pods": "110"}
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
-# Tells the list's nodes from those that a scenario creates itself.
-_LISTED = "podspec.core/test-cluster"
+# This annotation marks the nodes that come from the user's list. Nodes that a scenario creates are never deleted.
+_LISTED_ANNOTATION = "podspec.core/test-cluster"
 
 
-def node(name: str, labels: dict[str, str], taints: list[dict[str, str]], room: dict[str, str]) -> Manifest:
+def node(name: str, labels: dict[str, str], taints: list[dict[str, str]], capacity: dict[str, str]) -> Manifest:
+    """Return the manifest of a ready Linux node, all of whose capacity is allocatable."""
     return {
         "apiVersion": "v1",
         "kind": "Node",
         "metadata": {"name": name, "labels": {"kubernetes.io/hostname": name, "kubernetes.io/os": "linux", **labels}},
         "spec": {"taints": taints},
-        "status": {"capacity": room, "allocatable": room, "conditions": [{"type": "Ready", "status": "True"}]},
+        "status": {"capacity": capacity, "allocatable": capacity, "conditions": [{"type": "Ready", "status": "True"}]},
     }
 
 
 def read_nodes(value: Any, variable: str, warn: Warn) -> list[Manifest]:
+    """Return the manifests for the user's list of nodes. Errors name `variable`."""
     reader, where = LayerReader(warn), Where(variable)
     value = reader.parsed(value, where)
     if value is BLANK or is_empty(value):
@@ -42,45 +45,53 @@ def read_nodes(value: Any, variable: str, warn: Warn) -> list[Manifest]:
     if not isinstance(value, list):
         raise where.error(f"expected a list such as [{{name: node-1}}]; got {type_name(value)}")
     nodes = [_read_node(reader, entry, Where(f"{variable}[{index}]")) for index, entry in enumerate(value)]
-    names = [each["metadata"]["name"] for each in nodes]
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise where.error(f"two nodes are named {repeated[0]}; give each a name of its own")
+    name_counts = Counter(manifest["metadata"]["name"] for manifest in nodes)
+    for name, count in name_counts.items():
+        if count > 1:
+            raise where.error(f"two nodes are named {name}; give each a name of its own")
     return nodes
 
 
-def sync_nodes(kube: Kube, wanted: list[Manifest], check_mode: bool) -> bool:
-    """True if a node had to be created, changed or deleted."""
-    stored = {each["metadata"]["name"]: each for each in kube.items("v1", "Node")}
-    pairs = [(stored.pop(each["metadata"]["name"], None), each) for each in wanted]
-    outdated = [(old, new) for old, new in pairs if old is None or _essence(old) != _essence(new)]
-    dropped = [each for each in stored.values() if dig(each, "metadata", "annotations", _LISTED)]
+def sync_nodes(kube: Kube, nodes: list[Manifest], check_mode: bool) -> bool:
+    """Make the cluster's nodes match the list, and return whether one had to be created, changed or deleted."""
+    unlisted = {stored["metadata"]["name"]: stored for stored in kube.items("v1", "Node")}
+    outdated = []
+    for new in nodes:
+        old = unlisted.pop(new["metadata"]["name"], None)
+        if old is None or _managed_values(old) != _managed_values(new):
+            outdated.append((old, new))
+    dropped = [stored for stored in unlisted.values() if dig(stored, "metadata", "annotations", _LISTED_ANNOTATION)]
     if not check_mode:
         for old, new in outdated:
-            _write(kube, old, new)
-        for each in dropped:
-            kube.delete(each)
+            _write_node(kube, old, new)
+        for stored in dropped:
+            kube.delete(stored)
     return bool(outdated or dropped)
 
 
-def _write(kube: Kube, old: Manifest | None, new: Manifest) -> None:
-    metadata = {**new["metadata"], "annotations": {_LISTED: "true"}}
+def _write_node(kube: Kube, old: Manifest | None, new: Manifest) -> None:
+    metadata = {**new["metadata"], "annotations": {_LISTED_ANNOTATION: "true"}}
     if old is None:
         kube.create({**new, "metadata": metadata})
         return
+    # In a merge patch, null removes a label that the list no longer has.
     labels = {**dict.fromkeys(old["metadata"].get("labels", ())), **metadata["labels"]}
     kube.patch(old, {"metadata": {**metadata, "labels": labels}, "spec": new["spec"]})
     kube.patch(old, {"status": new["status"]}, "status")
 
 
-def _essence(manifest: Manifest) -> list[Any]:
+def _managed_values(manifest: Manifest) -> list[Any]:
+    """Return the values that the list decides, in a form in which two nodes can be compared."""
     taints = [[taint.get(key) for key in TAINT_KEYS] for taint in dig(manifest, "spec", "taints") or ()]
-    return [manifest["metadata"].get("labels"), taints, [dig(manifest, "status", "allocatable", key) for key in _ROOM]]
+    allocatable = [dig(manifest, "status", "allocatable", resource) for resource in _DEFAULT_CAPACITY]
+    return [manifest["metadata"].get("labels"), taints, allocatable]
 
 
 def _read_node(reader: LayerReader, entry: Any, where: Where) -> Manifest:
-    given = read_node(reader, entry, where, **_SHAPES)
-    if not re.fullmatch(r"[a-z0-9]+((-+|\.)[a-z0-9]+)*", given.get("name", "")):
+    fields = read_node(reader, entry, where, **_SHAPES)
+    if not re.fullmatch(r"[a-z0-9]+((-+|\.)[a-z0-9]+)*", fields.get("name", "")):
         raise where.key("name").error("give a name of lower-case letters, digits, '-' and '.', such as node-1")
     machine = os.uname().machine
-    labels = {"kubernetes.io/arch": _ARCHITECTURES.get(machine, machine), **given.get("labels", {})}
-    return node(given["name"], labels, given["taints"], {key: given.get(key, usual) for key, usual in _ROOM.items()})
+    labels = {"kubernetes.io/arch": _ARCHITECTURES.get(machine, machine), **fields.get("labels", {})}
+    capacity = {resource: fields.get(resource, default) for resource, default in _DEFAULT_CAPACITY.items()}
+    return node(fields["name"], labels, fields["taints"], capacity)

@@ -12,19 +12,20 @@ DEFAULT_CLASS = {
     "metadata": {"name": "standard", "annotations": {"storageclass.kubernetes.io/is-default-class": "true"}},
     "provisioner": "podspec.core/test-cluster",
 }
-# Kubernetes sets this once a claim is due, which for some classes is when its first pod has a node.
-_DUE = "volume.kubernetes.io/storage-provisioner"
+# Kubernetes sets this annotation when a claim needs a volume. Some classes wait until the claim's pod has a node.
+_PROVISIONER = "volume.kubernetes.io/storage-provisioner"
 _PROVISIONED_BY = "pv.kubernetes.io/provisioned-by"
 
 
 def sync_volumes(kube: Kube) -> None:
-    """One round: provisions the claims that are due, and deletes the volumes whose claims have gone."""
+    """Create a volume for each claim that needs one, and delete the volumes whose claims have gone."""
     for claim in kube.items("v1", "PersistentVolumeClaim"):
-        if dig(claim, "metadata", "annotations", _DUE) and not claim["spec"].get("volumeName"):
+        if dig(claim, "metadata", "annotations", _PROVISIONER) and not claim["spec"].get("volumeName"):
             try:
                 kube.create(_volume_for(claim))
             except KubeError as error:
-                if error.status != 409:  # An earlier round has made it.
+                # An earlier call may have created the volume, which Kubernetes has not bound yet.
+                if error.status != 409:
                     raise
     for volume in kube.items("v1", "PersistentVolume"):
         if dig(volume, "status", "phase") == "Released" and dig(volume, "metadata", "annotations", _PROVISIONED_BY):
@@ -33,7 +34,7 @@ def sync_volumes(kube: Kube) -> None:
 
 def _volume_for(claim: Manifest) -> Manifest:
     metadata, spec = claim["metadata"], claim["spec"]
-    name, driver = f"pvc-{metadata['uid']}", metadata["annotations"][_DUE]
+    name, driver = f"pvc-{metadata['uid']}", metadata["annotations"][_PROVISIONER]
     return {
         "apiVersion": "v1",
         "kind": "PersistentVolume",
