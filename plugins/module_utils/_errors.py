@@ -1,4 +1,4 @@
-"""The collection's one error root, and the type of what takes warnings."""
+"""The error that the collection raises, and the type of a function that takes warnings."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ Warn = Callable[[str], None]
 
 
 class PodspecError(Exception):
-    """Something the user can mend. The message says where, what is wrong and what would be right."""
+    """A problem that the user can fix. The message says where it is, what is wrong and what would be right."""
 
 
 def no_warning(_message: str) -> None:
-    """For work that is done again, or on another owner's behalf: its warnings have been shown already."""
+    """Discard a warning, for work that is repeated or done for another owner, whose warnings were shown already."""

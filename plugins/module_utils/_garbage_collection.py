@@ -1,4 +1,4 @@
-"""Python's garbage collector, held off where it costs more than the work."""
+"""Pauses Python's garbage collector where it would cost more than the work itself."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def garbage_collection_paused() -> Iterator[None]:
-    """For work that makes many objects and no garbage, such as reading a cluster: looking for some takes longer."""
+    """Pause garbage collection for work that creates many objects and little garbage, such as reading a cluster."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

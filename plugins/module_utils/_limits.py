@@ -1,4 +1,4 @@
-"""The limits on the size and depth of what users give, and the words for passing one."""
+"""The limits on the size and depth of what users give, and how a message ends when a limit is passed."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""YAML and JSON text, read within limits and without losing what was typed."""
+"""Parses YAML and JSON text within limits, and keeps each unquoted scalar as it was typed."""
 
 from __future__ import annotations
 
@@ -7,13 +7,12 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import takewhile
 from typing import Any
 
 from ._errors import PodspecError, Warn
 from ._limits import MAX_DEPTH, MAX_SIZE, TOO_BIG, TOO_DEEP
 
-# kubernetes.core needs PyYAML too. Hosts without it can still import this file and read JSON.
+# A managed host without PyYAML can still import this file and read JSON.
 try:
     import yaml
 except ImportError:
@@ -21,90 +20,116 @@ except ImportError:
 else:
     HAS_YAML = True
 
+# Aliases may make a text of more than MAX_SIZE this many times larger.
+_MAX_EXPANSION = 16
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
-_NO_BREAK_SPACE = "retype the no-break spaces, which come with text copied from a web page"
-_SYNTAX_MENDS = (
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_STANDARD_TAG = "tag:yaml.org,2002:"
+_RETYPE_NO_BREAK_SPACES = "retype the no-break spaces, which come with text copied from a web page"
+# Each pair is a pattern to look for near a syntax error, and the fix to suggest if it is there.
+_SYNTAX_FIXES = (
     (r"^\s*```", "remove the Markdown fence"),
     (r"(^|\s)//", "JSON has no comments; remove the one that starts with //"),
-    (r"\xa0", _NO_BREAK_SPACE),
+    (r"\xa0", _RETYPE_NO_BREAK_SPACES),
     (r"\t", "indent with spaces, not tabs"),
-    ("", "check the indentation, and quote text that holds a comma, a colon or a brace"),
 )
 
 
 class Unquoted(str):
-    """An unquoted scalar as it was typed. The field that it lands in decides its type."""
+    """An unquoted scalar as it was typed. Its field decides its type, so a label `1.10` does not become 1.1."""
 
     __slots__ = ()
 
 
 def parse_documents(text: str, max_size: float = MAX_SIZE, warn: Warn | None = None) -> list[Any]:
-    """The text's documents, without the empty ones. Numbers, booleans and other unquoted words stay `Unquoted`.
+    """Return the documents in YAML or JSON text, without the empty ones.
 
-    A key that is given twice is an error, or with `warn` a warning.
+    Numbers and unquoted YAML words stay `Unquoted`. A key that is given twice with different values is an error. With
+    `warn`, any repeated key is a warning instead, and its last value counts.
     """
-    if len(text.encode(errors="replace")) > max_size:
+    if len(text.encode(errors="surrogatepass")) > max_size:
         raise PodspecError(f"the text {TOO_BIG}")
+    # Ansible's file lookup leaves a byte order mark in the text.
     text = text.removeprefix("\ufeff")
-    if text.startswith(("{'", "[{'")) and re.search(r"(\[|', |': )datetime\.date(time)?\([0-9]", text):
+    if _is_python_source_with_date(text):
         raise PodspecError("Ansible has turned a value with an unquoted date into Python source; quote the date")
-    # JSON first: YAML refuses some of it, such as escaped emoji.
+    # JSON is tried first, because YAML refuses some valid JSON, such as an escaped emoji.
     with suppress(ValueError, RecursionError):
-        unique = partial(_unique, warn=warn)
-        document = json.loads(
-            text, parse_int=Unquoted, parse_float=Unquoted, parse_constant=Unquoted, object_pairs_hook=unique
-        )
-        return [] if document is None else [document]
+        return _parse_json(text, warn)
     if not HAS_YAML:
         raise PodspecError("the text is not valid JSON, and reading YAML needs PyYAML on this host")
+    max_expanded_size = max(MAX_SIZE, min(max_size, _MAX_EXPANSION * len(text)))
     try:
-        return _Composer(text, max(MAX_SIZE, min(max_size, 16 * len(text))), warn).documents()
+        return _Composer(text, max_expanded_size, warn).documents()
     except (yaml.YAMLError, UnicodeError) as error:
         raise PodspecError(_syntax_message(error, text)) from None
 
 
 def load_documents(text: str) -> list[Any]:
-    """The documents of a manifest file, typed by YAML's own rules."""
+    """Return the documents in text of any size, with the types that YAML gives their scalars."""
     return [with_yaml_types(document) for document in parse_documents(text, max_size=float("inf"))]
 
 
 def with_yaml_types(value: Any, depth: int = 0) -> Any:
-    """A copy in which every `Unquoted` has the type that YAML gives it. Dates stay text, as Kubernetes reads them."""
+    """Return a copy in which every `Unquoted` has the type that YAML gives it. Dates stay text, as in Kubernetes."""
     if depth > MAX_DEPTH:
         raise PodspecError(f"the value {TOO_DEEP}")
     if isinstance(value, dict):
         return {key: with_yaml_types(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list):
         return [with_yaml_types(item, depth + 1) for item in value]
-    return _typed(str(value)) if isinstance(value, Unquoted) else value
+    return _typed_scalar(str(value)) if isinstance(value, Unquoted) else value
 
 
 def line_of(text: str, steps: Sequence[str | int]) -> int | None:
-    """Where a key or an entry stands, or else the nearest thing that holds it. The first step picks the document."""
+    """Return the line of the key or list entry that the steps lead to. The first step is the document's index.
+
+    Where a step leads nowhere, the answer is the line of the step before it.
+    """
     line = None
     with suppress(yaml.YAMLError, IndexError, KeyError, TypeError, ValueError):
         documents = yaml.compose_all(text, yaml_loader())
-        inside: Any = [each for each in documents if not each.tag.endswith(":null")]
+        children: Any = [document for document in documents if not document.tag.endswith(":null")]
         for step in steps:
-            start, node = (
-                {key.value: (key, item) for key, item in inside}[step] if isinstance(step, str) else [inside[step]] * 2
-            )
-            line, inside = start.start_mark.line + 1, node.value
+            if isinstance(step, str):
+                pairs = {key.value: (key, value) for key, value in children}
+                first_node, value_node = pairs[step]
+            else:
+                first_node = value_node = children[step]
+            line, children = first_node.start_mark.line + 1, value_node.value
     return line
 
 
 def yaml_loader() -> Any:
-    """PyYAML may have been built without its fast one."""
+    """Return PyYAML's safe loader: the fast one in C, unless PyYAML was built without it."""
     return getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def as_boolean(word: str) -> bool | None:
-    return {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}.get(word.lower())
+    """Return the boolean that a word such as `yes` or `Off` stands for, or None."""
+    return _BOOLEANS.get(word.lower())
 
 
-def _typed(word: str) -> Any:
+def _is_python_source_with_date(text: str) -> bool:
+    """Return whether this is the repr of a structure with a date, which older Ansible leaves as text."""
+    return text.startswith(("{'", "[{'")) and bool(re.search(r"(\[|', |': )datetime\.date(time)?\([0-9]", text))
+
+
+def _parse_json(text: str, warn: Warn | None) -> list[Any]:
+    document = json.loads(
+        text,
+        parse_int=Unquoted,
+        parse_float=Unquoted,
+        parse_constant=Unquoted,
+        object_pairs_hook=partial(_checked_mapping, warn=warn),
+    )
+    return [] if document is None else [document]
+
+
+def _typed_scalar(word: str) -> Any:
     if re.fullmatch(r"[-+]?0[0-7]{1,30}", word):
-        return int(word, 8)  # File modes, as in defaultMode: 0644.
+        # File modes are written in octal, as in `defaultMode: 0644`.
+        return int(word, 8)
     if re.fullmatch(r"[-+]?(0|[1-9][0-9]{0,30}|0x[0-9a-fA-F]{1,30}|0o[0-7]{1,30})", word):
         return int(word, 0)
     if re.fullmatch(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?", word):
@@ -113,7 +138,8 @@ def _typed(word: str) -> Any:
     return word if boolean is None else boolean
 
 
-def _unique(pairs: list[tuple[str, Any]], warn: Warn | None, place: str = "") -> dict[str, Any]:
+def _checked_mapping(pairs: list[tuple[str, Any]], warn: Warn | None, place: str = "") -> dict[str, Any]:
+    """Return the pairs as a mapping, and report a key that is given twice."""
     mapping: dict[str, Any] = {}
     for key, value in pairs:
         if key in mapping and warn:
@@ -125,87 +151,117 @@ def _unique(pairs: list[tuple[str, Any]], warn: Warn | None, place: str = "") ->
 
 
 def _syntax_message(error: Exception, text: str) -> str:
-    """PyYAML's own message quotes the line, which may hold a secret."""
+    """Return a message for PyYAML's error. PyYAML's own message quotes the line, which may hold a secret."""
     mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
     if mark is None or problem is None:
         return "the text holds a control character or is not UTF-8; save it as UTF-8"
-    if "nesting" in problem:  # Newer libyaml has a limit of its own, and reads ahead of ours.
+    if "nesting" in problem:
+        # Newer libyaml has a depth limit of its own, and may reach it first because it reads ahead.
         return f"the text {TOO_DEEP}"
-    lines = text.splitlines()[max(mark.line - 1, 0) : mark.line + 1]
-    mend = next(mend for sign, mend in _SYNTAX_MENDS if re.search(sign, "\n".join(lines), re.MULTILINE))
-    return f"the text is not valid YAML or JSON at line {mark.line + 1}, column {mark.column + 1} ({problem}); {mend}"
+    nearby_lines = text.splitlines()[max(mark.line - 1, 0) : mark.line + 1]
+    fix = _syntax_fix("\n".join(nearby_lines))
+    return f"the text is not valid YAML or JSON at line {mark.line + 1}, column {mark.column + 1} ({problem}); {fix}"
+
+
+def _syntax_fix(nearby_text: str) -> str:
+    for pattern, fix in _SYNTAX_FIXES:
+        if re.search(pattern, nearby_text, re.MULTILINE):
+            return fix
+    return "check the indentation, and quote text that holds a comma, a colon or a brace"
 
 
 class _Composer:
-    """Builds plain data from parser events, so that limits apply before anything large is built."""
+    """Builds plain data from PyYAML's parser events, so that the limits apply before anything large is built."""
 
     def __init__(self, text: str, max_size: float, warn: Warn | None) -> None:
         self._events: Iterator[Any] = yaml.parse(text, yaml_loader())
         self._max_size = max_size
         self._warn = warn
         self._size = 0
-        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._anchored_values_and_sizes: dict[str, tuple[Any, int]] = {}
 
     def documents(self) -> list[Any]:
-        found = [self._node(event, 0) for event in self._events if isinstance(event, yaml.NodeEvent)]
-        return [document for document in found if document is not None]
+        """Return the text's documents, without the empty ones."""
+        documents = [self._value(event, 0) for event in self._events if isinstance(event, yaml.NodeEvent)]
+        return [document for document in documents if document is not None]
 
-    def _node(self, event: Any, depth: int) -> Any:
+    def _value(self, event: Any, depth: int) -> Any:
+        """Return the value that starts with this event, and consume the rest of its events."""
         if depth > MAX_DEPTH:
             raise PodspecError(f"the text {TOO_DEEP}")
-        line = event.start_mark.line + 1
         if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise PodspecError(f"line {line} has an alias with no anchor; quote text that starts with *")
-            value, size = self._anchors[event.anchor]
-            self._grow(size)
-            return value
-        if event.tag and event.tag != "!unsafe" and not event.tag.startswith("tag:yaml.org,2002:"):
-            raise PodspecError(f"line {line} has a YAML tag, which text cannot carry; quote text that starts with !")
-        start = self._size
-        self._grow(len(getattr(event, "value", "")) or 1)
-        value = self._scalar(event) if isinstance(event, yaml.ScalarEvent) else self._collection(event, depth)
+            return self._aliased_value(event)
+        if event.tag and event.tag != "!unsafe" and not event.tag.startswith(_STANDARD_TAG):
+            raise PodspecError(
+                f"line {_line(event)} has a YAML tag, which text cannot carry; quote text that starts with !"
+            )
+        size_before = self._size
+        self._count_size(len(getattr(event, "value", "")) or 1)
+        if isinstance(event, yaml.ScalarEvent):
+            value = _scalar(event)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = self._items(event, depth)
+        else:
+            value = self._mapping(self._items(event, depth), _line(event))
         if event.anchor:
-            self._anchors[event.anchor] = (value, self._size - start)
+            self._anchored_values_and_sizes[event.anchor] = (value, self._size - size_before)
         return value
 
-    def _scalar(self, event: Any) -> Any:
-        if event.style or event.tag in ("!unsafe", "tag:yaml.org,2002:str"):
-            return event.value
-        return None if event.value in _NULLS else Unquoted(event.value)
+    def _aliased_value(self, alias: Any) -> Any:
+        if alias.anchor not in self._anchored_values_and_sizes:
+            raise PodspecError(f"line {_line(alias)} has an alias with no anchor; quote text that starts with *")
+        value, size = self._anchored_values_and_sizes[alias.anchor]
+        self._count_size(size)
+        return value
 
-    def _collection(self, start: Any, depth: int) -> Any:
-        items: list[Any] = []
+    def _items(self, start: Any, depth: int) -> list[Any]:
+        """Return the entries of a list, or the keys and values of a mapping in turn."""
+        items = []
         previous = start
-        for event in takewhile(lambda each: not isinstance(each, yaml.CollectionEndEvent), self._events):
-            # In {a: b,c} YAML reads c as a key with the value null, which here would remove something.
-            if (
-                start.flow_style
-                and getattr(event, "value", 0) == ""
-                and event.end_mark.index == previous.end_mark.index
-            ):
+        for event in self._events:
+            if isinstance(event, yaml.CollectionEndEvent):
+                break
+            # In {a: b,c} YAML reads c as a key whose value is null, and in a layer that null would remove something.
+            if start.flow_style and _is_missing_value(event, previous):
                 raise yaml.MarkedYAMLError(problem="a key has no ': ' after it", problem_mark=event.start_mark)
             previous = event
-            items.append(self._node(event, depth + 1))
-        if isinstance(start, yaml.SequenceStartEvent):
-            return items
-        pairs, inherited = [], {}
-        for key, value in zip(items[::2], items[1::2]):
+            items.append(self._value(event, depth + 1))
+        return items
+
+    def _mapping(self, keys_and_values: list[Any], line: int) -> dict[str, Any]:
+        """Return the mapping, with its own keys over those that it inherits through `<<`."""
+        own_pairs = []
+        inherited: dict[str, Any] = {}
+        for key, value in zip(keys_and_values[::2], keys_and_values[1::2]):
             parents = value if isinstance(value, list) else [value]
             if key == "<<" and all(isinstance(parent, dict) for parent in parents):
-                inherited.update({name: item for parent in reversed(parents) for name, item in parent.items()})
+                for parent in reversed(parents):
+                    inherited.update(parent)
             elif isinstance(key, Unquoted) and "\xa0" in key:
-                raise PodspecError(
-                    f"the mapping at line {start.start_mark.line + 1} has a mangled key; {_NO_BREAK_SPACE}"
-                )
+                raise PodspecError(f"the mapping at line {line} has a mangled key; {_RETYPE_NO_BREAK_SPACES}")
             elif isinstance(key, str):
-                pairs.append((str(key), value))
+                own_pairs.append((str(key), value))
             else:
-                line = start.start_mark.line + 1
                 raise PodspecError(f"line {line} has a key that is not text; quote text that starts with {{{{")
-        return {**inherited, **_unique(pairs, self._warn, f" in the mapping at line {start.start_mark.line + 1}")}
+        return {**inherited, **_checked_mapping(own_pairs, self._warn, f" in the mapping at line {line}")}
 
-    def _grow(self, size: int) -> None:
+    def _count_size(self, size: int) -> None:
         self._size += size
         if self._size > self._max_size:
             raise PodspecError(f"the text {TOO_BIG}")
+
+
+def _scalar(event: Any) -> Any:
+    is_quoted_or_block = bool(event.style)
+    if is_quoted_or_block or event.tag in ("!unsafe", "tag:yaml.org,2002:str"):
+        return event.value
+    return None if event.value in _NULLS else Unquoted(event.value)
+
+
+def _is_missing_value(event: Any, previous: Any) -> bool:
+    """Return whether the parser invented this empty scalar, for a key that has not even a colon after it."""
+    return getattr(event, "value", None) == "" and event.end_mark.index == previous.end_mark.index
+
+
+def _line(event: Any) -> int:
+    return event.start_mark.line + 1

@@ -1,4 +1,4 @@
-"""What tells one object from every other."""
+"""Identifies a Kubernetes object."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ Manifest = dict[str, Any]
 
 
 class ObjectRef(NamedTuple):
-    """It has no version: every version of a group serves the same objects."""
+    """The identity of one object. It has no version, because every version of a group serves the same objects."""
 
     group: str
     kind: str
@@ -17,7 +17,9 @@ class ObjectRef(NamedTuple):
 
     @classmethod
     def of(cls, manifest: Manifest) -> ObjectRef:
-        group, metadata = str(manifest.get("apiVersion", "")).rpartition("/")[0], manifest["metadata"]
+        """Return the identity of the object that a manifest describes."""
+        group = str(manifest.get("apiVersion", "")).rpartition("/")[0]
+        metadata = manifest["metadata"]
         return cls(group, manifest["kind"], metadata.get("namespace"), metadata["name"])
 
     def __str__(self) -> str:

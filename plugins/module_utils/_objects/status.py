@@ -1,4 +1,4 @@
-"""What a stored pod or workload says of its own state."""
+"""Reads what a stored pod or workload says of its own state."""
 
 from __future__ import annotations
 
@@ -7,33 +7,43 @@ from typing import Any
 from .kinds import KINDS_THAT_KEEP_PODS, dig
 from .reference import Manifest
 
-UNFINISHED_PODS = "status.phase!=Succeeded,status.phase!=Failed"  # A field selector for pods.
+# This field selector leaves out the pods for which `is_finished` is true.
+UNFINISHED_PODS = "status.phase!=Succeeded,status.phase!=Failed"
 
 
 def find_condition(stored: Manifest, name: str, status: str) -> dict[str, Any] | None:
-    conditions = dig(stored, "status", "conditions") or ()
-    return next((each for each in conditions if (each.get("type"), each.get("status")) == (name, status)), None)
+    """Return the object's condition of this type if it has this status, or else None."""
+    for condition in dig(stored, "status", "conditions") or ():
+        if condition.get("type") == name and condition.get("status") == status:
+            return condition
+    return None
 
 
 def is_ready(stored: Manifest) -> bool:
+    """Return whether a pod or a node is Ready."""
     return find_condition(stored, "Ready", "True") is not None
 
 
 def is_terminating(stored: Manifest) -> bool:
+    """Return whether the object is being deleted."""
     return bool(stored["metadata"].get("deletionTimestamp"))
 
 
 def is_finished(pod: Manifest) -> bool:
+    """Return whether the pod has succeeded or failed, and so takes no room on its node."""
     return (pod.get("status") or {}).get("phase") in ("Succeeded", "Failed")
 
 
 def is_observed(workload: Manifest) -> bool:
-    """Whether its controller has seen the last write. Until then its status speaks of the spec before."""
+    """Return whether the workload's controller has seen the last write. Until then, the status is out of date."""
     return (dig(workload, "status", "observedGeneration") or 0) >= workload["metadata"].get("generation", 0)
 
 
 def may_wait_for_unready_pod(workload: Manifest) -> bool:
-    """Under OrderedReady a StatefulSet replaces no pod while one is not ready, not even that one."""
+    """Return whether this is a StatefulSet whose rollout may be held up by a pod that is not ready.
+
+    Under OrderedReady, a StatefulSet replaces no pod while any pod is not ready, not even the unready pod itself.
+    """
     spec, status = workload["spec"], workload.get("status") or {}
     return (
         workload["kind"] == "StatefulSet"
@@ -44,17 +54,16 @@ def may_wait_for_unready_pod(workload: Manifest) -> bool:
 
 
 def has_outdated_pods(workload: Manifest) -> bool:
-    """Only the kinds that replace their pods count those."""
+    """Return whether the status counts pods of an earlier template. Only kinds that replace their pods count them."""
     status = workload.get("status") or {}
     if workload["kind"] == "DaemonSet":
         return bool(status.get("updatedNumberScheduled", 0) < status.get("currentNumberScheduled", 0))
-    counts_them = workload["kind"] in ("Deployment", "DeploymentConfig", "StatefulSet")
-    return counts_them and status.get("updatedReplicas", 0) < status.get("replicas", 0)
+    if workload["kind"] in ("Deployment", "DeploymentConfig", "StatefulSet"):
+        return bool(status.get("updatedReplicas", 0) < status.get("replicas", 0))
+    return False
 
 
 def may_keep_old_pods(workload: Manifest) -> bool:
-    return (
-        workload["kind"] in ("CronJob", *KINDS_THAT_KEEP_PODS)
-        or has_outdated_pods(workload)
-        or may_wait_for_unready_pod(workload)
-    )
+    """Return whether some of the workload's pods may still come from an earlier template."""
+    never_replaces_pods = workload["kind"] in ("CronJob", *KINDS_THAT_KEEP_PODS)
+    return never_replaces_pods or has_outdated_pods(workload) or may_wait_for_unready_pod(workload)

@@ -1,4 +1,4 @@
-"""The syntax of labels, and of label selectors as kubectl takes them."""
+"""Checks the syntax of labels, and parses label selectors as kubectl takes them."""
 
 from __future__ import annotations
 
@@ -11,10 +11,11 @@ from .selectors import is_number
 _NAME = re.compile(r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?")
 _DNS_NAME = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
 _NAME_RULE = "up to 63 letters, digits, '-', '_' or '.', starting and ending with a letter or digit"
-_SNAKE_CASE = (
+_OPERATOR_HINT = (
     "operator-sdk renames every key of a custom resource to snake_case: set snakeCaseParameters: false in "
     "watches.yaml, read the raw _<group>_<kind>_spec variable, or give the value as text"
 )
+# This matches one requirement and the comma after it: `key`, `!key`, `key=value` or `key in (values)`.
 _REQUIREMENT = re.compile(
     r"(?P<negated>!\s*)?(?P<key>[^\s,=!()<>]+)"
     r"(\s*(?P<sign>==|=|!=|<|>)\s*(?P<value>[^\s,=!()]*)|\s+(?P<word>in|notin)\s*\((?P<values>[^()]*)\))?\s*(,\s*|\Z)"
@@ -22,16 +23,17 @@ _REQUIREMENT = re.compile(
 
 
 def is_dns_name(text: str) -> bool:
-    """As most objects' names and the prefix of a label's key must be."""
+    """Return whether the text is a DNS name, as most objects' names and a label key's prefix must be."""
     return len(text) <= 253 and bool(_DNS_NAME.fullmatch(text))
 
 
 def check_label_key(key: str) -> None:
+    """Refuse a label key that the API server would refuse."""
     prefix, slash, name = key.rpartition("/")
     if "_" in prefix or name.startswith("_"):
         guess = f" Did you mean {prefix.replace('_', '-')}/{name}?" if "_" in prefix else ""
         raise PodspecError(
-            f"{key[:320]!r} is not a valid key: '_' cannot start its name or be in its prefix.{guess} {_SNAKE_CASE}"
+            f"{key[:320]!r} is not a valid key: '_' cannot start its name or be in its prefix.{guess} {_OPERATOR_HINT}"
         )
     if slash and not is_dns_name(prefix):
         raise PodspecError(f"{key[:320]!r} is not a valid key; the part before '/' must be a lower-case DNS name")
@@ -40,25 +42,33 @@ def check_label_key(key: str) -> None:
 
 
 def check_label_value(value: str) -> None:
+    """Refuse a label value that the API server would refuse."""
     if value and not _NAME.fullmatch(value):
         raise PodspecError(f"{value[:80]!r} is not a valid label value; use {_NAME_RULE}")
 
 
 def parse_selector(text: str) -> dict[str, Any]:
-    """A LabelSelector from kubectl's syntax: `a=b,c!=d,e in (f,g),h,!i,j>1`."""
-    text, position, expressions = text.strip(), 0, []
+    """Return the LabelSelector for text in kubectl's syntax, such as `a=b,c!=d,e in (f,g),h,!i,j>1`."""
+    text = text.strip()
+    position = 0
+    expressions = []
     while position < len(text):
         match = _REQUIREMENT.match(text, position)
-        if not match or (match["negated"] and (match["sign"] or match["word"])):
+        if not match or (match["negated"] and _has_values(match)):
             raise PodspecError(f"{text[:200]!r} is not a label selector; write it like app=web,tier in (a,b),!canary")
         expressions.append(_expression(match))
         position = match.end()
     return {"matchExpressions": expressions}
 
 
+def _has_values(match: re.Match[str]) -> bool:
+    return bool(match["sign"] or match["word"])
+
+
 def _expression(match: re.Match[str]) -> dict[str, Any]:
+    """Return the entry of `matchExpressions` for one matched requirement."""
     check_label_key(match["key"])
-    if not (match["sign"] or match["word"]):
+    if not _has_values(match):
         return {"key": match["key"], "operator": "DoesNotExist" if match["negated"] else "Exists"}
     values = [match["value"]] if match["sign"] else [value.strip() for value in match["values"].split(",")]
     for value in values:

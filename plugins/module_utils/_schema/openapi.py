@@ -6,38 +6,73 @@ from typing import Any
 
 from .shapes import Shape
 
-# OpenAPI calls these strings or objects, which says too little or too much about them.
-_SCALARS = {"Quantity": "quantity", "IntOrString": "int-or-string", "Time": "string", "FieldsV1": "any"}
+# OpenAPI describes these types as plain strings or objects, which says too little or too much about them.
+_SPECIAL_TYPES = {"Quantity": "quantity", "IntOrString": "int-or-string", "Time": "string", "FieldsV1": "any"}
 
 
 def read_schema(schema: dict[str, Any], named: dict[str, Any] | None = None) -> Shape:
-    """`named` holds the schemas that a `$ref` may point to. A custom resource's schema has its types inline."""
-    known: dict[str, Shape] = {}
+    """Return the shape that an OpenAPI schema describes.
 
-    def read(node: Any, reference: str = "") -> Shape:
-        node, name = node if isinstance(node, dict) else {}, reference.rpartition(".")[2]
-        if target := (node.get("allOf") or [node])[0].get("$ref", "").rpartition("/")[2]:
-            return known.get(target) or read((named or {}).get(target), target)
-        if name in _SCALARS or node.get("x-kubernetes-int-or-string"):
-            return Shape(_SCALARS.get(name, "int-or-string"))
-        if node.get("type") == "array":
-            item = read(node.get("items"))
-            keys = node.get("x-kubernetes-list-map-keys", ())
-            return Shape("list", element=item, keys={key: item.child(key).default or None for key in keys})
-        if node.get("properties"):
-            # Known before its fields are read, since a type may contain itself.
-            known[reference] = shape = Shape("struct", name, required=tuple(node.get("required", ())))
-            shape.fields = {key: read(field) for key, field in node["properties"].items()}
-            shape.default, shape.keeps_unknown_fields = node.get("default"), _is_open(node)
-            return shape
-        if node.get("type") == "object":
-            values = read(node.get("additionalProperties"))
-            return Shape("map", element=values, default=node.get("default"), keeps_unknown_fields=_is_open(node))
-        kind = "choice" if "enum" in node else node.get("type", "any")
-        return Shape(kind, choices=tuple(node.get("enum", ())), default=node.get("default"))
-
-    return read(schema)
+    `named` holds the schemas that a `$ref` may point to. A custom resource needs none, because its types are inline.
+    """
+    return _SchemaReader(named or {}).read(schema)
 
 
-def _is_open(node: dict[str, Any]) -> bool:
-    return bool(node.get("x-kubernetes-preserve-unknown-fields") or node.get("additionalProperties"))
+class _SchemaReader:
+    """Reads schemas that may refer to each other, and builds each named struct only once."""
+
+    def __init__(self, named_schemas: dict[str, Any]) -> None:
+        self._named_schemas = named_schemas
+        self._structs: dict[str, Shape] = {}
+
+    def read(self, schema: Any, full_name: str = "") -> Shape:
+        """Return the shape of a schema. A named schema has a `full_name` such as `io.k8s.api.core.v1.PodSpec`."""
+        if not isinstance(schema, dict):
+            schema = {}
+        if reference := _referenced_name(schema):
+            return self._structs.get(reference) or self.read(self._named_schemas.get(reference), reference)
+        name = full_name.rpartition(".")[2]
+        if name in _SPECIAL_TYPES:
+            return Shape(_SPECIAL_TYPES[name])
+        if schema.get("x-kubernetes-int-or-string"):
+            return Shape("int-or-string")
+        if schema.get("type") == "array":
+            return self._list(schema)
+        if schema.get("properties"):
+            return self._struct(schema, name, full_name)
+        if schema.get("type") == "object":
+            return self._map(schema)
+        kind = "choice" if "enum" in schema else schema.get("type", "any")
+        return Shape(kind, choices=tuple(schema.get("enum", ())), default=schema.get("default"))
+
+    def _list(self, schema: dict[str, Any]) -> Shape:
+        item = self.read(schema.get("items"))
+        keys = schema.get("x-kubernetes-list-map-keys", ())
+        return Shape("list", element=item, keys={key: item.child(key).default or None for key in keys})
+
+    def _struct(self, schema: dict[str, Any], name: str, full_name: str) -> Shape:
+        shape = Shape("struct", name, required=tuple(schema.get("required", ())))
+        # The shape is remembered before its fields are read, because a type may contain itself.
+        self._structs[full_name] = shape
+        shape.fields = {key: self.read(field) for key, field in schema["properties"].items()}
+        shape.default = schema.get("default")
+        shape.keeps_unknown_fields = _keeps_unknown_fields(schema)
+        return shape
+
+    def _map(self, schema: dict[str, Any]) -> Shape:
+        return Shape(
+            "map",
+            element=self.read(schema.get("additionalProperties")),
+            default=schema.get("default"),
+            keeps_unknown_fields=_keeps_unknown_fields(schema),
+        )
+
+
+def _referenced_name(schema: dict[str, Any]) -> str:
+    """Return the name that the schema refers to, or empty text. Kubernetes wraps most references in `allOf`."""
+    holder = schema["allOf"][0] if schema.get("allOf") else schema
+    return holder.get("$ref", "").rpartition("/")[2]
+
+
+def _keeps_unknown_fields(schema: dict[str, Any]) -> bool:
+    return bool(schema.get("x-kubernetes-preserve-unknown-fields") or schema.get("additionalProperties"))
