@@ -1,4 +1,4 @@
-"""Makes an Ansible filter of a function on plain data."""
+"""Turns a function on plain data into an Ansible filter."""
 
 from __future__ import annotations
 
@@ -13,20 +13,25 @@ from ._values import FilterError, as_literal, to_plain
 
 
 def warn(message: str) -> None:
+    """Show a warning in Ansible's output, under the collection's name."""
     Display().warning(f"podspec.core: {message}")
 
 
 def plain_filter(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Return a filter that calls the function with plain data, and whose result Ansible never templates."""
+
     @pass_context
     def run(context: Any, *arguments: Any, **options: Any) -> Any:
         if hasattr(context, "unsafe"):
-            context.unsafe = True  # Core 2.15 passes a result through text, which loses the mark on its strings.
-        # Ansible's own errors, such as an undefined variable, must pass through untouched.
+            # ansible-core 2.15 passes a result through text, which loses the "unsafe" mark on its strings.
+            context.unsafe = True
         try:
             omit = context.resolve("omit")
             plain_options = to_plain(options, omit)
-            return as_literal(function(*(to_plain(argument, omit) for argument in arguments), **plain_options))
+            plain_arguments = [to_plain(argument, omit) for argument in arguments]
+            return as_literal(function(*plain_arguments, **plain_options))
         except PodspecError as error:
+            # Only our errors are caught. Ansible must see its own, such as an undefined variable, as they are.
             raise FilterError(f"podspec.core.{function.__name__}: {error}") from None
 
     return run

@@ -1,4 +1,7 @@
-"""Between Ansible's templated values and plain data. What newer cores mean to retire is used only here."""
+"""Converts between Ansible's templated values and plain data.
+
+This is the only file that uses the parts of ansible-core which newer versions plan to remove.
+"""
 
 from __future__ import annotations
 
@@ -20,34 +23,68 @@ _NO_OMIT = object()
 
 
 def to_plain(value: Any, omit: Any = _NO_OMIT) -> Any:
-    """A copy made of built-in types only, without `omit`. No public converter covers every supported core."""
-    copies: dict[int, tuple[Any, Any]] = {}
+    """Return a copy of a templated value that is made of built-in types only, without the items that are `omit`.
+
+    ansible-core has no public converter that works in every supported version.
+    """
+    # Each original is kept beside its copy, so that Python cannot give the original's id to another object.
+    originals_and_copies: dict[int, tuple[Any, Any]] = {}
 
     def is_omit(item: Any) -> bool:
+        # Older ansible-core's `omit` is a random string, and newer ansible-core's is a single object.
         return item is omit or (isinstance(item, str) and isinstance(omit, str) and item == omit)
 
     def convert(item: Any, depth: int) -> Any:
         if not isinstance(item, (Mapping, list, tuple)):
-            return _scalar(item)
-        # Room for the manifest around a pod; the layer reader applies the exact limit.
+            return _plain_scalar(item)
+        # This limit leaves room for the manifest around a pod. The layer reader applies the exact one.
         if depth > 2 * MAX_DEPTH:
             raise PodspecError(f"a value {TOO_DEEP}")
-        # Aliases are copied once, so that the reader can refuse an alias bomb before it is expanded.
-        if id(item) not in copies:
-            copy: Any
-            if isinstance(item, Mapping):
-                copy = {_scalar(key): convert(each, depth + 1) for key, each in item.items() if not is_omit(each)}
-            else:
-                copy = [convert(each, depth + 1) for each in item if not is_omit(each)]
-            copies[id(item)] = (item, copy)
-        return copies[id(item)][1]
+        # A YAML alias is copied only once, so that the reader can refuse a huge expansion before it is made.
+        if id(item) not in originals_and_copies:
+            originals_and_copies[id(item)] = (item, copy_collection(item, depth))
+        return originals_and_copies[id(item)][1]
+
+    def copy_collection(collection: Any, depth: int) -> Any:
+        if isinstance(collection, Mapping):
+            return {
+                _plain_scalar(key): convert(item, depth + 1) for key, item in collection.items() if not is_omit(item)
+            }
+        return [convert(item, depth + 1) for item in collection if not is_omit(item)]
 
     return None if is_omit(value) else convert(value, 0)
 
 
-def _scalar(value: Any) -> Any:
+def check_spellings(value: Any, variable: str) -> None:
+    """Refuse keys and timestamps whose spelling YAML has lost, such as the key `ON`, which YAML reads as true.
+
+    The JSON that carries the value to a module would turn them into the wrong text, and the module could not tell.
+    """
+    visited_ids = set()
+    pending = [(Where(variable), value)]
+    while pending:
+        where, item = pending.pop()
+        if isinstance(item, datetime.datetime):
+            # `as_text` refuses a timestamp, with the message that layers give for one.
+            where.call(as_text, item)
+        if not isinstance(item, (dict, list)) or id(item) in visited_ids:
+            continue
+        visited_ids.add(id(item))
+        if isinstance(item, list):
+            pending += [(where.entry(index), entry) for index, entry in enumerate(item)]
+        else:
+            pending += [(where.key(where.call(as_key, key)), child) for key, child in item.items()]
+
+
+def as_literal(value: Any) -> Any:
+    """Return the value marked as unsafe, so that Ansible never templates the braces in it."""
+    return wrap_var(value)
+
+
+def _plain_scalar(value: Any) -> Any:
     if isinstance(value, str):
-        return str.__str__(value)  # str() would keep Ansible's subclass.
+        # str() would keep Ansible's subclass.
+        return str.__str__(value)
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, int):
@@ -55,27 +92,9 @@ def _scalar(value: Any) -> Any:
     if isinstance(value, float):
         return float(value)
     if isinstance(value, Undefined) or hasattr(value, "__ENCRYPTED__"):
-        return str.__str__(str(value))  # Raises Ansible's own error, or decrypts.
+        # str() decrypts a vaulted value, and raises Ansible's own error for an undefined one.
+        return str.__str__(str(value))
     if isinstance(value, datetime.date) and not isinstance(value, datetime.datetime):
-        return value.isoformat()  # YAML has one spelling for a date, so nothing is lost.
+        # YAML has only one spelling for a date, so nothing is lost.
+        return value.isoformat()
     return value
-
-
-def check_spellings(value: Any, variable: str) -> None:
-    """Refuses what the JSON that carries it to a module would turn into the wrong text, such as the key `ON`."""
-    seen, waiting = set(), [(Where(variable), value)]
-    while waiting:
-        where, item = waiting.pop()
-        if isinstance(item, datetime.datetime):
-            where.call(as_text, item)
-        if isinstance(item, (dict, list)) and id(item) not in seen:
-            seen.add(id(item))
-            if isinstance(item, list):
-                waiting += [(where.entry(index), each) for index, each in enumerate(item)]
-            else:
-                waiting += [(where.key(where.call(as_key, key)), each) for key, each in item.items()]
-
-
-def as_literal(value: Any) -> Any:
-    """Keeps Ansible from ever templating the braces in a result."""
-    return wrap_var(value)

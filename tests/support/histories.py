@@ -20,7 +20,7 @@ REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 
 def _needs(*terms):
     expressions = ([{"key": key, "operator": "In", "values": term[key].split()} for key in term] for term in terms)
-    return {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": [{"matchExpressions": each} for each in expressions]}}}
+    return {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": [{"matchExpressions": term} for term in expressions]}}}
 
 
 SETTINGS = [
@@ -50,12 +50,12 @@ ENVS = [[], ["DEBUG=1"], ["A=1", "DEBUG=1", "A=2"]]
 
 
 def _app(spec):
-    return next(each for each in spec["containers"] if each["name"] == "app")
+    return next(container for container in spec["containers"] if container["name"] == "app")
 
 
 def _set_variable(spec, name, value):
     _app(spec)["env"] = [
-        *(each for each in _app(spec).get("env", ()) if each["name"] != name),
+        *(variable for variable in _app(spec).get("env", ()) if variable["name"] != name),
         {"name": name, "value": value},
     ]
 
@@ -68,7 +68,7 @@ def _require(spec, key):
         term.setdefault("matchExpressions", []).append({"key": key, "operator": "Exists"})
 
 
-# Each gets a number that no other edit has, since nobody can tell an edit that sets what an owner set.
+# Every edit gets a number of its own, because an edit that repeats an owner's value could not be told from that value.
 EDITS = [
     lambda spec, number: spec.setdefault("nodeSelector", {}).update(pool=f"theirs-{number}"),
     lambda spec, number: spec.setdefault("nodeSelector", {}).update(theirs=str(number)),
@@ -96,13 +96,15 @@ def _unordered(value):
 
 
 class History:
+    """One random history on a real StatefulSet, beside the model that says what the StatefulSet must hold."""
+
     def __init__(self, kube, apply, merge, namespace, seed):
         self.kube, self.apply, self.merge, self.random = kube, apply, merge, random.Random(seed)
         choose = self.random.choice
         app = {
             "name": "app",
             "image": "app:0",
-            "env": [dict(zip(("name", "value"), each.split("="))) for each in choose(ENVS)],
+            "env": [dict(zip(("name", "value"), text.split("="))) for text in choose(ENVS)],
         }
         pod = {key: copy.deepcopy(choose(values)) for key, values in ORIGINALS.items() if choose([0, 1])}
         app.update(choose([{}, {"resources": {"limits": {"memory": "512Mi"}}}]))
@@ -112,6 +114,7 @@ class History:
         self.owners, self.log, self.previous, self.is_edited = {}, [], None, False
 
     def play(self):
+        """Take a few random steps, let every owner leave, and check that nothing of theirs remains."""
         for _ in range(self.random.randint(2, 6)):
             self.random.choices([self.set, self.leave, self.edit, self.roll_back], [6, 2, 3, 1])[0]()
         while self.owners:
@@ -122,31 +125,35 @@ class History:
         self.kube.delete(self.manifest)
 
     def set(self):
+        """Let a random owner apply random settings."""
         owner = self.random.choice("abc")
         self.owners[owner] = [{"container": "app"}, *self.random.sample(SETTINGS, self.random.randint(1, 3))]
         self._run(owner, self.owners[owner])
-        if self.is_edited:  # Others' entries among ours are what might make a second run write.
+        # A second run must write nothing. That is at risk only when other people's entries stand among ours.
+        if self.is_edited:
             assert not self.apply(self.manifest, owner, self.log[-1][1]), self.log
 
     def leave(self):
+        """Let a random owner, or all of them, undo their settings."""
         if self.owners:
             owner = self.random.choice([*sorted(self.owners) * 4, "*"])
             self.owners = {name: layers for name, layers in self.owners.items() if owner not in (name, "*")}
             self._run(owner, None)
 
     def edit(self):
+        """Make an outside edit, both to the StatefulSet and to the model's original."""
         number = self.random.randrange(len(EDITS))
         template = copy.deepcopy(self.stored["spec"]["template"])
-        for each in (template, self.base):
-            EDITS[number](each["spec"], len(self.log) + 1)
+        for edited in (template, self.base):
+            EDITS[number](edited["spec"], len(self.log) + 1)
         self.log.append(("edit", number))
         self._put(template)
         self.previous, self.is_edited = None, True
 
     def roll_back(self):
-        """As `kubectl rollout undo` does: the template goes back, and the record stays.
+        """Put the previous template back and leave the record, as `kubectl rollout undo` does.
 
-        A run follows at once: after one more edit, a dropped setting that is back could as well be someone's wish.
+        A run follows at once. After one more edit, a dropped setting that is back could be that editor's choice.
         """
         if self.previous and self.owners:
             self.log.append(("roll back",))
@@ -158,12 +165,15 @@ class History:
         self.stored = self.kube.patch(self.manifest, [{"op": "replace", "path": "/spec/template", "value": template}])
 
     def _run(self, owner, layers):
+        """Run the role for one owner, and compare the result with the API server's version of the model."""
         self.log.append((owner, layers))
         before = self.stored["spec"]["template"]
-        self.stored = [self.stored, *self.apply(self.manifest, owner, layers)][-1]
+        writes = self.apply(self.manifest, owner, layers)
+        if writes:
+            self.stored = writes[-1]
         merged = self.base
-        for each in self.owners.values():
-            merged = self.merge(merged, each)
+        for owner_layers in self.owners.values():
+            merged = self.merge(merged, owner_layers)
         twin = {**self.manifest, "spec": {**self.manifest["spec"], "template": merged}}
         twin["metadata"] = {**twin["metadata"], "name": "twin"}
         expected = self.kube.create(twin, dry_run=True)["spec"]["template"]
@@ -175,7 +185,7 @@ class History:
 
 
 def run_histories(cluster, namespace, seeds):
-    """Gives the number of steps."""
+    """Play one history for each seed, and return the total number of steps."""
     from ansible_collections.podspec.core.plugins.module_utils._commands.apply import command, request
     from ansible_collections.podspec.core.plugins.plugin_utils._host import validated
     from tests.support.host import Host

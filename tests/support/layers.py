@@ -8,17 +8,19 @@ from ansible_collections.podspec.core.plugins.module_utils._sources.targets impo
 
 
 def merge(target, *layers, warnings=None, parts=None, crds=None, **options):
+    """Do what the `merge` filter does, without Ansible. Warnings are appended to `warnings`."""
     warn = ([] if warnings is None else warnings).append
     settings = Settings(read_numbered_layers(layers, warn, **options), read_parts(parts, "parts", warn))
     return merge_target(target, settings, warn, crds)
 
 
 def pod(*names, **fields):
+    """Return a pod spec with containers of these names, or with one named `app`."""
     return {"containers": [{"name": name, "image": "image"} for name in names or ["app"]], **fields}
 
 
 def required_affinity(*terms):
-    """Each term maps label keys to the value that they must have."""
+    """Return required node affinity. Each term maps label keys to the values that they must have."""
     return {
         "nodeAffinity": {
             "requiredDuringSchedulingIgnoredDuringExecution": {
@@ -32,14 +34,17 @@ def required_affinity(*terms):
 
 
 def some(**fields):
+    """Return a strategy for mappings with any subset of these fields."""
     return st.fixed_dictionaries({}, optional=fields)
 
 
 def entries(key, strategy):
+    """Return a strategy for short lists whose entries differ in this key."""
     return st.lists(strategy, min_size=1, max_size=3, unique_by=lambda entry: entry[key])
 
 
 def entry(**fields):
+    """Return a strategy for mappings with all of these fields."""
     return st.fixed_dictionaries(fields)
 
 
@@ -58,7 +63,7 @@ PLAIN_ENV = entries(
     "name", entry(name=st.sampled_from("ABCD"), value=st.sampled_from(["x", "{{ 1 }}", "a: b", "1.10"]))
 )
 
-# Where the collection's rules are Kubernetes' own.
+# For these fields, the collection merges by the same rules as Kubernetes.
 SHARED_CONTAINER_FIELDS = {
     "args": st.lists(WORDS, min_size=1, max_size=2),
     "env": PLAIN_ENV,
@@ -95,6 +100,7 @@ _PROBE = entry(exec=entry(command=st.just(["true"]))) | entry(httpGet=entry(port
 
 
 def pod_specs(container_fields, pod_fields):
+    """Return a strategy for pod specs with one container, and with any subset of these fields."""
     container = st.fixed_dictionaries({"name": st.just("app"), "image": NAMES}, optional=container_fields)
     return st.fixed_dictionaries({"containers": st.tuples(container).map(list)}, optional=pod_fields)
 

@@ -1,4 +1,4 @@
-"""A layer's `autopilot` key: a switch, or a mapping of options."""
+"""Describes a layer's `autopilot` key, which is either a switch or a mapping of options."""
 
 from __future__ import annotations
 
@@ -9,8 +9,6 @@ from .._schema.shapes import Shape, shape_of
 from .._yaml import as_boolean
 
 COMPUTE_CLASSES = ("general-purpose", "Balanced", "Scale-Out")
-
-
 AUTOPILOT = Shape(
     "struct",
     "Autopilot",
@@ -19,7 +17,7 @@ AUTOPILOT = Shape(
 
 
 def read_switch(value: Any) -> bool:
-    """The `autopilot` key, when it is not a mapping."""
+    """Return whether an `autopilot` key that is not a mapping turns Autopilot on."""
     switch = as_boolean(value.strip()) if isinstance(value, str) else value
     if not isinstance(switch, bool):
         raise PodspecError("expected true, false or a mapping such as {bursting: true, compute_class: Balanced}")

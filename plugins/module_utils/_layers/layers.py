@@ -1,4 +1,4 @@
-"""A layer: its keys, and where each one goes."""
+"""Reads layers. A layer is one mapping of pod settings, and later layers are merged over earlier ones."""
 
 from __future__ import annotations
 
@@ -14,10 +14,13 @@ from .directives import replacing
 from .reader import BLANK, LayerReader, snake_case
 from .where import Where
 
+# These keys of a layer go to the pod's metadata.
 METADATA_KEYS = ("labels", "annotations")
+# These keys of a layer go to the pod's main container.
 MAIN_CONTAINER_KEYS = ("resources", "env", "envFrom", "volumeMounts")
 CONTAINER_LISTS = ("initContainers", "containers")
 
+# A layer takes a pod spec's fields and the keys above. It may also be a fragment of a Pod, with `metadata` and `spec`.
 LAYER = Shape(
     "struct",
     "Layer",
@@ -33,62 +36,81 @@ LAYER = Shape(
 
 
 class Layer(NamedTuple):
-    """`settings` is a patch in the shape of LAYER: read, typed and spelt as Kubernetes does."""
+    """One layer that has been read.
+
+    Attributes:
+        name: What messages call the layer, such as `layer 2` or `workloads_defaults`.
+        settings: A patch in the shape of LAYER, with Kubernetes' names and types.
+    """
 
     name: str
     settings: dict[str, Any]
 
     @property
     def pod_patches(self) -> list[dict[str, Any]]:
-        """Patches for the pod template, apart from its containers: the fragment, then the layer's own keys."""
-        own = {key: value for key, value in self.settings.items() if key not in MAIN_CONTAINER_KEYS}
-        own_metadata = {key: own[key] for key in METADATA_KEYS if key in own}
-        own_spec = {key: value for key, value in own.items() if key in POD_SPEC.fields}
-        parts = [("metadata", own.get("metadata")), ("metadata", own_metadata)]
-        for spec in (own.get("spec", {}), own_spec):
-            parts.append(
-                ("spec", {key: value for key, value in spec.items() if not (key in CONTAINER_LISTS and value)})
-            )
-        return [{part: patch} for part, patch in parts if patch]
+        """Return the layer's patches for the pod template, in their order, without its entries for containers.
+
+        The `metadata` and `spec` of a Pod fragment come first, so that the layer's top-level keys win over them.
+        """
+        settings = self.settings
+        top_level_metadata = {key: settings[key] for key in METADATA_KEYS if key in settings}
+        top_level_spec = {
+            key: value for key, value in settings.items() if key in POD_SPEC.fields and key not in MAIN_CONTAINER_KEYS
+        }
+        patches = [
+            ("metadata", settings.get("metadata")),
+            ("metadata", top_level_metadata),
+            ("spec", _without_container_entries(settings.get("spec", {}))),
+            ("spec", _without_container_entries(top_level_spec)),
+        ]
+        return [{key: patch} for key, patch in patches if patch]
 
     @property
     def main_container_patch(self) -> dict[str, Any]:
+        """Return the layer's patch for the main container."""
         return {key: self.settings[key] for key in MAIN_CONTAINER_KEYS if key in self.settings}
 
     def container_entries(self, list_name: str) -> list[dict[str, Any]]:
+        """Return the layer's entries for `containers` or `initContainers`, with those under `spec` first."""
         return [*(self.settings.get("spec", {}).get(list_name) or ()), *self.settings.get(list_name, ())]
 
 
 def read_layers(value: Any, name: str, warn: Warn, ignore: Any = (), replace: Any = ()) -> list[Layer]:
-    """The layers in a mapping, a text or a list of them. `ignore` and `replace` name layer keys."""
-    reader, ignored, replaced = LayerReader(warn), layer_keys(ignore, "ignore"), layer_keys(replace, "replace")
-    if key := min(replaced - LAYER.fields.keys(), default=None):
-        raise PodspecError(f"replace: {key!r} is not a layer key; {suggestion(key, map(snake_case, LAYER.fields))}")
+    """Return the layers in a mapping, a text or a list of them, without the empty layers.
+
+    `ignore` names the keys to skip, and `replace` the keys whose values discard what earlier layers gave.
+    """
+    ignored_keys, replaced_keys = layer_keys(ignore, "ignore"), layer_keys(replace, "replace")
+    unknown_key = min(replaced_keys - LAYER.fields.keys(), default=None)
+    if unknown_key:
+        hint = suggestion(unknown_key, map(snake_case, LAYER.fields))
+        raise PodspecError(f"replace: {unknown_key!r} is not a layer key; {hint}")
+    reader = LayerReader(warn)
     layers = []
     for where, mapping in layer_mappings(reader, value, Where(name)):
-        wanted = {key: item for key, item in mapping.items() if layer_key(key) not in ignored}
-        settings = read_settings(reader, wanted, where)
-        layers.append(
-            Layer(where.layer, {key: replacing(item) if key in replaced else item for key, item in settings.items()})
-        )
-    return [layer for layer in layers if layer.settings]
+        kept = {key: item for key, item in mapping.items() if layer_key(key) not in ignored_keys}
+        settings = with_keys_replacing(read_settings(reader, kept, where), replaced_keys)
+        if settings:
+            layers.append(Layer(where.layer, settings))
+    return layers
 
 
 def read_numbered_layers(values: Iterable[Any], warn: Warn, ignore: Any = (), replace: Any = ()) -> list[Layer]:
-    """A filter's arguments."""
-    return [
-        layer
-        for number, value in enumerate(values, 1)
-        for layer in read_layers(value, f"layer {number}", warn, ignore, replace)
-    ]
+    """Return the layers in a filter's arguments, which messages call `layer 1`, `layer 2` and so on."""
+    layers = []
+    for number, value in enumerate(values, 1):
+        layers += read_layers(value, f"layer {number}", warn, ignore, replace)
+    return layers
 
 
 def layer_mappings(
     reader: LayerReader, value: Any, where: Where, depth: int = 0
 ) -> Iterator[tuple[Where, dict[Any, Any]]]:
+    """Yield the place and the unread mapping of each layer in a mapping, a text or nested lists of them."""
     if depth > MAX_DEPTH:
-        raise Where(where.layer.partition("[")[0]).error(f"the list of layers {TOO_DEEP}")
-    reader.spend(1, where)
+        outermost_name = where.layer.partition("[")[0]
+        raise Where(outermost_name).error(f"the list of layers {TOO_DEEP}")
+    reader.count_size(1, where)
     value = reader.parsed(value, where)
     if isinstance(value, list):
         for index, item in enumerate(value):
@@ -100,30 +122,44 @@ def layer_mappings(
 
 
 def read_settings(reader: LayerReader, mapping: dict[Any, Any], where: Where) -> dict[str, Any]:
-    """At the top of a layer, every kind of emptiness means "nothing to add"."""
-    given = {key: value for key, value in mapping.items() if not (is_empty(value) and layer_key(key) in LAYER.fields)}
-    settings = {key: value for key, value in reader.read(LAYER, given, where).items() if not is_empty(value)}
+    """Return the patch for one layer's mapping. At the top of a layer, any empty value means "nothing to add"."""
+    # An unknown key stays even if its value is empty, so that the reader reports the typo.
+    filled = {key: value for key, value in mapping.items() if not (is_empty(value) and layer_key(key) in LAYER.fields)}
+    settings = {key: value for key, value in reader.read(LAYER, filled, where).items() if not is_empty(value)}
     for place, patch in ((where, settings), (where.key("spec"), settings.get("spec", {}))):
         if PATCH in patch:
             raise place.error("$patch here would discard the whole pod; put it inside the field that it is for")
     return settings
 
 
+def with_keys_replacing(settings: dict[str, Any], keys: set[str]) -> dict[str, Any]:
+    """Return the settings with a directive under each of these keys, to discard what earlier layers gave."""
+    return {key: replacing(value) if key in keys else value for key, value in settings.items()}
+
+
 def is_empty(value: Any) -> bool:
-    return (
-        value is None
-        or (isinstance(value, (dict, list)) and not value)
-        or (isinstance(value, str) and not value.strip())
-    )
+    """Return whether the value is null, an empty mapping, an empty list or blank text."""
+    if isinstance(value, str):
+        return not value.strip()
+    return value is None or (isinstance(value, (dict, list)) and not value)
 
 
 def layer_key(key: Any) -> str:
-    """A layer key as Kubernetes spells it; any other key as it is."""
+    """Return a layer key as Kubernetes spells it, and any other key as it is."""
     return LAYER.spellings.get(fold_name(str(key)), str(key))
 
 
 def layer_keys(names: Any, option: str) -> set[str]:
-    names = names.replace(",", " ").split() if isinstance(names, str) else names or ()
+    """Return the keys that an option such as `ignore` names, as a list or as text, in Kubernetes' spelling."""
+    if isinstance(names, str):
+        names = names.replace(",", " ").split()
+    if not names:
+        return set()
     if not isinstance(names, (list, tuple)) or not all(isinstance(name, str) for name in names):
         raise PodspecError(f"{option}: expected a list of keys, such as [node_selector, tolerations]")
     return {layer_key(name) for name in names}
+
+
+def _without_container_entries(spec: dict[str, Any]) -> dict[str, Any]:
+    """Return a pod spec's patch without its lists of containers. A null, which removes a whole list, stays."""
+    return {key: value for key, value in spec.items() if key not in CONTAINER_LISTS or not value}

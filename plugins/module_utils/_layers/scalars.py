@@ -1,4 +1,4 @@
-"""One value, typed by the field that it lands in."""
+"""Gives a scalar the type of the field that it is for."""
 
 from __future__ import annotations
 
@@ -14,20 +14,24 @@ from .._schema.shapes import Shape, fold_name
 from .._wording import suggestion, type_name
 from .._yaml import Unquoted, as_boolean, with_yaml_types
 
+# In a field of one of these kinds, blank text is a value. In any other field it means "nothing to add".
 TEXT_KINDS = frozenset(("string", "annotation", "label", "label-key", "env-value"))
 _DIGITS = re.compile(r"\s*[-+]?[0-9]{1,19}\s*")
 
 
 def read_scalar(shape: Shape, value: Any) -> Any:
+    """Return the value with the type and the spelling that a field of this shape needs."""
     if shape.kind in ("integer", "file-mode"):
-        return _integer(value, shape.kind == "file-mode")
+        return _integer(value, is_file_mode=shape.kind == "file-mode")
     if shape.kind == "boolean":
         return _boolean(value)
     if shape.kind == "quantity":
         return _quantity(value)
     if shape.kind == "int-or-string":
-        return str(value) if isinstance(value, str) and not _DIGITS.fullmatch(value) else _integer(value, False)
+        is_text = isinstance(value, str) and not _DIGITS.fullmatch(value)
+        return str(value) if is_text else _integer(value)
     if shape.kind == "env-value" and isinstance(value, float) and math.isfinite(value):
+        # str() would give a very small or very large number an exponent.
         return format(Decimal(repr(value)), "f")
     text = as_text(value)
     if shape.kind == "label":
@@ -38,6 +42,7 @@ def read_scalar(shape: Shape, value: Any) -> Any:
 
 
 def as_text(value: Any) -> str:
+    """Return text, a boolean or a whole number as text. A float is refused, because 1.10 has become 1.1 by now."""
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, (str, int)):
@@ -49,23 +54,28 @@ def as_text(value: Any) -> str:
 
 
 def as_key(key: Any) -> str:
+    """Return a mapping's key as text. A key that has lost its spelling is refused, such as `ON` read as true."""
     if isinstance(key, bool) or not isinstance(key, (str, int)):
         raise PodspecError(f"YAML read the key {key} as {type_name(key)}; quote it")
     return str(key)
 
 
 def _choice(text: str, choices: tuple[str, ...]) -> str:
+    """Return the choice that the text names, in any case or spelling."""
     for choice in choices:
-        # To kubectl, NoSchedule- means the opposite of NoSchedule.
+        # A dash at the end is no matter of spelling: to kubectl, `NoSchedule-` removes the taint.
         if fold_name(choice) == fold_name(text.strip()) and not text.endswith("-"):
             return choice
     raise PodspecError(f"{text[:80]!r} is not a valid value; {suggestion(text, choices)}")
 
 
-def _integer(value: Any, is_file_mode: bool) -> int:
+def _integer(value: Any, is_file_mode: bool = False) -> int:
     if isinstance(value, Unquoted) or (is_file_mode and isinstance(value, str)):
+        # A file mode is octal even in quotes, as in "0644".
         value = with_yaml_types(Unquoted(value))
-    if (isinstance(value, str) and _DIGITS.fullmatch(value)) or (isinstance(value, float) and value.is_integer()):
+    is_digits = isinstance(value, str) and _DIGITS.fullmatch(value)
+    is_whole_float = isinstance(value, float) and value.is_integer()
+    if is_digits or is_whole_float:
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, int) or abs(value) >= 2**63:
         raise PodspecError(f"expected a whole number such as 300, got {_shown(value)}")

@@ -1,4 +1,4 @@
-"""What one owner wants of one object."""
+"""Gathers everything that one owner asks of one object."""
 
 from __future__ import annotations
 
@@ -9,39 +9,53 @@ from .._errors import Warn
 from .._wording import type_name
 from .layers import Layer, is_empty, read_layers
 from .reader import BLANK, LayerReader
-from .strategy import stacked_strategy
+from .strategy import stack_strategies
 from .where import Where
 
 
 class Settings(NamedTuple):
+    """What one owner asks of one object.
+
+    Attributes:
+        layers: The layers for all of the object's pods.
+        parts: For a custom resource, the layers for each named part. They are merged over `layers`.
+        container: The main container, for a pod that does not make clear which container that is.
+        is_recorded: Whether the settings come from the undo record. The pod may have lost a container since then.
+        strategy: A patch for the workload's update strategy.
+        on_nodes: The node selectors by which the object was selected.
+    """
+
     layers: list[Layer]
-    parts: dict[str, list[Layer]] = {}  # For a custom resource: by part, over `layers`.
-    container: str | None = None  # The main container, where the pod itself leaves that open.
-    is_recorded: bool = False  # From the undo record: the object may since have lost a container that they name.
+    parts: dict[str, list[Layer]] = {}
+    container: str | None = None
+    is_recorded: bool = False
     strategy: dict[str, Any] | None = None
-    on_nodes: Sequence[str] = ()  # The node selectors by which the object was picked.
+    on_nodes: Sequence[str] = ()
 
     @property
     def is_empty(self) -> bool:
+        """Return whether there is nothing to merge."""
         return not (self.layers or self.strategy or any(self.parts.values()))
 
 
 def stack_settings(all_settings: Iterable[Settings]) -> Settings:
-    """Each over the one before."""
+    """Return the layers, parts and strategies of several settings as one, with the later ones on top."""
     layers: list[Layer] = []
     parts: dict[str, list[Layer]] = {}
     strategy = None
-    for each in all_settings:
-        layers += each.layers
-        parts.update({part: [*parts.get(part, ()), *own] for part, own in each.parts.items()})
-        strategy = stacked_strategy(strategy, each.strategy)
+    for settings in all_settings:
+        layers += settings.layers
+        for part, part_layers in settings.parts.items():
+            parts.setdefault(part, []).extend(part_layers)
+        strategy = stack_strategies(strategy, settings.strategy)
     return Settings(layers, parts, strategy=strategy)
 
 
 def read_parts(value: Any, name: str, warn: Warn, ignore: Any = (), replace: Any = ()) -> dict[str, list[Layer]]:
-    given = LayerReader(warn).parsed(value, Where(name))
-    if given is BLANK or is_empty(given):
+    """Return the layers for each part of a custom resource, from the option `name`, which maps parts to settings."""
+    parts = LayerReader(warn).parsed(value, Where(name))
+    if parts is BLANK or is_empty(parts):
         return {}
-    if not isinstance(given, dict):
-        raise Where(name).error(f"expected a mapping from a part's name to its settings, got {type_name(given)}")
-    return {str(part): read_layers(each, f"{name}.{part}", warn, ignore, replace) for part, each in given.items()}
+    if not isinstance(parts, dict):
+        raise Where(name).error(f"expected a mapping from a part's name to its settings, got {type_name(parts)}")
+    return {str(part): read_layers(layers, f"{name}.{part}", warn, ignore, replace) for part, layers in parts.items()}

@@ -1,4 +1,4 @@
-"""Brief spellings, expanded to the Kubernetes form that the reader then checks."""
+"""Expands short forms, such as `pool=gpu` and `gpu:NoSchedule`, into the Kubernetes form that the reader checks."""
 
 from __future__ import annotations
 
@@ -10,14 +10,17 @@ from .._schema.shapes import PATCH, Shape
 from .._wording import type_name
 from .scalars import as_text
 
+# This matches `=` or `==` with a space on either side. In `a= b=c` the space ends an empty value, and is not matched.
+_EQUALS_SIGN = re.compile(r" ?==?( (?![^\s,]*=))?")
 
-def expand(shape: Shape, value: Any) -> Any:
-    """`value` in the structure that `shape` has, when it is a short form; else as it is."""
+
+def expand_short_form(shape: Shape, value: Any) -> Any:
+    """Return a short form in the structure that this shape has, and any other value as it is."""
     entry_type = shape.item.name if shape.kind == "list" else ""
     if shape.item.kind == "label" and shape.kind == "map" and isinstance(value, str):
         return _labels(value)
     if entry_type == "Toleration" and isinstance(value, str):
-        return [word for word in re.split(r"[\s,]+", value) if word]
+        return _words(value)
     if entry_type == "Toleration" and isinstance(value, dict):
         return [value] if value else []
     if entry_type == "Container" and isinstance(value, dict):
@@ -29,9 +32,14 @@ def expand(shape: Shape, value: Any) -> Any:
     return value
 
 
+def _words(text: str) -> list[str]:
+    return [word for word in re.split(r"[\s,]+", text) if word]
+
+
 def _labels(text: str) -> dict[str, str]:
+    """Return the labels in text such as `a=b,c=d`."""
     labels: dict[str, str] = {}
-    for word in filter(None, re.split(r"[\s,]+", re.sub(r" ?==?( (?![^\s,]*=))?", "=", text))):
+    for word in _words(_EQUALS_SIGN.sub("=", text)):
         key, sign, value = word.partition("=")
         if not sign or key.endswith("!"):
             raise PodspecError(f"{word[:80]!r} is not key=value; write a=b,c=d or, with a space after the colon, a: b")
@@ -41,6 +49,7 @@ def _labels(text: str) -> dict[str, str]:
 
 
 def _toleration(text: str) -> dict[str, str]:
+    """Return the toleration for a taint as kubectl writes it: `key=value:Effect`, or `key:Effect` for any value."""
     taint, _colon, effect = text.partition(":")
     key, sign, value = taint.partition("=")
     if not key or not effect:
@@ -48,11 +57,12 @@ def _toleration(text: str) -> dict[str, str]:
             f"{text[:80]!r} is not a toleration; write key=value:Effect or key:Effect, "
             "or a mapping such as {key: a, operator: Exists} for every effect"
         )
-    match = {"operator": "Equal", "value": value} if sign else {"operator": "Exists"}
-    return {"key": key, **match, "effect": effect}
+    comparison = {"operator": "Equal", "value": value} if sign else {"operator": "Exists"}
+    return {"key": key, **comparison, "effect": effect}
 
 
 def _named_container(name: Any, settings: Any) -> dict[str, Any]:
+    """Return the list entry for one key of a mapping from containers' names to their settings."""
     if name == PATCH:
         return {PATCH: settings}
     if settings is None:

@@ -1,4 +1,4 @@
-"""Merges settings that have no pod yet: an operator's component blocks, or the values of one field."""
+"""Merges settings that have no pod yet: the values of one field, or the blocks of an operator's variables."""
 
 from __future__ import annotations
 
@@ -7,106 +7,159 @@ from functools import lru_cache
 from typing import Any
 
 from .._errors import Warn
-from .._layers.directives import replacing
-from .._layers.layers import LAYER, is_empty, layer_key, layer_keys, layer_mappings, read_settings
+from .._layers.layers import (
+    LAYER,
+    Layer,
+    is_empty,
+    layer_key,
+    layer_keys,
+    layer_mappings,
+    read_settings,
+    with_keys_replacing,
+)
 from .._layers.reader import LayerReader, snake_case
 from .._layers.where import Where
-from .._objects.kinds import dig
 from .._schema.shapes import fold_name
 from .._wording import nearest
 from .._yaml import with_yaml_types
-from .autopilot import stacked_choice
+from .autopilot import stack_autopilot_keys
 from .env_order import in_reference_order
 from .limits import check_requests_fit
 from .values import merge_value
 
+# A function that merges a later mapping over an earlier one, such as Ansible's own `combine`.
 MergeOthers = Callable[[dict[Any, Any], dict[Any, Any]], dict[Any, Any]]
-_EMPTY: dict[str, Any] = {"struct": dict, "map": dict, "list": list}
+
 _STRATEGY_KEYS = {fold_name(key): key for key in ("rollingUpdate", "maxSurge", "maxUnavailable")}
 
 
 def merge_field(key: str, values: Iterable[Any], warn: Warn) -> dict[str, Any]:
-    """The settings that result from values of one layer key. `env` may give `envFrom` too."""
-    steps = []
+    """Merge several values of one layer key, and return the settings that result. `env` may also give `envFrom`."""
+    layers = []
     for number, value in enumerate(values, 1):
-        where = Where(f"layer {number}")
-        steps.append((where, read_settings(LayerReader(warn), {key: value}, where)))
-    return _merged(steps, set())
+        name = f"layer {number}"
+        layers.append(Layer(name, read_settings(LayerReader(warn), {key: value}, Where(name))))
+    return _merge_layers(layers)
 
 
 def combine_blocks(blocks: Iterable[Any], merge_others: MergeOthers, warn: Warn, replace: Any = ()) -> dict[Any, Any]:
-    """Layer keys go through the merge, and the rest through `merge_others`."""
-    replaced = layer_keys(replace, "replace")
-    steps = []
-    others: dict[Any, Any] = {}
-    first_keys: dict[str, Any] = {}
-    given: dict[str, Any] = {}
+    """Combine blocks that mix pod settings with other keys, and return one block.
+
+    Pod settings are merged by what they mean, and all other keys by `merge_others`. Under the keys that `replace`
+    names, a later block discards what earlier blocks gave. Each key keeps the spelling in which it first appeared.
+    """
+    combination = _Combination(merge_others, warn, layer_keys(replace, "replace"))
     for number, value in enumerate(blocks, 1):
         reader = LayerReader(warn)
         for where, block in layer_mappings(reader, value, Where(f"layer {number}")):
-            own, rest = {}, {}
-            for key, item in block.items():
-                name = layer_key(key)
-                first_keys.setdefault(name, key)
-                if name in LAYER.fields:
-                    own[key] = given[name] = item
-                elif not (name in replaced and is_empty(item) and key in others):
-                    # A block given as text has untyped scalars.
-                    rest[key] = item if isinstance(value, dict) else where.call(with_yaml_types, item)
-                    if fold_name(name) in ("strategy", "updatestrategy"):
-                        rest[key] = _respelt_strategy(rest[key])
-                    elif guess := _misspelt_layer_key(name):
-                        warn(
-                            where.key(name).message(
-                                f"not a pod setting, so it is merged as it is; did you mean {guess}?"
-                            )
-                        )
-            steps.append((where, read_settings(reader, own, where)))
-            others = merge_others(
-                {key: item for key, item in others.items() if key not in replaced or key not in rest}, rest
-            )
-    settings = _merged(steps, replaced)
-    if isinstance(given.get("containers"), dict) and "containers" in settings:
-        named = settings["containers"]
-        settings["containers"] = {each["name"]: {k: v for k, v in each.items() if k != "name"} for each in named}
-    for name in settings:
-        first_keys.setdefault(name, snake_case(name))
-    return {
-        key: settings.get(name, _empty(name, given.get(name))) if name in LAYER.fields else others[key]
-        for name, key in first_keys.items()
-    }
+            combination.add(reader, block, where, may_be_from_text=not isinstance(value, dict))
+    return combination.result()
 
 
-def _merged(steps: list[tuple[Where, dict[str, Any]]], replaced: set[str]) -> dict[str, Any]:
+class _Combination:
+    """The blocks that `combine_blocks` has read so far, split into pod settings and other keys."""
+
+    def __init__(self, merge_others: MergeOthers, warn: Warn, replaced_keys: set[str]) -> None:
+        self._merge_others = merge_others
+        self._warn = warn
+        self._replaced_keys = replaced_keys
+        self._layers: list[Layer] = []
+        self._others: dict[Any, Any] = {}
+        self._first_spellings: dict[str, Any] = {}
+        self._last_raw_settings: dict[str, Any] = {}
+
+    def add(self, reader: LayerReader, block: dict[Any, Any], where: Where, may_be_from_text: bool) -> None:
+        """Add one block over those before it."""
+        pod_settings, others = {}, {}
+        for key, value in block.items():
+            name = layer_key(key)
+            self._first_spellings.setdefault(name, key)
+            if name in LAYER.fields:
+                pod_settings[key] = value
+                self._last_raw_settings[name] = value
+                continue
+            # An empty value means "nothing to add", so it does not replace what an earlier block gave.
+            if name in self._replaced_keys and is_empty(value) and key in self._others:
+                continue
+            typed_value = where.call(with_yaml_types, value) if may_be_from_text else value
+            others[key] = self._read_other(name, typed_value, where)
+        settings = read_settings(reader, pod_settings, where)
+        self._layers.append(Layer(where.layer, with_keys_replacing(settings, self._replaced_keys)))
+        discarded_keys = self._replaced_keys & others.keys()
+        kept = {key: value for key, value in self._others.items() if key not in discarded_keys}
+        self._others = self._merge_others(kept, others)
+
+    def result(self) -> dict[Any, Any]:
+        """Return the combined block."""
+        settings = _merge_layers(self._layers)
+        if "containers" in settings and isinstance(self._last_raw_settings.get("containers"), dict):
+            settings["containers"] = _containers_by_name(settings["containers"])
+        spellings = dict(self._first_spellings)
+        # The merge may give a key that no block has, as when `env` imports a whole Secret through `envFrom`.
+        for name in settings:
+            spellings.setdefault(name, snake_case(name))
+        block = {}
+        for name, key in spellings.items():
+            if name in settings:
+                block[key] = settings[name]
+            elif name in LAYER.fields:
+                block[key] = self._unfilled_setting(name)
+            else:
+                block[key] = self._others[key]
+        return block
+
+    def _read_other(self, name: str, value: Any, where: Where) -> Any:
+        if fold_name(name) in ("strategy", "updatestrategy"):
+            return _respelt_strategy(value)
+        if guess := _misspelt_layer_key(name):
+            self._warn(where.key(name).message(f"not a pod setting, so it is merged as it is; did you mean {guess}?"))
+        return value
+
+    def _unfilled_setting(self, name: str) -> Any:
+        """Return the value for a pod setting that was left empty. A template can still loop over a list or mapping."""
+        kind = LAYER.fields[name].kind
+        if kind == "list":
+            return []
+        return {} if kind in ("struct", "map") else self._last_raw_settings.get(name)
+
+
+def _merge_layers(layers: list[Layer]) -> dict[str, Any]:
+    """Merge layers into each other, and not into a pod, so that the result has a layer's keys."""
     settings: dict[str, Any] = {}
-    resources = []
-    for where, patch in steps:
-        patch = {key: replacing(value) if key in replaced else value for key, value in patch.items()}
+    resources_history = []
+    for layer in layers:
+        where = Where(layer.name)
+        patch = dict(layer.settings)
         if "autopilot" in patch:
-            settings["autopilot"] = stacked_choice(settings.get("autopilot"), patch.pop("autopilot"))
+            settings["autopilot"] = stack_autopilot_keys(settings.get("autopilot"), patch.pop("autopilot"))
         settings = merge_value(LAYER, settings, patch, where)
         if env := settings.get("env"):
-            settings["env"] = where.key("env").call(in_reference_order, env, {each["name"] for each in env})
-        resources.append((where.layer, dig(settings, "resources")))
+            settings["env"] = where.key("env").call(in_reference_order, env, {variable["name"] for variable in env})
+        resources_history.append((layer.name, settings.get("resources")))
     if "resources" in settings:
-        check_requests_fit(resources, "resources")
+        check_requests_fit(resources_history, "resources")
     return settings
 
 
+def _containers_by_name(containers: list[dict[str, Any]]) -> dict[str, Any]:
+    """Return the containers in the short form that maps each name to the container's other fields."""
+    return {
+        container["name"]: {key: value for key, value in container.items() if key != "name"} for container in containers
+    }
+
+
 def _respelt_strategy(value: Any) -> Any:
-    """Templates print a strategy as it is, and Kubernetes ignores the keys that operator-sdk has snake-cased."""
+    """Return a strategy with its keys in camelCase again.
+
+    operator-sdk turns them into snake_case, templates print a strategy as it is, and Kubernetes would ignore them.
+    """
     if not isinstance(value, dict):
         return value
     return {_STRATEGY_KEYS.get(fold_name(str(key)), key): _respelt_strategy(item) for key, item in value.items()}
 
 
-def _empty(name: str, given: Any) -> Any:
-    """What a template gets for a key that no block filled."""
-    make = _EMPTY.get(LAYER.fields[name].kind)
-    return make() if make else given
-
-
 @lru_cache(maxsize=256)
 def _misspelt_layer_key(key: str) -> str | None:
+    """Return the layer key that this key is almost certainly a typo for, or None."""
     guess = nearest(fold_name(key), LAYER.spellings, cutoff=0.9)
-    return guess and snake_case(LAYER.spellings[guess])
+    return snake_case(LAYER.spellings[guess]) if guess else None

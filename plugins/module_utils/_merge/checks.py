@@ -1,4 +1,4 @@
-"""What the API server would refuse in a merged value, said in terms of the layer."""
+"""Refuses a merged value that the API server would refuse, with a message that names the layer."""
 
 from __future__ import annotations
 
@@ -8,19 +8,23 @@ from typing import Any
 from .._layers.where import Where
 from .._schema.shapes import Shape
 
+_PRINTABLE_ASCII_WITHOUT_EQUALS = re.compile(r"[ -<>-~]+")
+
 
 def check_struct(shape: Shape, value: dict[str, Any], where: Where) -> None:
-    # A target may be part of a pod spec, and a rule with no terms left is dropped.
+    """Refuse a merged struct that lacks a required field or breaks a rule of its type."""
+    # A target may be only a part of a pod spec, and the merge removes a NodeSelector that has no terms left.
     if shape.name not in ("PodSpec", "NodeSelector"):
         for name in shape.required:
             if value.get(name) is None:
                 raise where.error(f"{name} is missing; add it")
-    rule = _RULES.get(shape.name)
-    if problem := rule and rule(value):
+    find_problem = _PROBLEM_FINDERS.get(shape.name)
+    problem = find_problem(value) if find_problem else None
+    if problem:
         raise where.error(problem)
 
 
-def _toleration(toleration: dict[str, Any]) -> str | None:
+def _toleration_problem(toleration: dict[str, Any]) -> str | None:
     exists = toleration.get("operator") == "Exists"
     if exists and toleration.get("value"):
         return "operator Exists takes no value; remove the value, or use operator Equal"
@@ -31,7 +35,7 @@ def _toleration(toleration: dict[str, Any]) -> str | None:
     return None
 
 
-def _requirement(requirement: dict[str, Any]) -> str | None:
+def _requirement_problem(requirement: dict[str, Any]) -> str | None:
     operator, values = requirement["operator"], requirement.get("values") or []
     if operator in ("In", "NotIn") and not values:
         return f"operator {operator} needs values; list at least one"
@@ -42,25 +46,26 @@ def _requirement(requirement: dict[str, Any]) -> str | None:
     return None
 
 
-def _weighted(term: dict[str, Any]) -> str | None:
+def _weight_problem(term: dict[str, Any]) -> str | None:
     return None if 1 <= term["weight"] <= 100 else f"weight is {term['weight']}; give 1 to 100"
 
 
-def _spread(constraint: dict[str, Any]) -> str | None:
+def _spread_problem(constraint: dict[str, Any]) -> str | None:
     return None if int(constraint["maxSkew"]) >= 1 else f"maxSkew is {constraint['maxSkew']}; give 1 or more"
 
 
-def _variable(variable: dict[str, Any]) -> str | None:
-    name = variable["name"]
-    return None if re.fullmatch(r"[ -<>-~]+", name) else "a variable's name needs printable ASCII with no '='"
+def _variable_problem(variable: dict[str, Any]) -> str | None:
+    if _PRINTABLE_ASCII_WITHOUT_EQUALS.fullmatch(variable["name"]):
+        return None
+    return "a variable's name needs printable ASCII with no '='"
 
 
-_RULES = {
-    "Toleration": _toleration,
-    "NodeSelectorRequirement": _requirement,
-    "LabelSelectorRequirement": _requirement,
-    "PreferredSchedulingTerm": _weighted,
-    "WeightedPodAffinityTerm": _weighted,
-    "TopologySpreadConstraint": _spread,
-    "EnvVar": _variable,
+_PROBLEM_FINDERS = {
+    "Toleration": _toleration_problem,
+    "NodeSelectorRequirement": _requirement_problem,
+    "LabelSelectorRequirement": _requirement_problem,
+    "PreferredSchedulingTerm": _weight_problem,
+    "WeightedPodAffinityTerm": _weight_problem,
+    "TopologySpreadConstraint": _spread_problem,
+    "EnvVar": _variable_problem,
 }

@@ -1,4 +1,4 @@
-"""`label_selector: $own`, which stands for the workload's own selector."""
+"""Fills in `label_selector: $own`, which stands for the workload's own selector."""
 
 from __future__ import annotations
 
@@ -9,28 +9,32 @@ from .._layers.directives import OWN
 from .._layers.layers import Layer
 from .._layers.where import Where
 
-_KEYS = ("affinity", "topologySpreadConstraints", "spec")
+_KEYS_WITH_SELECTORS = ("affinity", "topologySpreadConstraints", "spec")
 
 
 def with_own_selector(layers: Sequence[Layer], selector: dict[str, Any] | None, labels: Any = None) -> list[Layer]:
-    """Where there is no selector, as in a CronJob, the pods' labels stand for it."""
-    own = selector or (labels and {"matchLabels": dict(labels)})
-
-    def resolved(value: Any, layer: Layer) -> Any:
-        if isinstance(value, list):
-            return [resolved(item, layer) for item in value]
-        if not isinstance(value, dict):
-            return value
-        if value.get("labelSelector") == OWN and not own:
-            problem = f"{OWN} needs a selector or labels, and none is known of these pods; write the selector out"
-            raise Where(layer.name, "label_selector").error(problem)
-        return {
-            key: own if (key, item) == ("labelSelector", OWN) else resolved(item, layer) for key, item in value.items()
+    """Return the layers with the selector in place of `$own`. Without one, as in a CronJob, the pods' labels serve."""
+    if not selector and labels:
+        selector = {"matchLabels": dict(labels)}
+    filled_layers = []
+    for layer in layers:
+        settings = {
+            key: _with_selector(value, selector, layer.name) if key in _KEYS_WITH_SELECTORS else value
+            for key, value in layer.settings.items()
         }
+        filled_layers.append(Layer(layer.name, settings))
+    return filled_layers
 
-    return [
-        Layer(
-            layer.name, {key: resolved(item, layer) if key in _KEYS else item for key, item in layer.settings.items()}
-        )
-        for layer in layers
-    ]
+
+def _with_selector(value: Any, selector: dict[str, Any] | None, layer_name: str) -> Any:
+    if isinstance(value, list):
+        return [_with_selector(item, selector, layer_name) for item in value]
+    if not isinstance(value, dict):
+        return value
+    filled = {key: _with_selector(item, selector, layer_name) for key, item in value.items()}
+    if value.get("labelSelector") == OWN:
+        if not selector:
+            problem = f"{OWN} needs a selector or labels, and none is known of these pods; write the selector out"
+            raise Where(layer_name, "label_selector").error(problem)
+        filled["labelSelector"] = selector
+    return filled

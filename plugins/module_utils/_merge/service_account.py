@@ -1,4 +1,4 @@
-"""serviceAccount, the deprecated alias that the API server keeps equal to serviceAccountName."""
+"""Keeps `serviceAccountName` and its deprecated alias `serviceAccount` equal, as the API server does."""
 
 from __future__ import annotations
 
@@ -6,18 +6,26 @@ from typing import Any
 
 from .._objects.kinds import dig, is_workload, pod_template, with_pod_template
 
-_NAMES = ("serviceAccountName", "serviceAccount")
+_KEYS = ("serviceAccountName", "serviceAccount")
 
 
 def with_service_account_alias(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
-    """Carries a change to one name over to the other, which would else undo it. For pod templates or workloads."""
+    """Return `after` with a change to one of the two keys carried over to the other.
+
+    Otherwise the API server would restore the changed key from the other. Both values are pod templates or workloads.
+    """
     if is_workload(after) and after["kind"] != "Pod":
         return with_pod_template(after, with_service_account_alias(pod_template(before), pod_template(after)))
     if after.get("kind") not in (None, "Pod"):
         return after
-    changed = [name for name in _NAMES if dig(before, "spec", name) != dig(after, "spec", name)]
-    if not changed or not any(dig(before, "spec", name) for name in _NAMES if name != changed[0]):
+    changed_keys = [key for key in _KEYS if dig(before, "spec", key) != dig(after, "spec", key)]
+    if not changed_keys:
         return after
-    account = next(filter(None, map(after["spec"].get, changed)), None)
-    spec = {key: value for key, value in after["spec"].items() if key not in _NAMES}
-    return {**after, "spec": {**spec, **dict.fromkeys(_NAMES if account else (), account)}}
+    other_key = "serviceAccount" if changed_keys[0] == "serviceAccountName" else "serviceAccountName"
+    if not dig(before, "spec", other_key):
+        return after
+    new_accounts = [after["spec"][key] for key in changed_keys if after["spec"].get(key)]
+    spec = {key: value for key, value in after["spec"].items() if key not in _KEYS}
+    if new_accounts:
+        spec.update(dict.fromkeys(_KEYS, new_accounts[0]))
+    return {**after, "spec": spec}

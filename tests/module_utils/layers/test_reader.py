@@ -1,4 +1,4 @@
-"""Text as people save it, and errors that name the layer, the field and the mend."""
+"""Text as people save it, and errors that name the layer, the field and the fix."""
 
 import json
 import subprocess

@@ -41,8 +41,8 @@ def pod(*containers, **fields):
 
 
 def sizes(template, side="requests", list_name="containers"):
-    found = [each["resources"].get(side, {}) for each in template["spec"][list_name]]
-    return [" ".join(each[key] for key in ("cpu", "memory", "ephemeral-storage") if key in each) for each in found]
+    sizes = [entry["resources"].get(side, {}) for entry in template["spec"][list_name]]
+    return [" ".join(size[key] for key in ("cpu", "memory", "ephemeral-storage") if key in size) for size in sizes]
 
 
 def on_class(name):
@@ -180,7 +180,7 @@ def test_the_class_may_be_selected_by_affinity():
 def test_warnings(layer, expected, warning):
     warnings = []
     assert sizes(merge(pod(container("1 1Mi")), ON, layer, warn=warnings.append)) == [expected]
-    assert [warning in each for each in warnings] == [True]
+    assert [warning in message for message in warnings] == [True]
 
 
 @pytest.mark.parametrize(
@@ -284,8 +284,8 @@ def amounts(holder, side):
 )
 def test_gke_has_nothing_to_change(apps, inits, name, bursting, set_apart, restated):
     lists = {
-        "containers": [container(name=f"c{index}", resources=each) for index, each in enumerate(apps)],
-        "initContainers": [container(name="init", resources=each) for each in inits],
+        "containers": [container(name=f"c{index}", resources=size) for index, size in enumerate(apps)],
+        "initContainers": [container(name="init", resources=size) for size in inits],
     }
     target = workload("DaemonSet" if name == "DaemonSet" else "Deployment", "web", "ns", **lists)
     original = copy.deepcopy(target)
@@ -317,10 +317,10 @@ def test_gke_has_nothing_to_change(apps, inits, name, bursting, set_apart, resta
 
     minimums, ratio = DOCUMENTED[name]
     millicores, mebibytes = minimums[2 if set_apart and ratio else bursting]
-    cpu, memory = (sum(amounts(each, "requests")[key] for each in spec["containers"]) for key in ("cpu", "memory"))
+    cpu, memory = (sum(amounts(entry, "requests")[key] for entry in spec["containers"]) for key in ("cpu", "memory"))
     assert cpu * 1000 >= millicores
     assert memory >= mebibytes * 2**20
-    assert sum(amounts(each, "requests").get("ephemeral-storage", 2**30) for each in spec["containers"]) >= 10 * 2**20
+    assert sum(amounts(entry, "requests").get("ephemeral-storage", 2**30) for entry in spec["containers"]) >= 10 * 2**20
     if ratio:
         assert ratio[0] <= memory / 2**30 / cpu <= ratio[1]
         assert bursting or cpu * 1000 % 250 == 0

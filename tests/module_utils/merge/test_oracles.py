@@ -58,10 +58,11 @@ UNITS = st.sampled_from(["", "n", "u", "m", "k", "M", "G", "T", "Ki", "Mi", "Gi"
 def test_quantities_come_out_as_the_api_server_stores_them(kube, quantities):
     def stored(amounts):
         containers = [
-            {"name": f"c{n}", "image": "i", "resources": {"limits": {"cpu": each}}} for n, each in enumerate(amounts)
+            {"name": f"c{n}", "image": "i", "resources": {"limits": {"cpu": cpu}}} for n, cpu in enumerate(amounts)
         ]
         answer = kube.create(workload("Deployment", "w", "default", containers=containers), dry_run=True)
-        return [each["resources"]["limits"]["cpu"] for each in answer["spec"]["template"]["spec"]["containers"]]
+        return [entry["resources"]["limits"]["cpu"] for entry in answer["spec"]["template"]["spec"]["containers"]]
 
     ours = [canonical_quantity(quantity) for quantity in quantities]
-    assert ours == stored(ours) == stored(stored(quantities))  # A dry run parses once; storing and reading, twice.
+    # A dry run parses a quantity once, but storing it and reading it back parses it twice.
+    assert ours == stored(ours) == stored(stored(quantities))

@@ -26,8 +26,8 @@ def test_inputs_are_unchanged_and_twice_equals_once(spec, layer):
 
 @given(POD_SPECS, LAYERS)
 def test_text_equals_structure(spec, layer):
-    each_as_text = {key: yaml.safe_dump(value, sort_keys=False) for key, value in layer.items()}
-    for text in (json.dumps(layer), yaml.safe_dump(layer, sort_keys=False), each_as_text):
+    values_as_text = {key: yaml.safe_dump(value, sort_keys=False) for key, value in layer.items()}
+    for text in (json.dumps(layer), yaml.safe_dump(layer, sort_keys=False), values_as_text):
         assert merge(spec, text) == merge(spec, layer)
 
 
@@ -45,11 +45,11 @@ def near(*pieces):
 
 @settings(max_examples=1000)
 @given(near(*"0123456789.+-eEimkKMGB ,_\n", "Ki", "999", "٣") | st.floats() | st.integers())
-def test_fuzzed_quantities(given_quantity):
+def test_fuzzed_quantities(quantity):
     with suppress(PodspecError):
-        canonical = canonical_quantity(given_quantity)
+        canonical = canonical_quantity(quantity)
         assert canonical_quantity(canonical) == canonical
-        assert 0 <= parse_quantity(canonical) - parse_quantity(given_quantity) < 0.001
+        assert 0 <= parse_quantity(canonical) - parse_quantity(quantity) < 0.001
 
 
 @settings(max_examples=1000)
@@ -63,7 +63,7 @@ def test_fuzzed_short_forms_and_selectors(text):
 
 
 def misfits(shape, depth=0):
-    """Values with the right keys and any type at all."""
+    """Return a strategy for values that have the shape's keys and any type at all."""
     junk = st.sampled_from(
         [None, "", "x", "*", "app", 0, 1.5, True, [], {}, [None], [[]], {"$patch": "delete"}, {1: 2}]
     )

@@ -170,15 +170,15 @@ CONTAINER_FIELDS = {
 }
 
 
-@pytest.mark.parametrize(("field", "before", "given", "after"), POD_FIELDS.values(), ids=POD_FIELDS)
-def test_pod_fields(field, before, given, after):
-    assert merge(pod(**{field: before}), {field: given}).get(field) == after
+@pytest.mark.parametrize(("field", "before", "patch", "after"), POD_FIELDS.values(), ids=POD_FIELDS)
+def test_pod_fields(field, before, patch, after):
+    assert merge(pod(**{field: before}), {field: patch}).get(field) == after
 
 
-@pytest.mark.parametrize(("field", "before", "given", "after"), CONTAINER_FIELDS.values(), ids=CONTAINER_FIELDS)
-def test_container_fields(field, before, given, after):
+@pytest.mark.parametrize(("field", "before", "patch", "after"), CONTAINER_FIELDS.values(), ids=CONTAINER_FIELDS)
+def test_container_fields(field, before, patch, after):
     target = {"containers": [{"name": "app", "image": "image", field: before}]}
-    assert merge(target, {"containers": {"app": {field: given}}})["containers"][0][field] == after
+    assert merge(target, {"containers": {"app": {field: patch}}})["containers"][0][field] == after
 
 
 @pytest.mark.parametrize("nothing", ["", " \n", None, {}, [], "null", "{}", "[]", "# a comment", "---\n"])
@@ -230,7 +230,7 @@ def test_ignore_and_replace_take_any_spelling():
 
 
 @pytest.mark.parametrize(
-    ("held", "given"), [("serviceAccountName", "service_account"), ("serviceAccount", "service_account_name")]
+    ("target_key", "layer_key"), [("serviceAccountName", "service_account"), ("serviceAccount", "service_account_name")]
 )
-def test_either_name_for_the_service_account_overrules_the_other(held, given):
-    assert merge(pod(**{held: "old"}), {given: "new"}) == pod(serviceAccount="new", serviceAccountName="new")
+def test_either_name_for_the_service_account_overrules_the_other(target_key, layer_key):
+    assert merge(pod(**{target_key: "old"}), {layer_key: "new"}) == pod(serviceAccount="new", serviceAccountName="new")

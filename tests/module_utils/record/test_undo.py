@@ -107,7 +107,7 @@ def test_someone_elses_reference_to_our_variable_keeps_working(web, apply):
     apply({"env": {"OURS": 1}})
     web.edit("add", "containers/0/env/-", {"name": "THEIRS", "value": "$(OURS)"})
     apply({"env": {"OURS": 2, "MORE": 3}})
-    assert [each["name"] for each in web.spec["containers"][0]["env"]][3:] == ["OURS", "THEIRS", "MORE"]
+    assert [variable["name"] for variable in web.spec["containers"][0]["env"]][3:] == ["OURS", "THEIRS", "MORE"]
 
 
 def test_undo_takes_our_part_out_of_an_edited_affinity_rule(web, apply):
@@ -229,7 +229,13 @@ def test_undo_leaves_other_peoples_entries_in_their_places(web, apply):
     web.edit("add", "containers/0/env/0", {"name": "FIRST"})
     web.edit("add", "containers/0/env/-", {"name": "LAST"})
     apply(state="absent")
-    assert [each["name"] for each in web.spec["containers"][0]["env"]] == ["FIRST", "URL", "OLD", "HOST", "LAST"]
+    assert [variable["name"] for variable in web.spec["containers"][0]["env"]] == [
+        "FIRST",
+        "URL",
+        "OLD",
+        "HOST",
+        "LAST",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -240,7 +246,10 @@ def test_undo_of_a_probe_that_someone_has_edited(web, apply, path, handler, warn
     web.edit("replace", f"containers/0/livenessProbe/{path}", 9)
     warnings = apply(state="absent").warnings
     assert web.spec["containers"][0]["livenessProbe"].keys() & {"tcpSocket", "httpGet"} == {handler}
-    assert sum("someone has edited spec.containers[app].livenessProbe.httpGet" in each for each in warnings) == warned
+    assert (
+        sum("someone has edited spec.containers[app].livenessProbe.httpGet" in warning for warning in warnings)
+        == warned
+    )
 
 
 def test_an_undo_that_a_later_edit_depends_on_says_so(web, apply):
