@@ -179,20 +179,24 @@ from ..module_utils._scheduler.render import as_json, render
 
 
 def run(module: AnsibleModule) -> dict[str, Any]:
+    """Render the configuration, write it to `dest` if that is set, and return the module's result."""
     src, dest = module.params["src"], module.params["dest"]
     in_place = is_in_place(src, dest)
+    # A file that is edited in place need not exist yet, since the first run creates it.
     is_first_run = in_place and not os.path.exists(src)
-    config, notes, warnings = render(module.params, read_source(src) if src and not is_first_run else None)
+    src_text = read_source(src) if src and not is_first_run else None
+    config, notes, warnings = render(module.params, src_text)
     if in_place and config["kind"] != "Policy":
         raise PodspecError(f"dest: a {config['kind']} would replace the Policy in src; write it to another file")
     for warning in warnings:
         module.warn(warning)
     content = as_json(config)
-    written = write_destination(module, content) if dest else {"changed": False}
-    return {"config": config, "content": content, "notes": [note._asdict() for note in notes], **written}
+    file_result = write_destination(module, content) if dest else {"changed": False}
+    return {"config": config, "content": content, "notes": [note._asdict() for note in notes], **file_result}
 
 
 def main() -> None:
+    """Run the module."""
     module = AnsibleModule(
         argument_spec={
             "predicates": {"type": "raw"},

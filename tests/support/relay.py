@@ -11,6 +11,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 @dataclass
 class Request:
+    """A request that a client has sent to the relay."""
+
     method: str
     path: str
     content_type: str
@@ -26,17 +28,22 @@ class Request:
 
 @dataclass
 class Fault:
-    """What the client gets in place of the answer: a status, or with none a cut connection."""
+    """What the client gets in place of the answer: an HTTP status or, with no status, a cut connection."""
 
     status: int = 0
     is_forwarded: bool = False
-    text: bytes = b""  # In place of a Status object.
+    text: bytes = b""
+    """The body to send in place of a Status object."""
     headers: dict = field(default_factory=dict)
-    silence: float = 0  # Seconds before it.
+    silence: float = 0
+    """The seconds for which the relay holds the fault back."""
 
 
 class Relay:
-    """`before(request)` may act on the cluster, or return an HTTP status or a Fault to answer with."""
+    """The requests so far, and a hook that runs before each one.
+
+    `before(request)` may act on the cluster, or return an HTTP status or a Fault to answer with.
+    """
 
     def __init__(self):
         self.before = lambda request: None
@@ -50,6 +57,7 @@ class Relay:
 
 @contextmanager
 def relay_to(cluster):
+    """Run a relay in front of a control plane until the block ends."""
     relay, closing = Relay(), threading.Event()
     upstream_tls = ssl.create_default_context(cafile=cluster.ca_file)
 
@@ -65,7 +73,7 @@ def relay_to(cluster):
                 upstream.request(self.command, self.path, body, dict(self.headers))
                 response = upstream.getresponse()
                 status, answer = response.status, response.read()
-                headers = [("Warning", each) for each in response.headers.get_all("Warning", ())]
+                headers = [("Warning", warning) for warning in response.headers.get_all("Warning", ())]
                 upstream.close()
             if fault:
                 closing.wait(fault.silence)

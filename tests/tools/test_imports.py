@@ -26,4 +26,4 @@ HELPERS = "ansible_collections.kubernetes.core.plugins.module_utils"
 def test_imports_point_one_way(tmp_path, file, source, fault):
     (tmp_path / file).parent.mkdir(parents=True)
     (tmp_path / file).write_text(source)
-    assert [fault in each for each in faults(tmp_path)] == ([True] if fault else [])
+    assert [fault in message for message in faults(tmp_path)] == ([True] if fault else [])

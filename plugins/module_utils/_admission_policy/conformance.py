@@ -1,4 +1,4 @@
-"""The running pods that are not placed as a policy says: they came before it, or they overrule it."""
+"""Finds the pods that are not placed as a policy says, because they are older than the policy or override it."""
 
 from __future__ import annotations
 
@@ -13,7 +13,9 @@ from .placement import PolicyPlacement
 
 
 def nonconforming_pods(reader: ClusterReader, placement: PolicyPlacement, warn: Warn) -> list[dict[str, Any]]:
-    rows, as_rows = [], View(lambda pod: _row(pod, placement))
+    """Return a row for each pod in the policy's scope that lacks or overrides the policy's settings."""
+    rows: list[dict[str, Any]] = []
+    as_rows = View(lambda pod: _row(pod, placement))
     for namespace in placement.namespaces:
         listed = reader.list_objects("Pod", namespace, as_rows)
         if listed is None:
@@ -23,38 +25,59 @@ def nonconforming_pods(reader: ClusterReader, placement: PolicyPlacement, warn: 
 
 
 def _row(pod: dict[str, Any], placement: PolicyPlacement) -> dict[str, Any] | None:
+    """Return the row that says how a pod differs from the policy, or None if it conforms or is out of scope."""
     metadata, spec = pod["metadata"], pod["spec"]
-    if metadata.get("deletionTimestamp") or not selector_matches(
-        placement.label_selector, metadata.get("labels") or {}
-    ):
+    is_selected = selector_matches(placement.label_selector, metadata.get("labels") or {})
+    if metadata.get("deletionTimestamp") or not is_selected:
         return None
-    own_selector, held = spec.get("nodeSelector") or {}, spec.get("tolerations") or ()
-    selector = {} if _is_tied(metadata) else placement.node_selector
-    missing = {
-        "node_selector": selector.keys() - own_selector.keys(),
-        "tolerations": [each for each in placement.tolerations if not any(_covers(own, each) for own in held)],
-    }
-    lacks = [key for key, entries in missing.items() if entries]
-    overrides = [key for key, value in selector.items() if own_selector.get(key, value) != value]
-    reasons = [f"its own node selector overrides {key}={selector[key]} with {own_selector[key]}" for key in overrides]
+    pod_selector = spec.get("nodeSelector") or {}
+    policy_selector = {} if _is_tied_to_a_node(metadata) else placement.node_selector
+
+    lacks = []
+    if any(key not in pod_selector for key in policy_selector):
+        lacks.append("node_selector")
+    if not all(_is_covered(toleration, spec.get("tolerations") or []) for toleration in placement.tolerations):
+        lacks.append("tolerations")
+    overrides = [key for key, value in policy_selector.items() if key in pod_selector and pod_selector[key] != value]
+
+    reasons = [
+        f"its own node selector overrides {key}={policy_selector[key]} with {pod_selector[key]}" for key in overrides
+    ]
     if lacks:
         reasons.append(f"it gets the {' and '.join(lacks)} only when it is next created")
-    names = {"namespace": metadata["namespace"], "name": metadata["name"], "node": spec.get("nodeName")}
-    return {**names, "lacks": lacks, "overrides": overrides, "reason": "; ".join(reasons)} if reasons else None
+    if not reasons:
+        return None
+    return {
+        "namespace": metadata["namespace"],
+        "name": metadata["name"],
+        "node": spec.get("nodeName"),
+        "lacks": lacks,
+        "overrides": overrides,
+        "reason": "; ".join(reasons),
+    }
 
 
-def _covers(own: dict[str, Any], wanted: dict[str, Any]) -> bool:
-    """Whether one toleration tolerates every taint that the other does."""
-    if any(own.get(field) and own[field] != wanted.get(field) for field in ("key", "effect")):
-        return False
-    return own.get("operator") == "Exists" or all(
-        (own.get(field) or default) == (wanted.get(field) or default)
-        for field, default in (("operator", "Equal"), ("value", ""))
-    )
+def _is_covered(policy_toleration: dict[str, Any], pod_tolerations: list[dict[str, Any]]) -> bool:
+    return any(_covers(pod_toleration, policy_toleration) for pod_toleration in pod_tolerations)
 
 
-def _is_tied(metadata: dict[str, Any]) -> bool:
-    """A DaemonSet's pod, or one that was created with its node: the scheduler's binding leaves no managed field."""
-    return any(owner["kind"] == "DaemonSet" for owner in metadata.get("ownerReferences") or ()) or any(
-        dig(entry, "fieldsV1", "f:spec", "f:nodeName") is not None for entry in metadata.get("managedFields") or ()
-    )
+def _covers(pod_toleration: dict[str, Any], policy_toleration: dict[str, Any]) -> bool:
+    """Return whether the pod's toleration tolerates every taint that the policy's does."""
+    for field in ("key", "effect"):
+        # An empty key or effect matches every taint.
+        if pod_toleration.get(field) and pod_toleration[field] != policy_toleration.get(field):
+            return False
+    if pod_toleration.get("operator") == "Exists":
+        return True
+    same_operator = (pod_toleration.get("operator") or "Equal") == (policy_toleration.get("operator") or "Equal")
+    same_value = (pod_toleration.get("value") or "") == (policy_toleration.get("value") or "")
+    return same_operator and same_value
+
+
+def _is_tied_to_a_node(metadata: dict[str, Any]) -> bool:
+    """Return whether a pod belongs to a DaemonSet or was created with a nodeName. Such a pod gets no node selector."""
+    if any(owner["kind"] == "DaemonSet" for owner in metadata.get("ownerReferences") or ()):
+        return True
+    # When the scheduler sets nodeName, it leaves no entry in managedFields. The pod's creator does leave one.
+    managed_fields = metadata.get("managedFields") or ()
+    return any(dig(entry, "fieldsV1", "f:spec", "f:nodeName") is not None for entry in managed_fields)

@@ -1,4 +1,4 @@
-"""The built-in predicates and priorities: which releases take each, and which plugin does its work now."""
+"""The built-in predicates and priorities: which Kubernetes versions have each, and which plugins replace it."""
 
 from __future__ import annotations
 
@@ -8,14 +8,18 @@ from .versions import FIRST_WITHOUT_POLICY
 
 
 class Builtin(NamedTuple):
+    """A predicate or priority that a Policy can name without giving an argument."""
+
     plugins: tuple[str, ...]
+    """The scheduler plugins that do its work today."""
     since: int
-    """The first minor release that takes the name with no feature gate."""
+    """The first minor Kubernetes version that accepts the name without a feature gate."""
     until: int = FIRST_WITHOUT_POLICY
-    """The first one that refuses or ignores it."""
+    """The first minor Kubernetes version that refuses or ignores the name."""
     successor: str = ""
+    """The name that a Policy uses instead, once this name is retired."""
     difference: str = ""
-    """How the successor or the plugin differs, if it does."""
+    """How the successor or the plugin behaves differently, if it does."""
 
 
 _BY_TAINT = "node conditions are taints now, which a pod can tolerate"
@@ -24,7 +28,7 @@ _BY_DRIVER = "the limit now comes from the CSI driver"
 PREDICATES = {
     "MatchNodeSelector": Builtin(("NodeAffinity",), 0),
     "PodFitsResources": Builtin(("NodeResourcesFit",), 0),
-    # Some releases accept this spelling and then put two pods on one host port.
+    # Some later versions accept this spelling and then put two pods on one host port.
     "PodFitsPorts": Builtin(("NodePorts",), 0, 1, "PodFitsHostPorts"),
     "PodFitsHostPorts": Builtin(("NodePorts",), 1),
     "HostName": Builtin(("NodeName",), 0),
@@ -66,10 +70,11 @@ PRIORITIES = {
     "TaintTolerationPriority": Builtin(("TaintToleration",), 3),
     "ImageLocalityPriority": Builtin(("ImageLocality",), 2),
     "NodePreferAvoidPodsPriority": Builtin((), 4),
-    "ResourceLimitsPriority": Builtin((), FIRST_WITHOUT_POLICY),  # It never left its feature gate.
+    # Every version that has this priority keeps it behind a feature gate.
+    "ResourceLimitsPriority": Builtin((), FIRST_WITHOUT_POLICY),
     "EqualPriority": Builtin((), 0),
 }
 
 RATIO = "requestedToCapacityRatioArguments"
-# What RequestedToCapacityRatioPriority does when it has no argument.
+# RequestedToCapacityRatioPriority uses this shape when it has no argument.
 DEFAULT_RATIO = {"shape": [{"utilization": 0, "score": 10}, {"utilization": 100, "score": 0}]}

@@ -1,4 +1,4 @@
-"""The manifests of a second scheduler."""
+"""Builds the manifests that run a second scheduler inside the cluster."""
 
 from __future__ import annotations
 
@@ -13,14 +13,14 @@ from .versions import kubernetes_version
 
 _RBAC = "rbac.authorization.k8s.io"
 _CONFIG_DIRECTORY, _CONFIG_FILE = "/etc/kube-scheduler", "config.json"
-# The cluster keeps these two in step with what its own release of the scheduler needs.
+# Kubernetes keeps these built-in roles in step with the rights that its own version of the scheduler needs.
 _CLUSTER_ROLES = ("kube-scheduler", "volume-scheduler")
 
 
 def scheduler_manifests(
     config: Mapping[str, Any], version: str, namespace: str, image: str | None = None, replicas: Any = 1
 ) -> list[dict[str, Any]]:
-    """In the order in which to apply them."""
+    """Return the objects of a second scheduler with this configuration, in the order in which to apply them."""
     if any("keyData" in extender.get("tlsConfig", ()) for extender in config.get("extenders", ())):
         raise PodspecError(
             "scheduler_extenders: tlsConfig.keyData would put a private key in a ConfigMap; use keyFile, "
@@ -40,37 +40,46 @@ def scheduler_manifests(
         reference = {"apiGroup": _RBAC, "kind": role_kind, "name": role}
         return manifest(f"{_RBAC}/v1", f"{role_kind}Binding", roleRef=reference, subjects=subjects, **fields)
 
-    lease = {"apiGroups": ["coordination.k8s.io"], "resources": ["leases"], "resourceNames": [name]}
+    lease_rule = {
+        "apiGroups": ["coordination.k8s.io"],
+        "resources": ["leases"],
+        "resourceNames": [name],
+        "verbs": ["get", "update"],
+    }
+    cluster_bindings = [
+        binding("ClusterRole", f"system:{role}", metadata={"name": f"{namespace}:{name}:{role}", "labels": labels})
+        for role in _CLUSTER_ROLES
+    ]
+    # A scheduler reads its configuration only when it starts. With the checksum, a change replaces the pods.
     checksum = {"podspec.core/config-checksum": hashlib.sha256(content.encode()).hexdigest()}
-    own_image = f"registry.k8s.io/kube-scheduler:{kubernetes_version(version)}"
-    deployment = {
+    default_image = f"registry.k8s.io/kube-scheduler:{kubernetes_version(version)}"
+    deployment_spec = {
         "replicas": integer_in(0, 2**31 - 1)(replicas, "scheduler_replicas"),
         "selector": {"matchLabels": selector},
         "template": {
             "metadata": {"labels": labels, "annotations": checksum},
-            "spec": _pod(name, own_image if is_unset(image) else str(image)),
+            "spec": _pod_spec(name, default_image if is_unset(image) else str(image)),
         },
     }
     return [
         manifest("v1", "ServiceAccount"),
-        manifest("coordination.k8s.io/v1", "Lease"),  # Listed so that it is removed with the rest.
-        manifest(f"{_RBAC}/v1", "Role", rules=[{**lease, "verbs": ["get", "update"]}]),
+        # The Lease is listed here so that it is removed together with the scheduler.
+        manifest("coordination.k8s.io/v1", "Lease"),
+        manifest(f"{_RBAC}/v1", "Role", rules=[lease_rule]),
         binding("Role", name),
-        *(
-            binding("ClusterRole", f"system:{role}", metadata={"name": f"{namespace}:{name}:{role}", "labels": labels})
-            for role in _CLUSTER_ROLES
-        ),
+        *cluster_bindings,
         manifest("v1", "ConfigMap", data={_CONFIG_FILE: content}),
-        manifest("apps/v1", "Deployment", spec=deployment),
+        manifest("apps/v1", "Deployment", spec=deployment_spec),
     ]
 
 
-def _pod(name: str, image: str) -> dict[str, Any]:
+def _pod_spec(name: str, image: str) -> dict[str, Any]:
     health = {"httpGet": {"path": "/healthz", "port": 10259, "scheme": "HTTPS"}}
     container = {
         "name": "kube-scheduler",
         "image": image,
-        # The lookup serves client certificates only, and needs a binding in kube-system, which some clusters forbid.
+        # The authentication lookup is only for client certificates. It would need a RoleBinding in kube-system,
+        # which some clusters forbid.
         "command": ["kube-scheduler", f"--config={_CONFIG_DIRECTORY}/{_CONFIG_FILE}", "--authentication-skip-lookup"],
         "resources": {"requests": {"cpu": "100m", "memory": "128Mi"}},
         "livenessProbe": {**health, "initialDelaySeconds": 15},

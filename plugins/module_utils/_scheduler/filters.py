@@ -1,4 +1,7 @@
-"""Predicates as filter plugins. Every default filter stays on, so most predicates need no configuration."""
+"""Translates a Policy's predicates into filter plugins.
+
+Every default filter plugin stays on, so most predicates need no configuration.
+"""
 
 from __future__ import annotations
 
@@ -11,15 +14,22 @@ from .notes import APPROXIMATE, EXACT, NONE, Note
 
 
 def label_requirement(label: str, argument: dict[str, Any]) -> dict[str, str]:
+    """Return the node selector requirement that a label be present or absent, as the argument's `presence` says."""
     return {"key": label, "operator": "Exists" if argument.get("presence") else "DoesNotExist"}
 
 
 def required_labels(predicates: list[Entry]) -> list[dict[str, str]]:
-    arguments = map(argument_of, of_kind(predicates, "labelsPresence"))
-    return list({label: label_requirement(label, each) for each in arguments for label in each["labels"]}.values())
+    """Return one node selector requirement for each label that the labelsPresence predicates name."""
+    requirements = {}
+    for entry in of_kind(predicates, "labelsPresence"):
+        argument = argument_of(entry)
+        for label in argument["labels"]:
+            requirements[label] = label_requirement(label, argument)
+    return list(requirements.values())
 
 
 def predicate_note(entry: Entry) -> Note:
+    """Return the note that says which plugin, if any, does a predicate's work."""
     name, kind = entry["name"], kind_of(entry)
     if kind == "labelsPresence":
         return Note(name, EXACT, "Becomes a required term in NodeAffinity's addedAffinity.")
@@ -33,6 +43,7 @@ def predicate_note(entry: Entry) -> Note:
 
 
 def _pod_affinity_advice(labels: list[str]) -> str:
+    """Return the advice for replacing a serviceAffinity predicate with pod affinity."""
     terms = [{"topologyKey": label, "labelSelector": {"matchLabels": {"app": "NAME"}}} for label in labels]
     layer = {"affinity": {"podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": terms}}}
     return (

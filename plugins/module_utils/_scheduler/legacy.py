@@ -1,4 +1,4 @@
-"""Fits a Policy to one of the releases that read it."""
+"""Adapts a Policy to one of the Kubernetes versions that still read the format, which are those before 1.23."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from .entries import Entry, kind_of, of_kind
 from .notes import APPROXIMATE, EXACT, NONE, Note
 from .policy import Policy
 
-# From 1.18 a scheduler takes these for its own names, and drops the entry's argument.
+# From Kubernetes 1.18, a scheduler takes an entry with one of these names for a built-in one, and drops its argument.
 _RESERVED_NAMES = (
     "CheckServiceAffinity",
     "CheckNodeLabelPresence",
@@ -19,25 +19,27 @@ _GENERAL_PARTS = ("PodFitsResources", "MatchNodeSelector", "HostName", "PodFitsH
 
 
 def fit_policy(policy: Policy, minor: int) -> tuple[Policy, list[Note]]:
+    """Return the Policy as Kubernetes 1.`minor` accepts it, and a note for each entry that had to change."""
     notes: list[Note] = []
-    predicates = _predicates(policy.get("predicates", []), minor, notes)
+    predicates = _fit_predicates(policy.get("predicates", []), minor, notes)
     if 17 <= minor <= 19 and of_kind(predicates, "GeneralPredicates"):
         repeated = of_kind(predicates, *_GENERAL_PARTS)
         reason = "Left out: GeneralPredicates includes it, and some releases refuse the two together."
         notes += [Note(entry["name"], EXACT, reason) for entry in repeated]
         predicates = [entry for entry in predicates if entry not in repeated]
-    fitted = {"predicates": predicates, "priorities": _priorities(policy.get("priorities", []), minor, notes)}
+    fitted = {"predicates": predicates, "priorities": _fit_priorities(policy.get("priorities", []), minor, notes)}
     return {field: fitted.get(field, value) for field, value in policy.items()}, notes
 
 
-def _predicates(entries: list[Entry], minor: int, notes: list[Note]) -> list[Entry]:
+def _fit_predicates(entries: list[Entry], minor: int, notes: list[Note]) -> list[Entry]:
+    """Return the predicates without those that are too new, and with retired ones replaced. Add to `notes`."""
     kept = []
     for entry in entries:
         builtin = PREDICATES.get(kind_of(entry))
         if builtin is None:
-            kept.append(_safely_named(entry, minor, notes))
+            kept.append(_with_unreserved_name(entry, minor, notes))
         elif minor < builtin.since:
-            notes.append(_unavailable(entry, minor))
+            notes.append(_unavailable_note(entry, minor))
         elif minor < builtin.until:
             kept.append(entry)
         else:
@@ -49,16 +51,19 @@ def _predicates(entries: list[Entry], minor: int, notes: list[Note]) -> list[Ent
     return kept
 
 
-def _priorities(entries: list[Entry], minor: int, notes: list[Note]) -> list[Entry]:
+def _fit_priorities(entries: list[Entry], minor: int, notes: list[Note]) -> list[Entry]:
+    """Return the priorities without those that are too new, and with the arguments they need. Add to `notes`."""
     kept = []
     for entry in entries:
-        builtin = PRIORITIES.get("RequestedToCapacityRatioPriority" if kind_of(entry) == RATIO else kind_of(entry))
+        builtin_name = "RequestedToCapacityRatioPriority" if kind_of(entry) == RATIO else kind_of(entry)
+        builtin = PRIORITIES.get(builtin_name)
         if builtin and minor < builtin.since:
-            notes.append(_unavailable(entry, minor))
+            notes.append(_unavailable_note(entry, minor))
         elif builtin is None or "argument" in entry:
-            kept.append(_safely_named(entry, minor, notes))
+            kept.append(_with_unreserved_name(entry, minor, notes))
         elif minor < builtin.until:
             kept.append(entry)
+        # Only RequestedToCapacityRatioPriority gets this far. From Kubernetes 1.18 it needs an argument.
         elif of_kind([*entries, *kept], RATIO):
             notes.append(Note(entry["name"], NONE, f"Left out: Kubernetes 1.{minor} takes one {RATIO}."))
         else:
@@ -67,7 +72,8 @@ def _priorities(entries: list[Entry], minor: int, notes: list[Note]) -> list[Ent
     return kept
 
 
-def _safely_named(entry: Entry, minor: int, notes: list[Note]) -> Entry:
+def _with_unreserved_name(entry: Entry, minor: int, notes: list[Note]) -> Entry:
+    """Return the entry, renamed if this Kubernetes version reserves its name. Add to `notes`."""
     if minor < 18 or entry["name"] not in _RESERVED_NAMES:
         return entry
     name = f"Custom{entry['name']}"
@@ -75,6 +81,6 @@ def _safely_named(entry: Entry, minor: int, notes: list[Note]) -> Entry:
     return {**entry, "name": name}
 
 
-def _unavailable(entry: Entry, minor: int) -> Note:
+def _unavailable_note(entry: Entry, minor: int) -> Note:
     message = f"Left out: Kubernetes 1.{minor} lacks it, or keeps it behind a feature gate. Remove it from the list."
     return Note(entry["name"], NONE, message)

@@ -1,4 +1,4 @@
-"""What became of an entry on its way to a Kubernetes release."""
+"""Notes that tell the user what became of each entry of a Policy."""
 
 from __future__ import annotations
 
@@ -8,6 +8,9 @@ EXACT, APPROXIMATE, NONE = "exact", "approximate", "none"
 
 
 class Note(NamedTuple):
+    """What became of one entry, for the chosen Kubernetes version."""
+
     name: str
     fidelity: str
+    """How closely the result matches the entry: EXACT, APPROXIMATE, or NONE if the entry is lost."""
     message: str

@@ -1,9 +1,9 @@
-"""One checked Policy from the options, an existing file and the defaults, in that order of precedence."""
+"""Builds one checked Policy from the module's options, an existing file and the defaults."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._errors import PodspecError
 from .._wording import type_name
@@ -24,35 +24,56 @@ _FIELDS = {
 }
 
 
+class _Candidate(NamedTuple):
+    """A value for a field of the Policy, not yet checked, with the path by which errors name it."""
+
+    path: str
+    value: Any
+
+
 def build_policy(options: Mapping[str, Any], src_text: str | None, openshift: Version | None) -> Policy:
-    given = {
-        field: (field, from_text(options.get(field), field)) for field in ("predicates", "priorities", "extenders")
-    }
-    weight = "hard_pod_affinity_symmetric_weight"
+    """Return a checked Policy. Each field comes from the options, or else the source file, or else the defaults."""
     sources = [
-        {**given, "hardPodAffinitySymmetricWeight": (weight, options.get(weight))},
-        {field: (f"src.{field}", value) for field, value in _file_fields(src_text).items()},
+        _option_fields(options),
+        {field: _Candidate(f"src.{field}", value) for field, value in _file_fields(src_text).items()},
     ]
-    # A list that a file leaves out stays out: the scheduler then uses its own defaults.
+    # A list that a file leaves out stays out, so that the scheduler goes on using its own defaults.
     if src_text is None or openshift:
-        sources.append({field: (field, value) for field, value in default_lists(openshift).items()})
+        sources.append({field: _Candidate(field, value) for field, value in default_lists(openshift).items()})
     policy: Policy = {"kind": "Policy", "apiVersion": "v1"}
     for field, read in _FIELDS.items():
-        for path, value in (source[field] for source in sources if field in source):
-            if not is_unset(value):
-                policy[field] = read(value, path)
+        for source in sources:
+            candidate = source.get(field)
+            if candidate and not is_unset(candidate.value):
+                policy[field] = read(candidate.value, candidate.path)
                 break
     return policy
 
 
+def _option_fields(options: Mapping[str, Any]) -> dict[str, _Candidate]:
+    """Return the values that the module's options give for the Policy's fields."""
+    candidates = {
+        field: _Candidate(field, from_text(options.get(field), field))
+        for field in ("predicates", "priorities", "extenders")
+    }
+    weight_option = "hard_pod_affinity_symmetric_weight"
+    candidates["hardPodAffinitySymmetricWeight"] = _Candidate(weight_option, options.get(weight_option))
+    return candidates
+
+
 def _file_fields(src_text: str | None) -> dict[str, Any]:
-    """Left unread, so that an option can stand in for a faulty list."""
+    """Return the fields of the source file. Their values are not checked yet, so an option can replace a faulty one."""
     if src_text is None:
         return {}
     document = one_document(src_text, "src")
     if not isinstance(document, dict):
-        found = "nothing" if document is None else type_name(document)
-        raise PodspecError(f"src: the file holds {found}; give a file with kind: Policy")
+        content = "nothing" if document is None else type_name(document)
+        raise PodspecError(f"src: the file holds {content}; give a file with kind: Policy")
     if document.get("kind") not in ("Policy", None):
         raise PodspecError(f"src: the file's kind is {str(document['kind'])[:80]!r}; give a file with kind: Policy")
-    return mapping_of(dict.fromkeys(("kind", "apiVersion", *_FIELDS), lambda value, path: value))(document, "src")
+    read_keys = mapping_of(dict.fromkeys(("kind", "apiVersion", *_FIELDS), _unchecked))
+    return read_keys(document, "src")
+
+
+def _unchecked(value: Any, path: str) -> Any:
+    return value

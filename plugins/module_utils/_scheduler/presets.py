@@ -19,7 +19,7 @@ _RESOURCES = ["LeastRequestedPriority", "BalancedResourceAllocation"]
 _AVOID = {"name": "NodePreferAvoidPodsPriority", "weight": 10000}
 _PREFERENCES = ["NodeAffinityPriority", "TaintTolerationPriority"]
 
-# By the first OpenShift 3 release that used each list.
+# Each key is the first minor version of OpenShift 3 that used the list.
 _OPENSHIFT_PREDICATES: dict[int, list[Any]] = {
     1: ["PodFitsHostPorts", "PodFitsResources", "NoDiskConflict", "MatchNodeSelector"],
     2: ["PodFitsHostPorts", "PodFitsResources", "NoDiskConflict", "NoVolumeZoneConflict", "MatchNodeSelector", *_DISKS],
@@ -39,10 +39,14 @@ _OPENSHIFT_PRIORITIES: dict[int, list[Any]] = {
 
 
 def default_lists(openshift: Version | None) -> dict[str, list[Any]]:
+    """Return the default predicates and priorities of an OpenShift 3 version or, with none, the collection's own."""
     predicates, priorities = _PREDICATES, _PRIORITIES
     if openshift:
-        predicates, priorities = (
-            lists[max(first for first in lists if first <= openshift.minor)]
-            for lists in (_OPENSHIFT_PREDICATES, _OPENSHIFT_PRIORITIES)
-        )
+        predicates = _list_of_version(_OPENSHIFT_PREDICATES, openshift.minor)
+        priorities = _list_of_version(_OPENSHIFT_PRIORITIES, openshift.minor)
     return {"predicates": [*predicates, REGION], "priorities": [*priorities, ZONE]}
+
+
+def _list_of_version(lists: dict[int, list[Any]], minor: int) -> list[Any]:
+    """Return the newest list that is no newer than OpenShift 3.`minor`."""
+    return lists[max(first_minor for first_minor in lists if first_minor <= minor)]

@@ -1,4 +1,4 @@
-"""From the module's options to the configuration that the chosen release reads."""
+"""Turns the module's options into the configuration that the chosen Kubernetes version reads."""
 
 from __future__ import annotations
 
@@ -8,31 +8,37 @@ from typing import Any, NamedTuple
 
 from .._errors import PodspecError
 from .._schema.labels import is_dns_name
-from .combinations import check_for_any_release, check_for_early_releases, check_for_plugin_releases
+from .combinations import check_for_any_version, check_for_early_versions, check_for_plugin_versions
 from .extenders import NANOSECONDS
 from .legacy import fit_policy
 from .notes import NONE, Note
 from .policy import Policy, build_policy
 from .translation import DEFAULT_SCHEDULER, translate
 from .values import is_unset
-from .versions import DOUBTFUL_TEXTS, FIRST_WITHOUT_POLICY, kubernetes_version, openshift_version
+from .versions import DOUBTFUL_TEXTS, FIRST_WITHOUT_POLICY, Version, kubernetes_version, openshift_version
 
 _FIRST_WITH_PLUGINS = 17
 
 
 class Rendered(NamedTuple):
+    """A scheduler's configuration, with the notes and warnings to show to the user."""
+
     config: dict[str, Any]
     notes: list[Note]
     warnings: list[str]
 
 
 def render(options: Mapping[str, Any], src_text: str | None = None) -> Rendered:
+    """Return a KubeSchedulerConfiguration for Kubernetes 1.23 or later, and otherwise a Policy.
+
+    `src_text` is the text of an existing Policy file, whose fields apply where the options give none.
+    """
     options = {name: value for name, value in options.items() if not is_unset(value)}
     openshift = openshift_version(options["openshift_version"]) if "openshift_version" in options else None
     minor = kubernetes_version(options["kubernetes_version"]).minor if "kubernetes_version" in options else None
     policy = build_policy(options, src_text, openshift)
-    check_for_any_release(policy)
-    warnings = _unlikely_values(options, policy)
+    check_for_any_version(policy)
+    warnings = _likely_mistakes(options, policy)
 
     if minor is not None and minor >= FIRST_WITHOUT_POLICY:
         name = options.get("scheduler_name", DEFAULT_SCHEDULER)
@@ -40,16 +46,11 @@ def render(options: Mapping[str, Any], src_text: str | None = None) -> Rendered:
         config, notes = translate(policy, minor, name, options.get("kubeconfig"))
     else:
         config, notes = (policy, []) if minor is None else fit_policy(policy, minor)
-        if (openshift is None) if minor is None else (minor >= _FIRST_WITH_PLUGINS):
-            check_for_plugin_releases(config)
+        if _reads_policy_as_plugins(minor, openshift):
+            check_for_plugin_versions(config)
         else:
-            check_for_early_releases(config)
-        warnings += [
-            f"{name} has no place in a Policy; start the scheduler with --{name.replace('_', '-')}, "
-            "or set kubernetes_version to 1.23 or later"
-            for name in ("scheduler_name", "kubeconfig")
-            if name in options
-        ]
+            check_for_early_versions(config)
+        warnings += _options_that_a_policy_ignores(options)
 
     losses = [f"{note.name}: {note.message}" for note in notes if note.fidelity == NONE]
     if losses and options.get("on_loss") == "fail":
@@ -58,6 +59,7 @@ def render(options: Mapping[str, Any], src_text: str | None = None) -> Rendered:
 
 
 def as_json(config: Mapping[str, Any]) -> str:
+    """Return a configuration as the text of its file."""
     return json.dumps(config, indent=2) + "\n"
 
 
@@ -69,14 +71,36 @@ def _check_scheduler_name(name: str) -> None:
         )
 
 
-def _unlikely_values(options: Mapping[str, Any], policy: Policy) -> list[str]:
-    warnings = [
-        f"extenders[{index}].httpTimeout is {timeout} nanoseconds, so every call will time out; for seconds, "
-        f"write {timeout}s"
-        for index, extender in enumerate(policy.get("extenders", ()))
-        if 0 < (timeout := extender.get("httpTimeout", 0)) < NANOSECONDS["ms"]
+def _reads_policy_as_plugins(minor: int | None, openshift: Version | None) -> bool:
+    """Return whether the Policy is for Kubernetes 1.17 to 1.22. With no version given at all, assume that it is."""
+    if minor is not None:
+        return minor >= _FIRST_WITH_PLUGINS
+    # Every OpenShift 3 is built on a Kubernetes older than 1.17.
+    return openshift is None
+
+
+def _options_that_a_policy_ignores(options: Mapping[str, Any]) -> list[str]:
+    """Return a warning for each option that is set, but that only a KubeSchedulerConfiguration can hold."""
+    return [
+        f"{name} has no place in a Policy; start the scheduler with --{name.replace('_', '-')}, "
+        "or set kubernetes_version to 1.23 or later"
+        for name in ("scheduler_name", "kubeconfig")
+        if name in options
     ]
-    if (version := options.get("kubernetes_version")) in DOUBTFUL_TEXTS:
+
+
+def _likely_mistakes(options: Mapping[str, Any], policy: Policy) -> list[str]:
+    """Return a warning for each value that is valid, but is probably not what the user meant."""
+    warnings = []
+    for index, extender in enumerate(policy.get("extenders", ())):
+        timeout = extender.get("httpTimeout", 0)
+        if 0 < timeout < NANOSECONDS["ms"]:
+            warnings.append(
+                f"extenders[{index}].httpTimeout is {timeout} nanoseconds, so every call will time out; for seconds, "
+                f"write {timeout}s"
+            )
+    version = options.get("kubernetes_version")
+    if version in DOUBTFUL_TEXTS:
         warnings.append(
             f"kubernetes_version is {version}, a very old release; if you meant {version}0, write v{version}0"
         )

@@ -1,4 +1,8 @@
-"""Readers for the values in a Policy. Each takes a value and its path, and gives it the type a scheduler demands."""
+"""Readers for the values in a Policy.
+
+A reader takes a value as the user wrote it, and the path by which errors name it. It returns the value with the type
+that a scheduler demands.
+"""
 
 from __future__ import annotations
 
@@ -16,18 +20,22 @@ from .._yaml import as_boolean, parse_documents
 
 Reader = Callable[[Any, str], Any]
 
-MAX_WEIGHT = 2**31 - 1  # Larger ones wrap around without a word.
+# A scheduler silently wraps a larger weight around.
+MAX_WEIGHT = 2**31 - 1
 
+# Text may be Python if it starts with a quote or a parenthesis, or has single quotes or Python's constants in it.
 _PYTHON_LITERAL = r"""[('"]|[\[{].*('|\b(True|False|None)\b)"""
+# An INI host line turns [{"name":"HostName"}] into [{name:HostName}].
 _STRIPPED_OF_QUOTES = r"\[?\{\w+:[^\s'\"]+"
 
 
 def is_unset(value: Any) -> bool:
-    """Inventories and older templating spell null in all these ways."""
+    """Return whether a value is null, in any of the ways in which inventories and older templating spell null."""
     return value is None or (isinstance(value, str) and value.strip() in ("", "null", "None", "~"))
 
 
 def one_document(text: str, path: str) -> Any:
+    """Return the only YAML or JSON document in a text, or None if the text has none."""
     try:
         documents = parse_documents(text)
     except PodspecError as error:
@@ -38,7 +46,10 @@ def one_document(text: str, path: str) -> Any:
 
 
 def from_text(value: Any, path: str) -> Any:
-    """Text may be JSON, YAML, a Python literal as INI inventories give, or names with commas between them."""
+    """Return the data that a text stands for. A value that is not text is returned as it is.
+
+    The text may be JSON, YAML, a Python literal as INI inventories give, or names with commas between them.
+    """
     if not isinstance(value, str):
         return value
     if is_unset(value):
@@ -48,7 +59,8 @@ def from_text(value: Any, path: str) -> Any:
         return re.findall(r"\w+", text)
     if re.match(_PYTHON_LITERAL, text, re.DOTALL) and len(text) <= MAX_SIZE:
         with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            return from_text(ast.literal_eval(text), path)  # A list in a pair of quotes too many is text again.
+            # A list inside an extra pair of quotes evaluates to text, which must be read in turn.
+            return from_text(ast.literal_eval(text), path)
     if re.fullmatch(_STRIPPED_OF_QUOTES, text):
         raise PodspecError(
             f"{path}: the keys have run into their values; put a space after each colon. "
@@ -58,7 +70,7 @@ def from_text(value: Any, path: str) -> Any:
 
 
 def list_of(read: Reader, may_be_empty: bool = False) -> Reader:
-    """One item may stand in place of the list."""
+    """Return a reader for a list whose items `read` reads. A single item may stand in place of the list."""
 
     def read_list(value: Any, path: str) -> list[Any]:
         items = value if isinstance(value, (list, tuple)) else [value]
@@ -70,24 +82,28 @@ def list_of(read: Reader, may_be_empty: bool = False) -> Reader:
 
 
 def mapping_of(fields: Mapping[str, Reader], required: Sequence[str] = ()) -> Reader:
-    """Keys may be in any case, or snake_case. They come out as `fields` spells and orders them, without the nulls."""
+    """Return a reader for a mapping, given a reader for each field.
+
+    The user's keys may be in any case, or in snake_case. The result spells and orders them as `fields` does, and leaves
+    out those whose value is null or empty text.
+    """
     spellings = {name.lower(): name for name in fields}
 
     def read_mapping(value: Any, path: str) -> dict[str, Any]:
         if not isinstance(value, dict):
             raise PodspecError(f"{path}: expected a mapping with {', '.join(fields)}, got {type_name(value)}")
-        given: dict[str, Any] = {}
+        items: dict[str, Any] = {}
         for key, item in value.items():
             name = spellings.get(str(key).replace("_", "").lower())
             if name is None:
                 raise _unknown_key(str(key), fields, path)
-            if given.setdefault(name, item) != item:
+            if items.setdefault(name, item) != item:
                 raise PodspecError(f"{path}: {name} is given in two spellings with different values; keep one")
-        given = {name: item for name, item in given.items() if item not in (None, "")}
+        items = {name: item for name, item in items.items() if item not in (None, "")}
         for name in required:
-            if name not in given:
+            if name not in items:
                 raise PodspecError(f"{path}: {name} is missing; add it")
-        return {name: read(given[name], f"{path}.{name}") for name, read in fields.items() if name in given}
+        return {name: read(items[name], f"{path}.{name}") for name, read in fields.items() if name in items}
 
     return read_mapping
 
@@ -101,18 +117,22 @@ def _unknown_key(key: str, fields: Mapping[str, Reader], path: str) -> PodspecEr
 
 
 def integer_in(lowest: int, highest: int) -> Reader:
+    """Return a reader for a whole number from `lowest` to `highest`, which may be written as text."""
+
     def read_integer(value: Any, path: str) -> int:
-        is_scalar = isinstance(value, (str, int, float)) and not isinstance(value, bool)
-        match = re.fullmatch(r"([-+]?[0-9]{1,20})(\.0)?", str(value).strip()) if is_scalar else None
+        expectation = f"{path}: expected a whole number from {lowest} to {highest}"
+        if isinstance(value, bool) or not isinstance(value, (str, int, float)):
+            raise PodspecError(f"{expectation}, got {type_name(value)}")
+        match = re.fullmatch(r"([-+]?[0-9]{1,20})(\.0)?", str(value).strip())
         if not match or not lowest <= int(match[1]) <= highest:
-            got = repr(str(value)[:40]) if is_scalar else type_name(value)
-            raise PodspecError(f"{path}: expected a whole number from {lowest} to {highest}, got {got}")
+            raise PodspecError(f"{expectation}, got {str(value)[:40]!r}")
         return int(match[1])
 
     return read_integer
 
 
 def boolean(value: Any, path: str) -> bool:
+    """Read true or false, in any of their usual spellings."""
     answer = as_boolean(str(value).strip())
     if answer is None:
         raise PodspecError(f"{path}: expected true or false, got {type_name(value)}")
@@ -120,13 +140,15 @@ def boolean(value: Any, path: str) -> bool:
 
 
 def text(value: Any, path: str) -> str:
+    """Read text, without the white space around it."""
     if not isinstance(value, str):
-        mend = "give one value" if isinstance(value, (list, dict)) else "quote it"
-        raise PodspecError(f"{path}: expected text, got {type_name(value)}; {mend}")
+        fix = "give one value" if isinstance(value, (list, dict)) else "quote it"
+        raise PodspecError(f"{path}: expected text, got {type_name(value)}; {fix}")
     return value.strip()
 
 
 def label_key(value: Any, path: str) -> str:
+    """Read the key of a label."""
     key = text(value, path)
     if "=" in key:
         raise PodspecError(f"{path}: {key[:80]!r} holds a value, and a Policy looks at keys only; give the key alone")

@@ -40,7 +40,9 @@ def random_values(rng):
 
 def placement_of(admitted):
     spec = admitted["spec"]
-    return spec.get("nodeSelector"), sorted(json.dumps(each, sort_keys=True) for each in spec["tolerations"])
+    return spec.get("nodeSelector"), sorted(
+        json.dumps(toleration, sort_keys=True) for toleration in spec["tolerations"]
+    )
 
 
 def test_the_result_is_that_of_the_merge(api, kube, policy):
@@ -53,9 +55,9 @@ def test_the_result_is_that_of_the_merge(api, kube, policy):
         for number, case in enumerate(cases)
     ]
     created = [
-        kube.create(each)
+        kube.create(manifest)
         for number, placement in enumerate(placements)
-        for each in compile_policy(f"{policy.name}-{number}", placement, "admissionregistration.k8s.io/v1beta1")
+        for manifest in compile_policy(f"{policy.name}-{number}", placement, "admissionregistration.k8s.io/v1beta1")
     ]
     try:
         for number, case in enumerate(cases):
@@ -64,8 +66,8 @@ def test_the_result_is_that_of_the_merge(api, kube, policy):
                 admitted = policy.pod({"labels": {"case": str(number)}}, **own)
                 assert placement_of(admitted) == placement_of(policy.pod(**merge(pod(), case, own))), (case, own)
     finally:
-        for each in created:
-            kube.delete(each)
+        for manifest in created:
+            kube.delete(manifest)
 
 
 def test_which_pods_it_touches(api, kube, policy, namespace):
@@ -91,10 +93,10 @@ def test_which_pods_it_touches(api, kube, policy, namespace):
     kube.create(workload("DaemonSet", "agent", namespace, {"tier": "a"}))
 
     def daemons():
-        pods = [each for each in kube.items("v1", "Pod", namespace) if "ownerReferences" in each["metadata"]]
-        return pods if sorted(each["spec"].get("nodeName", "") for each in pods) == SHARED_NODES else None
+        pods = [daemon for daemon in kube.items("v1", "Pod", namespace) if "ownerReferences" in daemon["metadata"]]
+        return pods if sorted(daemon["spec"].get("nodeName", "") for daemon in pods) == SHARED_NODES else None
 
-    assert all(TOLERATION in each["spec"]["tolerations"] for each in eventually(daemons, "the DaemonSet's pods"))
+    assert all(TOLERATION in daemon["spec"]["tolerations"] for daemon in eventually(daemons, "the DaemonSet's pods"))
     own = policy.pod({"labels": {"tier": "a"}}, dry_run=False, nodeSelector={POOL_KEY: "its-own"})
     rows = {row["name"]: row for row in nonconforming_pods(api, policy.placement, pytest.fail)}
     overrider = rows.pop(own["metadata"]["name"])
@@ -115,8 +117,10 @@ def test_changes_and_drift(kube, policy):
         policy.pod({"namespace": "default"}, nodeSelector={"disktype": "hdd"})
     )
 
-    for each, drift in zip(policy.stored, ({"failurePolicy": "Ignore"}, {"matchResources": {"matchPolicy": "Exact"}})):
-        kube.patch(each, {"metadata": {"labels": {"theirs": "kept"}}, "spec": drift})
+    for manifest, drift in zip(
+        policy.stored, ({"failurePolicy": "Ignore"}, {"matchResources": {"matchPolicy": "Exact"}})
+    ):
+        kube.patch(manifest, {"metadata": {"labels": {"theirs": "kept"}}, "spec": drift})
     for action in ("changed", "unchanged"):
         assert [row["action"] for row in policy.apply("node_selector: disktype=hdd").rows] == [action] * 2
     stored, binding = policy.stored

@@ -23,68 +23,70 @@ OWN_NAMES = ["Mine", "Region", "Zone", "CheckServiceAffinity", "CheckNodeLabelPr
 
 
 def generated_options(seed):
-    chance = random.Random(seed)
+    """Return random options for the module. Most of them are valid."""
+    rng = random.Random(seed)
 
-    def some(make, most):
-        return [make() for _ in range(chance.randint(0, most))]
+    def up_to(most, make):
+        return [make() for _ in range(rng.randint(0, most))]
 
     def custom(kind, **argument):
-        return {"name": chance.choice([*OWN_NAMES, "RequestedToCapacityRatio", None]), "argument": {kind: argument}}
+        return {"name": rng.choice([*OWN_NAMES, "RequestedToCapacityRatio", None]), "argument": {kind: argument}}
 
     def weighted(entries, weight=None):
-        return [{**entry, "weight": weight or chance.choice([1, 2, "3", 50, 10000])} for entry in entries]
+        return [{**entry, "weight": weight or rng.choice([1, 2, "3", 50, 10000])} for entry in entries]
 
     def labels():
-        return chance.sample(LABELS, chance.randint(1, 2))
+        return rng.sample(LABELS, rng.randint(1, 2))
 
-    def either():
-        return chance.choice([True, False, None])
+    def optional_boolean():
+        return rng.choice([True, False, None])
 
     def ratio():
-        points = sorted(chance.sample(range(101), chance.randint(1, 3)))
-        shape = [{"utilization": point, "score": chance.randint(0, 10)} for point in points]
-        return custom(RATIO, shape=shape, resources=chance.choice([None, [{"name": "cpu", "weight": 3}, "memory"]]))
+        points = sorted(rng.sample(range(101), rng.randint(1, 3)))
+        shape = [{"utilization": point, "score": rng.randint(0, 10)} for point in points]
+        return custom(RATIO, shape=shape, resources=rng.choice([None, [{"name": "cpu", "weight": 3}, "memory"]]))
 
     def extender():
-        managed = {"name": f"example.com/{chance.choice('abc')}", "ignoredByScheduler": either()}
+        managed = {"name": f"example.com/{rng.choice('abc')}", "ignoredByScheduler": optional_boolean()}
         return {
             "urlPrefix": "https://127.0.0.1/never-called",
             "filterVerb": "filter",
-            "prioritizeVerb": chance.choice(["rank", None]),
-            "bindVerb": chance.choice(["bind", None, None]),
-            "weight": chance.randint(1, 9),
-            "enableHttps": either(),
-            "tlsConfig": chance.choice([None, {"insecure": True, "serverName": "extender"}]),
-            "httpTimeout": chance.choice([None, "1m30s", 1500000000]),
-            "nodeCacheCapable": either(),
-            "managedResources": chance.choice([None, [managed]]),
-            "ignorable": either(),
+            "prioritizeVerb": rng.choice(["rank", None]),
+            "bindVerb": rng.choice(["bind", None, None]),
+            "weight": rng.randint(1, 9),
+            "enableHttps": optional_boolean(),
+            "tlsConfig": rng.choice([None, {"insecure": True, "serverName": "extender"}]),
+            "httpTimeout": rng.choice([None, "1m30s", 1500000000]),
+            "nodeCacheCapable": optional_boolean(),
+            "managedResources": rng.choice([None, [managed]]),
+            "ignorable": optional_boolean(),
         }
 
     predicates = [
-        *some(lambda: chance.choice(list(PREDICATES)), 12),
-        *some(lambda: custom("serviceAffinity", labels=labels()), 2),
-        *some(lambda: custom("labelsPresence", labels=labels(), presence=either()), 2),
+        *up_to(12, lambda: rng.choice(list(PREDICATES))),
+        *up_to(2, lambda: custom("serviceAffinity", labels=labels())),
+        *up_to(2, lambda: custom("labelsPresence", labels=labels(), presence=optional_boolean())),
     ]
     priorities = [
-        *weighted(some(lambda: {"name": chance.choice(list(PRIORITIES))}, 9)),
-        *weighted(some(lambda: custom("serviceAntiAffinity", label=labels()[0]), 2), chance.randint(1, 5)),
+        *weighted(up_to(9, lambda: {"name": rng.choice(list(PRIORITIES))})),
+        *weighted(up_to(2, lambda: custom("serviceAntiAffinity", label=labels()[0])), rng.randint(1, 5)),
         *weighted(
-            some(lambda: custom("labelPreference", label=labels()[0], presence=either()), 2), chance.randint(1, 5)
+            up_to(2, lambda: custom("labelPreference", label=labels()[0], presence=optional_boolean())),
+            rng.randint(1, 5),
         ),
-        *weighted(some(ratio, 1)),
+        *weighted(up_to(1, ratio)),
     ]
-    chance.shuffle(priorities)
+    rng.shuffle(priorities)
     return {
         "predicates": predicates,
         "priorities": priorities,
-        "extenders": some(extender, 2),
-        "hard_pod_affinity_symmetric_weight": chance.choice([None, 0, 7, 100]),
+        "extenders": up_to(2, extender),
+        "hard_pod_affinity_symmetric_weight": rng.choice([None, 0, 7, 100]),
     }
 
 
 def configs_for(version, samples=24):
-    """The distinct configurations for the presets, and for those generated inputs that are accepted."""
+    """Return the distinct configurations for the presets, and for those generated options that are accepted."""
     configs = [render({**options, "kubernetes_version": version}).config for options in PRESETS]
     for seed in range(samples):
         with suppress(PodspecError):
@@ -94,7 +96,8 @@ def configs_for(version, samples=24):
 
 
 class Refused(Exception):
-    pass
+    """A scheduler's refusal to start with a configuration."""
+
 
 
 class Schedulers:
@@ -112,7 +115,10 @@ class Schedulers:
         return [*command, f"--config={path}"]
 
     def start(self, version, config):
-        """A scheduler turns to the API server only once it has built all of its plugins."""
+        """Start a scheduler, and raise Refused if it ends before it calls the API server.
+
+        A scheduler calls the API server only once it has built all of its plugins.
+        """
         log = self.directory / "scheduler.log"
         log.write_text("")
         with running(self.command(version, config), log) as process:
@@ -121,7 +127,7 @@ class Schedulers:
                 raise Refused(f"{log.read_text()[:1000]}\n{json.dumps(config)}")
 
     def profile(self, version, config):
-        """The profile as the scheduler itself fills it in."""
+        """Return the profile as the scheduler itself fills it in."""
         written = self.directory / "written.yml"
         command = [*self.command(version, config), f"--write-config-to={written}"]
         if config["kind"] == "Policy":  # 1.22 can print a Policy's plugins only in the older format.
@@ -147,7 +153,7 @@ def weights(profile, point):
 
 
 def arguments(profile, plugin):
-    return next((each["args"] for each in profile["pluginConfig"] if each["name"] == plugin), {})
+    return next((config["args"] for config in profile["pluginConfig"] if config["name"] == plugin), {})
 
 
 @pytest.mark.parametrize("version", ["1.17", "1.22"])
@@ -156,7 +162,7 @@ def test_policies_load(schedulers, version):
         schedulers.start(version, config)
 
 
-def test_translations_load_on_the_first_release_without_policies(schedulers):
+def test_translations_load_on_the_first_version_without_policies(schedulers):
     for config in configs_for("1.23"):
         enabled = config["profiles"][0]["plugins"]["score"]["enabled"]
         assert schedulers.profile("1.23", config)["plugins"]["score"].get("enabled", []) == enabled
@@ -222,12 +228,16 @@ def assert_same_labels(old, new):
     required = added.get("requiredDuringSchedulingIgnoredDuringExecution", {}).get("nodeSelectorTerms", [])
     preferred = [term["preference"] for term in added.get("preferredDuringSchedulingIgnoredDuringExecution", [])]
     for terms, suffix in ((required, "Labels"), (preferred, "LabelsPreference")):
-        assert {(each["operator"], each["key"]) for term in terms for each in term["matchExpressions"]} == {
+        assert {
+            (requirement["operator"], requirement["key"]) for term in terms for requirement in term["matchExpressions"]
+        } == {
             (operator, label)
             for operator, prefix in (("Exists", "present"), ("DoesNotExist", "absent"))
             for label in arguments(old, "NodeLabel").get(prefix + suffix, ())
         }
-    keys = {each["topologyKey"] for each in arguments(new, "PodTopologySpread").get("defaultConstraints", ())}
+    keys = {
+        constraint["topologyKey"] for constraint in arguments(new, "PodTopologySpread").get("defaultConstraints", ())
+    }
     spread = set(arguments(old, "ServiceAffinity").get("antiAffinityLabelsPreference", ()))
     assert spread <= keys <= spread | {"kubernetes.io/hostname"}
 
@@ -243,10 +253,16 @@ def extender(**fields):
 SHAPE = [{"utilization": 0, "score": 1}]
 GPU = {"name": "example.com/gpu"}
 FATAL = {
-    "both presence": {"predicates": [entry("labelsPresence", labels=["a"], presence=each) for each in (True, False)]},
-    "has both": {"priorities": [entry("labelPreference", 1, label="a", presence=each) for each in (True, False)]},
-    "every serviceAntiAffinity": {"priorities": [entry("serviceAntiAffinity", each, label="a") for each in (1, 2)]},
-    "every labelPreference": {"priorities": [entry("labelPreference", each, label=f"a{each}") for each in (1, 2)]},
+    "both presence": {
+        "predicates": [entry("labelsPresence", labels=["a"], presence=presence) for presence in (True, False)]
+    },
+    "has both": {
+        "priorities": [entry("labelPreference", 1, label="a", presence=presence) for presence in (True, False)]
+    },
+    "every serviceAntiAffinity": {"priorities": [entry("serviceAntiAffinity", weight, label="a") for weight in (1, 2)]},
+    "every labelPreference": {
+        "priorities": [entry("labelPreference", weight, label=f"a{weight}") for weight in (1, 2)]
+    },
     "takes one": {"priorities": [entry(RATIO, 1, name, shape=SHAPE) for name in ("One", "Two")]},
     "rising": {"priorities": [entry(RATIO, 1, shape=SHAPE * 2)]},
     "0 to 10": {"priorities": [entry(RATIO, 1, shape=[{"utilization": 0, "score": 11}])]},
@@ -280,7 +296,7 @@ def test_what_is_refused_does_stop_a_scheduler(schedulers, message):
         ("1.22", {"priorities": [{"name": "RequestedToCapacityRatioPriority", "weight": 1}]}),
     ],
 )
-def test_what_is_mended_would_stop_a_scheduler(schedulers, version, fields):
+def test_what_is_fixed_would_stop_a_scheduler(schedulers, version, fields):
     policy = {"kind": "Policy", "apiVersion": "v1", "predicates": [], "priorities": [], **fields}
     with pytest.raises(Refused):
         schedulers.start(version, policy)

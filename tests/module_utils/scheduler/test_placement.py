@@ -50,7 +50,7 @@ def empty_nodes(plane):
 
 @contextmanager
 def scheduler(plane, toolset="kubernetes", src=None, **options):
-    """Yields the name of a running scheduler."""
+    """Run a scheduler with the configuration that these options give, and yield its name."""
     name = f"scheduler-{next(_numbers)}"
     defaults = {"kubernetes_version": "1.34", "scheduler_name": name, "kubeconfig": str(plane.kubeconfig)}
     path = plane.directory / f"{name}.json"
@@ -63,7 +63,7 @@ def scheduler(plane, toolset="kubernetes", src=None, **options):
 
 
 def place(plane, scheduler_name, count, ports=(), **fields):
-    """How many of `count` new pods each node gets; under None, how many get none."""
+    """Create `count` pods, and return how many each node gets. Those that get no node are counted under None."""
 
     def outcome(pod):
         stored = plane.kube.get(pod)
@@ -190,4 +190,4 @@ def test_a_second_scheduler_runs_on_its_own_rights_then_rolls_and_is_removed(pla
     assert run.kept == [1, 2]
     assert " changed=2 " in run.output
     for api_version, kind in (("apps/v1", "Deployment"), ("rbac.authorization.k8s.io/v1", "ClusterRoleBinding")):
-        assert [each for each in kube.items(api_version, kind) if "bin-packer" in each["metadata"]["name"]] == []
+        assert [listed for listed in kube.items(api_version, kind) if "bin-packer" in listed["metadata"]["name"]] == []

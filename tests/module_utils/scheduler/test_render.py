@@ -1,3 +1,5 @@
+"""What the scheduler_config module renders, checked without a scheduler."""
+
 import copy
 import json
 
@@ -18,7 +20,7 @@ def names(entries):
     return [entry["name"] for entry in entries]
 
 
-def verdicts(rendered):
+def fidelities(rendered):
     return [(note.name, note.fidelity) for note in rendered.notes]
 
 
@@ -50,7 +52,7 @@ def test_each_list_comes_from_the_option_then_src_then_the_default():
 
 
 @pytest.mark.parametrize(
-    "given",
+    "predicates",
     [
         ["HostName", SSD],
         json.dumps([{"name": "HostName"}, SSD]),
@@ -63,38 +65,44 @@ def test_each_list_comes_from_the_option_then_src_then_the_default():
         [" HostName ", {"name": "Ssd", "argument": {"labels_presence": {"labels": "ssd", "presence": "yes"}}}],
     ],
 )
-def test_every_form_of_a_list_reads_the_same(given):
-    before = copy.deepcopy(given)
-    assert render({"predicates": given}).config["predicates"] == [{"name": "HostName"}, SSD]
-    assert given == before
+def test_every_form_of_a_list_reads_the_same(predicates):
+    before = copy.deepcopy(predicates)
+    assert render({"predicates": predicates}).config["predicates"] == [{"name": "HostName"}, SSD]
+    assert predicates == before
 
 
 def test_bare_names_and_quoted_weights():
-    given = ["EqualPriority", {"name": "EqualPriority", "weight": "3"}, {"name": "EqualPriority", "weight": 4.0}]
-    assert json.dumps([each["weight"] for each in render({"priorities": given}).config["priorities"]]) == "[1, 3, 4]"
+    priorities = ["EqualPriority", {"name": "EqualPriority", "weight": "3"}, {"name": "EqualPriority", "weight": 4.0}]
+    assert (
+        json.dumps([entry["weight"] for entry in render({"priorities": priorities}).config["priorities"]])
+        == "[1, 3, 4]"
+    )
     assert names(render({"predicates": "HostName, NoDiskConflict"}).config["predicates"]) == [
         "HostName",
         "NoDiskConflict",
     ]
 
 
-def test_openshift_lists_grow_by_release():
+def test_openshift_lists_grow_by_version():
     configs = [render({"openshift_version": f"v3.{minor}"}).config for minor in range(1, 12)]
     assert [len(config["predicates"]) for config in configs] == [5, 8, 8, 10, 10, 10, 12, 12, 12, 12, 12]
     assert [len(config["priorities"]) for config in configs] == [4, 5, 6, 8, 8, 8, 8, 8, 8, 8, 8]
     assert names(configs[7]["predicates"])[-2:] == ["NoVolumeNodeConflict", "Region"]
     assert names(configs[8]["predicates"])[-2:] == ["CheckVolumeBinding", "Region"]
-    assert [each["weight"] for each in configs[10]["priorities"]] == [1, 1, 1, 1, 10000, 1, 1, 2]
-    assert [render({"openshift_version": each}).config for each in ("1.4", 3.11)] == [configs[3], configs[10]]
+    assert [entry["weight"] for entry in configs[10]["priorities"]] == [1, 1, 1, 1, 10000, 1, 1, 2]
+    assert [render({"openshift_version": version}).config for version in ("1.4", 3.11)] == [configs[3], configs[10]]
     assert render({"openshift_version": "v3.7.173.0.21"}).config == configs[6]
 
 
 @pytest.mark.parametrize(
     ("version", "api_version"),
     [
-        *((each, "v1") for each in ("1.22", 1.17, "v1.3", "1.22.17-gke.100")),
-        *((each, "kubescheduler.config.k8s.io/v1beta3") for each in ("1.23", "v1.24.17+k3s1", "1.24/stable")),
-        *((each, "kubescheduler.config.k8s.io/v1") for each in (1.25, "1.30", " v1.31.2-eks-7f9\n", "1.30+", "1.40.x")),
+        *((version, "v1") for version in ("1.22", 1.17, "v1.3", "1.22.17-gke.100")),
+        *((version, "kubescheduler.config.k8s.io/v1beta3") for version in ("1.23", "v1.24.17+k3s1", "1.24/stable")),
+        *(
+            (version, "kubescheduler.config.k8s.io/v1")
+            for version in (1.25, "1.30", " v1.31.2-eks-7f9\n", "1.30+", "1.40.x")
+        ),
     ],
 )
 def test_versions(version, api_version):
@@ -176,33 +184,33 @@ def test_errors_in_src(src, message):
         ({"extenders": {"urlPrefix": URL, "httpTimeout": 30}}, "write 30s"),
     ],
 )
-def test_likely_slips_warn(options, message):
+def test_likely_mistakes_warn(options, message):
     assert [message in warning for warning in render(options).warnings] == [True]
 
 
-@pytest.mark.parametrize("release", [{"openshift_version": "3.9"}, {"kubernetes_version": "1.11"}])
-def test_older_schedulers_take_unequal_spreading_weights(release):
+@pytest.mark.parametrize("version_option", [{"openshift_version": "3.9"}, {"kubernetes_version": "1.11"}])
+def test_older_schedulers_take_unequal_spreading_weights(version_option):
     priorities = [spreading("zone", 2), spreading("rack", 1)]
-    assert render({"priorities": priorities, **release}).config["priorities"] == priorities
+    assert render({"priorities": priorities, **version_option}).config["priorities"] == priorities
     with pytest.raises(PodspecError, match="Zone has 2 and Rack has 1"):
         render({"priorities": priorities})
 
 
 def test_retired_names_are_mapped_once():
-    given = [
+    predicates = [
         "PodFitsPorts",
         "CheckNodeDiskPressure",
         "CheckNodeCondition",
         "NoVolumeNodeConflict",
         "CheckVolumeBinding",
     ]
-    rendered = render({"predicates": given, "kubernetes_version": "1.17"})
+    rendered = render({"predicates": predicates, "kubernetes_version": "1.17"})
     assert names(rendered.config["predicates"]) == ["PodFitsHostPorts", "PodToleratesNodeTaints", "CheckVolumeBinding"]
-    assert verdicts(rendered) == list(zip(given, ["exact", "approximate", "approximate", "approximate"]))
-    assert names(render({"predicates": given}).config["predicates"]) == given
+    assert fidelities(rendered) == list(zip(predicates, ["exact", "approximate", "approximate", "approximate"]))
+    assert names(render({"predicates": predicates}).config["predicates"]) == predicates
 
 
-def test_the_default_for_a_current_release():
+def test_the_default_for_a_current_version():
     rendered = render({"kubernetes_version": "1.34", "kubeconfig": "/scheduler.conf"})
     constraints = [
         {"topologyKey": key, "maxSkew": 1, "whenUnsatisfiable": "ScheduleAnyway"}
@@ -232,21 +240,21 @@ def test_the_default_for_a_current_release():
 
 
 def test_every_entry_gets_a_note_and_every_loss_a_layer():
-    given = {"predicates": [*PREDICATES, SSD], "priorities": [*PRIORITIES, "ImageLocalityPriority"]}
-    notes = render({**given, "kubernetes_version": "1.34"}).notes
-    assert [note.name for note in notes] == [*PREDICATES, "Ssd", *given["priorities"]]
+    options = {"predicates": [*PREDICATES, SSD], "priorities": [*PRIORITIES, "ImageLocalityPriority"]}
+    notes = render({**options, "kubernetes_version": "1.34"}).notes
+    assert [note.name for note in notes] == [*PREDICATES, "Ssd", *options["priorities"]]
     layers = [json.loads(note.message[note.message.index("{") :]) for note in notes if note.fidelity == "none"]
     assert [list(layer) for layer in layers] == [["scheduler_name"]] * 2 + [["affinity"]] * 2
 
 
 def test_extenders_take_each_format_s_spelling():
-    given = [
+    extenders = [
         {"url_prefix": URL, "apiVersion": "v1beta1", "BindVerb": "b", "enableHTTPS": True, "httpTimeout": "1m0.5s"}
     ]
     shared = {"urlPrefix": URL, "bindVerb": "b"}
-    assert render({"extenders": given}).config["extenders"] == [
+    assert render({"extenders": extenders}).config["extenders"] == [
         {**shared, "enableHttps": True, "httpTimeout": 60_500_000_000}
     ]
-    rendered = render({"extenders": given, "kubernetes_version": "1.34"})
+    rendered = render({"extenders": extenders, "kubernetes_version": "1.34"})
     assert rendered.config["extenders"] == [{**shared, "enableHTTPS": True, "httpTimeout": "60500ms"}]
-    assert verdicts(rendered)[-1] == (URL, "exact")
+    assert fidelities(rendered)[-1] == (URL, "exact")
