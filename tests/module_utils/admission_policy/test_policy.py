@@ -9,6 +9,7 @@ from ansible_collections.podspec.core.plugins.module_utils._admission_policy.con
 from ansible_collections.podspec.core.plugins.module_utils._admission_policy.placement import PolicyPlacement
 from ansible_collections.podspec.core.plugins.module_utils._admission_policy.policy import compile_policy
 from ansible_collections.podspec.core.plugins.module_utils._admission_policy.probe import wait_for_policy
+from ansible_collections.podspec.core.plugins.module_utils._cluster.reader import ClusterReader
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from tests.fixtures.admission import Policy
 from tests.support.host import Host
@@ -98,7 +99,7 @@ def test_which_pods_it_touches(api, kube, policy, namespace):
 
     assert all(TOLERATION in daemon["spec"]["tolerations"] for daemon in eventually(daemons, "the DaemonSet's pods"))
     own = policy.pod({"labels": {"tier": "a"}}, dry_run=False, nodeSelector={POOL_KEY: "its-own"})
-    rows = {row["name"]: row for row in nonconforming_pods(api, policy.placement, pytest.fail)}
+    rows = {row["name"]: row for row in nonconforming_pods(ClusterReader(api), policy.placement, pytest.fail)}
     overrider = rows.pop(own["metadata"]["name"])
     assert (overrider["lacks"], overrider["overrides"]) == ([], [POOL_KEY])
     assert overrider["reason"] == f"its own node selector overrides {POOL_KEY}={POOL[POOL_KEY]} with its-own"

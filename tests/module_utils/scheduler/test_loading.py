@@ -99,7 +99,6 @@ class Refused(Exception):
     """A scheduler's refusal to start with a configuration."""
 
 
-
 class Schedulers:
     """Runs schedulers against a port that this process holds and never answers on."""
 
