@@ -117,8 +117,9 @@ class CustomResource(View):
         resource = {**result, "metadata": self._live["metadata"]}
         workloads = expected_workloads(resource, layout, changes, self._context, planned or {}, warn)
         crash = self._crash_on(result)
-        if crash and crash.is_certain:
-            return [workload._replace(operator_crash=crash.message) for workload in workloads]
+        if crash and crash.is_certain and workloads:
+            # One finding stops the whole resource, so the other workloads need not repeat it.
+            return [workloads[0]._replace(operator_crash=crash.message), *workloads[1:]]
         if crash:
             warn(crash.message)
         return workloads
