@@ -17,7 +17,7 @@ from ansible_collections.podspec.core.plugins.module_utils._schema.changes impor
 from ansible_collections.podspec.core.plugins.module_utils._schema.openapi import read_schema
 from ansible_collections.podspec.core.plugins.module_utils._schema.shapes import Shape, fold_name
 from ansible_collections.podspec.core.plugins.module_utils._sources.custom.finder import find_sites
-from ansible_collections.podspec.core.plugins.module_utils._sources.custom.paths import EACH
+from ansible_collections.podspec.core.plugins.module_utils._sources.custom.paths import ANY_ENTRY
 
 FieldPath = tuple[Any, ...]
 
@@ -32,7 +32,7 @@ def fields_with_placement_names(schema: Shape, path: FieldPath = ()) -> Iterator
         else:
             yield from fields_with_placement_names(field, (*path, name))
     if schema.element:
-        yield from fields_with_placement_names(schema.item, (*path, EACH))
+        yield from fields_with_placement_names(schema.item, (*path, ANY_ENTRY))
 
 
 def newest_versions(files: list[Path]) -> dict[str, Path]:
@@ -62,8 +62,8 @@ def count_parts(kind: str, schema: Shape, prints_list: bool) -> dict[str, int]:
     if prints_list:
         for site in sites:
             keys = " ".join(str(field.slots[0].path[-1]) for field in site.fields[:8])
-            switch = "switch" if site.switches else ""
-            print("part", kind, path_text(site.path) or "spec", site.suffix, switch, f"({keys})")
+            switch = "switch" if site.switch_depths else ""
+            print("part", kind, path_text(site.path) or "spec", site.field_prefix, switch, f"({keys})")
         for path in passed_over:
             print("passed", kind, path_text(path))
     return {"kinds with parts": 1 if sites else 0, "parts": len(sites), "fields passed over": len(passed_over)}

@@ -14,10 +14,13 @@ from .source import PodSource
 
 
 def sources_of(manifests: Sequence[Manifest], context: Context) -> list[PodSource]:
-    is_bundle = sum(source_of(each, context).has_pods for each in manifests) > 1
-    return [source_of(each, context, is_bundle) for each in manifests]
+    """Return the pod source of each manifest. They count as bundled if more than one of them has pods."""
+    is_bundle = sum(source_of(manifest, context).has_pods for manifest in manifests) > 1
+    return [source_of(manifest, context, is_bundle) for manifest in manifests]
 
 
-def warn_of_unknown(manifests: Sequence[Manifest], sources: Sequence[PodSource], mend: str, warn: Warn) -> None:
-    if unknown := [display_name(each) for each, source in zip(manifests, sources) if source.is_unknown]:
-        warn(f"No schema tells whether these hold pods, so they are left as they are: {abridged(unknown)}. {mend}")
+def warn_of_unknown(manifests: Sequence[Manifest], sources: Sequence[PodSource], fix: str, warn: Warn) -> None:
+    """Warn of the manifests that may hold pods while no schema tells where. The sentence `fix` ends the warning."""
+    names = [display_name(manifest) for manifest, source in zip(manifests, sources) if source.is_unknown]
+    if names:
+        warn(f"No schema tells whether these hold pods, so they are left as they are: {abridged(names)}. {fix}")

@@ -7,21 +7,25 @@ from typing import NamedTuple
 
 
 class Unreached(NamedTuple):
-    """Pods that no field of the resource reaches."""
+    """Pods that no field of the resource reaches, with the label selector by which the admission role finds them."""
 
     pods: str
-    label_selector: str  # What the admission role finds them by.
+    label_selector: str
 
 
 class Coverage(NamedTuple):
+    """The parts that an owner's settings reach, the parts that they leave, and the pods that belong to no part."""
+
     parts: Sequence[str]
     parts_left: Sequence[str]
     unreached: Sequence[Unreached]
 
     @property
     def gaps(self) -> list[str]:
-        left = [f"not set, since a new block may switch a component on: {', '.join(self.parts_left)}"]
-        return [
-            *(left if self.parts_left else ()),
-            *(f"no field reaches {pods}; use admission_label_selector: {labels}" for pods, labels in self.unreached),
-        ]
+        """One line for the parts that were left, and one for each group of unreached pods."""
+        lines = []
+        if self.parts_left:
+            lines.append(f"not set, since a new block may switch a component on: {', '.join(self.parts_left)}")
+        for pods, label_selector in self.unreached:
+            lines.append(f"no field reaches {pods}; use admission_label_selector: {label_selector}")
+        return lines

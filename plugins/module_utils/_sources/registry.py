@@ -8,8 +8,8 @@ from .context import Context
 from .source import PodSource
 from .template import PodTemplate
 
-# With their subgroups: Kubernetes' own that have a dot, and add-ons that charts often use. Not every group under k8s.io
-# is one of these: Spark's operator has sparkoperator.k8s.io.
+# These groups under k8s.io, and their subgroups, hold no pods. They are Kubernetes' own, or add-ons that charts often
+# use. They are listed by name because other groups there do hold pods, such as Spark's sparkoperator.k8s.io.
 _KUBERNETES_GROUPS = (
     "admissionregistration apiextensions apiregistration apiserver audit authentication authorization autoscaling "
     "certificates config coordination discovery events kubeadm metrics networking node resource scheduling storage "
@@ -19,25 +19,29 @@ _GROUPS_WITHOUT_PODS = (*(f".{name}.k8s.io" for name in _KUBERNETES_GROUPS.split
 
 
 def source_of(manifest: Manifest, context: Context, is_bundled: bool = False) -> PodSource:
-    """It depends on the object and its kind alone, so that every role reads one undo record in the same way.
+    """Return the pod source that reads and writes this object's pod settings.
 
-    `is_bundled` says that it only came along with other workloads, as in a chart. Then shared settings that it has no
-    place for are worth a warning, and no error.
+    The source does not depend on the role or on the settings, so every role reads an undo record in the same way.
+
+    `is_bundled` says that the object only came along with other workloads, as in a chart. A shared setting that the
+    object has no place for then draws a warning instead of an error.
     """
     if is_workload(manifest):
         return PodTemplate()
     if not is_custom(manifest):
         return PodSource()
-    from .custom_source import custom_source  # Most runs meet no custom resource, and need not compile all that.
+    # Most runs meet no custom resource, so they are spared loading that code.
+    from .custom_source import custom_source
 
     return custom_source(manifest, context, is_bundled)
 
 
 def is_custom(manifest: Manifest) -> bool:
-    """Whether it may hold pods in a way of its own."""
+    """Tell whether the manifest is a custom resource, which may hold pods in a way of its own."""
     group = str(manifest.get("apiVersion", "")).rpartition("/")[0]
     return "kind" in manifest and is_custom_group(group) and not is_workload(manifest)
 
 
 def is_custom_group(group: str) -> bool:
+    """Tell whether an API group may hold an operator's kinds. The group of a CRD always has a dot."""
     return "." in group and not f".{group}".endswith(_GROUPS_WITHOUT_PODS)

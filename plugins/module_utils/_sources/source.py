@@ -1,4 +1,4 @@
-"""Where an object keeps its pods."""
+"""The interface through which settings reach an object's pods, wherever the object keeps them."""
 
 from __future__ import annotations
 
@@ -14,49 +14,67 @@ from .coverage import Coverage
 
 
 class ExpectedWorkload(NamedTuple):
-    """A workload as it will be once an object is written: the object itself, or one that its operator makes."""
+    """A workload as it will be once an object is written: the object itself, or a workload that its operator makes."""
 
-    part: str  # Empty for the object itself.
+    # The name of the custom resource's part. It is empty if the workload is the object itself.
+    part: str
     manifest: Manifest
-    staying: str = ""  # What the operator will leave on it although the resource has dropped it, and the fix.
-    operator_crash: str = ""  # Why the operator will crash instead of making this workload, and the fix.
+    # If the operator will leave values on the workload that the resource has dropped, this names them and the fix.
+    staying: str = ""
+    # If the operator will crash instead of acting on the resource, this says why and gives the fix.
+    operator_crash: str = ""
 
 
 class PodSource:
-    """Made for one object, and takes it or a plan's copy of it. This base class is for an object with no pods."""
+    """Reads and writes the pod settings of one object. This base class stands for an object that has no pods.
 
-    shape: Shape = ANY  # Of what `get` returns.
+    The methods take the object's manifest, or a copy of it that a plan has changed. The object's *view* is all of it
+    that settings can reach. The undo record and the diff speak of paths in the view.
+    """
+
+    # The shape of the view.
+    shape: Shape = ANY
     has_pods = False
-    is_unknown = False  # It may have pods, but nothing tells where.
-    caveats: Sequence[str] = ()  # What whoever changes the object should know.
+    # The object may have pods, but nothing tells where.
+    is_unknown = False
+    # Warnings for whoever changes the object.
+    caveats: Sequence[str] = ()
 
     def get(self, manifest: Manifest) -> Any:
-        """All that settings can reach, as the undo record and the diff speak of it."""
+        """Return the manifest's view."""
         return {}
 
     def put(self, manifest: Manifest, view: Any) -> Manifest:
-        """A copy of the manifest that holds this view in place of what `get` returned."""
+        """Return a copy of the manifest that has this view."""
         return manifest
 
     def merge(self, manifest: Manifest, settings: Settings, warn: Warn) -> Manifest:
+        """Return a copy of the manifest with the settings merged into its pods."""
         return manifest
 
     def main_container(self, settings: Settings, *manifests: Manifest) -> str | None:
-        """What to remember as the main container: that of the first manifest that leaves no doubt."""
+        """Return the main container to note in the undo record, taken from the first manifest that clearly has one."""
         return None
 
     def check_stored(self, base: Manifest, sent: Manifest, stored: Manifest, settings: Settings, warn: Warn) -> None:
-        """Speaks up if a dry run shows that the API server would drop a setting. `base` is without the settings."""
+        """Warn or raise if a dry run shows that the API server would drop a setting.
+
+        `base` is the object without the settings, `sent` is the dry run's request, and `stored` is its answer.
+        """
 
     def check_record(self, changes: Sequence[Change]) -> None:
-        """Raises if these recorded changes cannot be taken off, since they must not be forgotten either."""
+        """Raise if these recorded changes cannot be taken off the object, so that no write forgets them."""
 
     def coverage(self, base: Manifest, settings: Settings, warn: Warn) -> Coverage | None:
-        """For an object that has parts."""
+        """Return which parts the settings reach, or None for an object that has no parts."""
         return None
 
     def outcome(
         self, result: Manifest, is_new: bool, warn: Warn, planned: Mapping[ObjectRef, Manifest] | None = None
     ) -> list[ExpectedWorkload]:
-        """What the preflight must judge. `planned` has the workloads that the same run writes directly."""
+        """Return the workloads that the preflight must judge if the object becomes `result`.
+
+        With `is_new`, that includes the parts that do not change. `planned` has the workloads that the same run writes
+        directly.
+        """
         return [ExpectedWorkload("", result)]

@@ -18,37 +18,58 @@ from .source import PodSource
 
 
 class PodTemplate(PodSource):
-    """Its view is the pod template, with the workload's strategy beside `metadata` and `spec`."""
+    """The pod source of a built-in workload.
 
-    shape = Shape("struct", fields={**TEMPLATE.fields, **dict.fromkeys(("strategy", "updateStrategy"), STRATEGY)})
+    Its view is the pod template, with the workload's strategy beside the template's `metadata` and `spec`.
+    """
+
+    shape = Shape("struct", fields={**TEMPLATE.fields, "strategy": STRATEGY, "updateStrategy": STRATEGY})
     has_pods = True
 
     def get(self, manifest: Manifest) -> Any:
-        fields = STRATEGIES.get(manifest["kind"], ())[:1]
-        return {**pod_template(manifest), **{key: manifest["spec"][key] for key in fields if key in manifest["spec"]}}
+        """Return the pod template, with the strategy if the workload has one."""
+        view, strategy_field = dict(pod_template(manifest)), _strategy_field(manifest)
+        if strategy_field and strategy_field in manifest["spec"]:
+            view[strategy_field] = manifest["spec"][strategy_field]
+        return view
 
     def put(self, manifest: Manifest, view: Any) -> Manifest:
-        fields = STRATEGIES.get(manifest["kind"], ())[:1]
-        result = with_pod_template(manifest, {key: value for key, value in view.items() if key not in fields})
-        spec = {
-            key: view.get(key) if key in fields else value
-            for key, value in {**result["spec"], **dict.fromkeys(fields)}.items()
-        }
-        return {**result, "spec": {key: value for key, value in spec.items() if key not in fields or value is not None}}
+        """Return a copy of the workload with the view's pod template and strategy."""
+        strategy_field = _strategy_field(manifest)
+        result = with_pod_template(manifest, {key: value for key, value in view.items() if key != strategy_field})
+        spec = dict(result["spec"])
+        if view.get(strategy_field) is None:
+            spec.pop(strategy_field, None)
+        else:
+            spec[strategy_field] = view[strategy_field]
+        return {**result, "spec": spec}
 
     def merge(self, manifest: Manifest, settings: Settings, warn: Warn) -> Manifest:
-        layers = (
-            for_present_containers(settings.layers, self.get(manifest)) if settings.is_recorded else settings.layers
-        )
-        fallback = [Layer("the undo record", {FALLBACK_CONTAINER: settings.container})] if settings.container else []
-        merged = merge_workload(manifest, [*layers, *fallback], warn)
-        if settings.strategy and manifest["kind"] not in STRATEGIES:
+        """Return a copy of the workload with the settings merged into its pod template and its strategy."""
+        layers = list(settings.layers)
+        # Another owner's recorded settings may name a container that the workload has lost since.
+        if settings.is_recorded:
+            layers = for_present_containers(layers, self.get(manifest))
+        if settings.container:
+            layers = [*layers, Layer("the undo record", {FALLBACK_CONTAINER: settings.container})]
+        merged = merge_workload(manifest, layers, warn)
+        if not settings.strategy:
+            return merged
+        if not _strategy_field(manifest):
             warn(f"{display_name(manifest)}: a {manifest['kind']} has no strategy, so that is left out")
-        return (
-            with_strategy(merged, settings.strategy) if settings.strategy and manifest["kind"] in STRATEGIES else merged
-        )
+            return merged
+        return with_strategy(merged, settings.strategy)
 
     def main_container(self, settings: Settings, *manifests: Manifest) -> str | None:
+        """Return the default container of the first manifest that has one, if the settings need a main container."""
         if not any(layer.main_container_patch or "autopilot" in layer.settings for layer in settings.layers):
             return None
-        return next(filter(None, (default_container(self.get(each)) for each in manifests)), None)
+        for manifest in manifests:
+            if name := default_container(self.get(manifest)):
+                return name
+        return None
+
+
+def _strategy_field(workload: Manifest) -> str | None:
+    """Return `strategy` or `updateStrategy`, whichever the workload's kind has, or None."""
+    return STRATEGIES[workload["kind"]][0] if workload["kind"] in STRATEGIES else None

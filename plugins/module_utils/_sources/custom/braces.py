@@ -1,4 +1,8 @@
-"""Jinja in a resource that Ansible reads: the tags that a field's author left stay, and all others become text."""
+"""Keeps users' text from being taken for Jinja by an Ansible operator, which evaluates every text in its resource.
+
+When a field is rewritten, the Jinja tags that its author left there stay tags. Every other brace that would open a tag
+is written as an escape, so it reaches the pod as text.
+"""
 
 from __future__ import annotations
 
@@ -10,42 +14,57 @@ from typing import Any
 from ..._errors import PodspecError
 from ..._objects.kinds import dig
 
-Place = tuple[str, ...]  # The keys above a text, and the names of the list entries.
+# Where a text lies within a value: the keys above it, and the names of the list entries above it.
+Place = tuple[str, ...]
 
-OPENING = re.compile(r"\{(?=[{%#])")
+TAG_OPENING = re.compile(r"\{(?=[{%#])")
 _TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}", re.DOTALL)
-_ESCAPE = r"\x7b"  # YAML and Python both read it as a brace.
-_IS_TEXT = uuid.uuid4().hex  # Follows a brace that is text, on its way through a parser or a writer.
+# YAML and Python both read this escape as an opening brace, and Jinja does not.
+_ESCAPED_BRACE = r"\x7b"
+# This marker follows each brace that is plain text, so that the brace can be found again after parsing or serializing.
+_TEXT_MARKER = uuid.uuid4().hex
 
 
-def source_of(value: Any, write: Callable[[Any], str], former: Any, read: Callable[[Any], Any]) -> str:
-    """What `write` makes of the value, safe from the operator. `former` is the field until now, which `read` parses."""
-    theirs = texts_in(read(former.replace(_ESCAPE, _ESCAPE + _IS_TEXT) if isinstance(former, str) else former))
-    marked = _mapped(value, lambda place, text: text if (place, text) in theirs else OPENING.sub("{" + _IS_TEXT, text))
-    source = write(marked)
-    if any(tag not in source for _place, text in theirs & texts_in(value) for tag in _TAG.findall(text)):
+def serialize_safely(value: Any, serialize: Callable[[Any], str], former: Any, parse: Callable[[Any], Any]) -> str:
+    """Return the value as `serialize` writes it, with every brace escaped that is not part of the author's own Jinja.
+
+    `former` is what the field has held until now, and `parse` reads that. A text counts as the author's if the field
+    had the same text at the same place.
+    """
+    if isinstance(former, str):
+        # A text whose braces an earlier run escaped must not pass for the author's, so make it differ.
+        former = former.replace(_ESCAPED_BRACE, _ESCAPED_BRACE + _TEXT_MARKER)
+    authors_texts = texts_in(parse(former))
+
+    def mark_braces(place: Place, text: str) -> str:
+        return text if (place, text) in authors_texts else TAG_OPENING.sub("{" + _TEXT_MARKER, text)
+
+    serialized = serialize(_map_texts(value, mark_braces))
+    kept_tags = [tag for _place, text in authors_texts & texts_in(value) for tag in _TAG.findall(text)]
+    if any(tag not in serialized for tag in kept_tags):
         raise PodspecError(
             "it holds a Jinja tag whose quotes or escapes would not survive a rewrite; "
             "put the tag's result in the resource instead"
         )
-    return source.replace("{" + _IS_TEXT, _ESCAPE)
+    return serialized.replace("{" + _TEXT_MARKER, _ESCAPED_BRACE)
 
 
 def texts_in(value: Any) -> set[tuple[Place, str]]:
-    found: set[tuple[Place, str]] = set()
+    """Return every text in the value, keys included, each with its place."""
+    texts: set[tuple[Place, str]] = set()
 
-    def noted(place: Place, text: str) -> str:
-        found.add((place, text))
+    def collect(place: Place, text: str) -> str:
+        texts.add((place, text))
         return text
 
-    _mapped(value, noted)
-    return found
+    _map_texts(value, collect)
+    return texts
 
 
-def _mapped(value: Any, change: Callable[[Place, str], str], place: Place = ()) -> Any:
-    """A copy with each text changed, keys too."""
+def _map_texts(value: Any, change: Callable[[Place, str], str], place: Place = ()) -> Any:
+    """Return a copy of the value in which `change` has replaced every text, keys included."""
     if isinstance(value, dict):
-        return {_mapped(key, change, place): _mapped(item, change, (*place, key)) for key, item in value.items()}
+        return {_map_texts(key, change, place): _map_texts(item, change, (*place, key)) for key, item in value.items()}
     if isinstance(value, list):
-        return [_mapped(item, change, (*place, str(dig(item, "name")))) for item in value]
+        return [_map_texts(entry, change, (*place, str(dig(entry, "name")))) for entry in value]
     return change(place, value) if isinstance(value, str) else value

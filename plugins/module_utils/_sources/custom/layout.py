@@ -16,8 +16,8 @@ from .forms import Form
 
 Pod = dict[str, Any]  # A pod template.
 
-TOP = "spec"  # The name of the part that lies in no block.
-MAIN = "(main)"  # Stands for a container whose name only the operator knows.
+TOP_PART = "spec"  # The name of the part that lies in no block.
+MAIN_CONTAINER = "(main)"  # Stands for a container whose name only the operator knows.
 _EMPTY: Mapping[Any, Any] = MappingProxyType({})
 
 # Returns why the operator could not take a change to a pod, or None. It raises where going without would mislead.

@@ -12,44 +12,55 @@ from .pods import place_text
 
 NO_FIELD = "the resource has no field for"
 PRUNED = "the resource's definition has no place for"
-_ELSEWHERE = "the admission role can add a node selector and tolerations to any pod"
+_USE_ADMISSION = "the admission role can add a node selector and tolerations to any pod"
 
 
 class Loss(NamedTuple):
+    """A setting that one part cannot hold."""
+
     part: str
     path: Path
-    reason: str  # The path follows it in a sentence.
+    # The start of a sentence that ends with the path, such as NO_FIELD.
+    reason: str
+    # The name of the layer that gave the setting.
     layer: str
-    is_own: bool  # The layer is for this part alone.
+    # That layer is for this part alone.
+    is_own: bool
 
 
 def report_losses(losses: Sequence[Loss], parts: Collection[str], warn: Warn, is_lenient: bool) -> None:
-    """A shared setting need not suit every part, but it must suit one. A part's own setting must reach it."""
-    if refused := [each for each in losses if each.is_own or not (is_lenient or _suits_another(each, losses, parts))]:
-        is_placement = any(each.path[1:2] in (("nodeSelector",), ("tolerations",)) for each in refused)
-        mend = f"remove it ({_ELSEWHERE})" if is_placement else "remove it, or set it only where it fits"
-        raise PodspecError(f"{'; '.join(sentence for sentence, _count in _sentences(refused))}; {mend}")
-    for sentence, count in _sentences(losses):
-        warn(f"{sentence}, so {'that pod goes' if count == 1 else 'those pods go'} without")
+    """Raise for the losses that are errors. If there are none, warn of the others.
+
+    A part's own setting must reach that part. A shared setting must reach at least one of `parts`, unless `is_lenient`.
+    """
+    errors = [loss for loss in losses if loss.is_own or (not is_lenient and _is_lost_in_all(loss, losses, parts))]
+    if errors:
+        is_placement = any(loss.path[1:2] in (("nodeSelector",), ("tolerations",)) for loss in errors)
+        fix = f"remove it ({_USE_ADMISSION})" if is_placement else "remove it, or set it only where it fits"
+        raise PodspecError(f"{'; '.join(sentence for sentence, _pod_count in _sentences(errors))}; {fix}")
+    for sentence, pod_count in _sentences(losses):
+        warn(f"{sentence}, so {'that pod goes' if pod_count == 1 else 'those pods go'} without")
 
 
-def _suits_another(loss: Loss, losses: Sequence[Loss], parts: Collection[str]) -> bool:
-    return {each.part for each in losses if paths_overlap(_in_any_container(each), _in_any_container(loss))} != set(
-        parts
-    )
+def _is_lost_in_all(loss: Loss, losses: Sequence[Loss], parts: Collection[str]) -> bool:
+    """Tell whether every part has lost the same setting."""
+    path = _without_container(loss.path)
+    return {other.part for other in losses if paths_overlap(_without_container(other.path), path)} == set(parts)
 
 
-def _in_any_container(loss: Loss) -> Path:
-    is_inside = loss.path[1:2] in (("containers",), ("initContainers",)) and len(loss.path) > 3
-    return loss.path[3:] if is_inside else loss.path
+def _without_container(path: Path) -> Path:
+    """Cut the container off a path, so that a setting compares equal in parts whose containers have other names."""
+    is_in_container = path[1:2] in (("containers",), ("initContainers",)) and len(path) > 3
+    return path[3:] if is_in_container else path
 
 
 def _sentences(losses: Sequence[Loss]) -> list[tuple[str, int]]:
-    """Parts that lose the same share a sentence. Each comes with the number of its parts."""
-    places: dict[tuple[str, str, str], dict[str, None]] = {}
+    """Return sentences that name the losses, each with its number of pods. Parts that lose the same share one."""
+    places: dict[tuple[str, str, str], list[str]] = {}
     for loss in losses:
-        places.setdefault((loss.layer, loss.reason, loss.part), {})[place_text(loss.path)] = None
-    pods: dict[str, list[str]] = {}
-    for (layer, reason, part), paths in places.items():
-        pods.setdefault(f"{layer}: {reason} {abridged(paths, 6)}".removeprefix(": "), []).append(f"the {part} pod")
-    return [(f"{start} of {', '.join(names)}", len(names)) for start, names in pods.items()]
+        places.setdefault((loss.layer, loss.reason, loss.part), []).append(place_text(loss.path))
+    pods_by_opening: dict[str, list[str]] = {}
+    for (layer, reason, part), lost_places in places.items():
+        problem = f"{reason} {abridged(dict.fromkeys(lost_places), 6)}"
+        pods_by_opening.setdefault(f"{layer}: {problem}" if layer else problem, []).append(f"the {part} pod")
+    return [(f"{opening} of {', '.join(pods)}", len(pods)) for opening, pods in pods_by_opening.items()]

@@ -17,7 +17,7 @@ from ..._record.replay import undo
 from ..._schema.changes import Change, Path, changes_between, is_within, paths_overlap
 from ..._schema.selectors import as_requirements
 from ..._schema.shapes import NODE_TERMS, TEMPLATE, Shape
-from .layout import MAIN, Field, Layout, Part, Pod
+from .layout import MAIN_CONTAINER, Field, Layout, Part, Pod
 from .losses import NO_FIELD, PRUNED, Loss
 from .paths import with_value
 
@@ -131,7 +131,7 @@ def _why_no_field_holds(change: Change, slots: _Slots) -> str | None:
         return NO_FIELD
     field, slot_path = holders[-1]
     # A list of containers can hold the main container's settings only under that container's real name.
-    if change.path[2:3] == ({"name": MAIN},) and len(slot_path) < 3:
+    if change.path[2:3] == ({"name": MAIN_CONTAINER},) and len(slot_path) < 3:
         return NO_FIELD
     value = change.after
     for step in reversed(change.path[len(slot_path) :]):

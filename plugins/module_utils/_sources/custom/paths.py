@@ -1,4 +1,7 @@
-"""Values at paths in plain data. The step `{"name": NAME}` picks an entry of a list, or of a mapping with free keys."""
+"""Reads and writes values at paths in plain data.
+
+A step of a path is a key, or `{"name": NAME}`. The latter picks an entry of a list, or of a mapping with free keys.
+"""
 
 from __future__ import annotations
 
@@ -9,53 +12,67 @@ from ..._objects.kinds import dig
 from ..._schema.changes import Path, Step
 from ..._wording import type_name
 
-EACH = {"name": "*"}  # In a path that comes from a schema: any entry.
+# In a path that comes from a schema, this step stands for any entry.
+ANY_ENTRY = {"name": "*"}
 
 
 def entry_names(holder: Any) -> list[str]:
-    """A list whose entries have no names of their own is numbered."""
+    """Return the names of a mapping's or a list's entries. A list's entries are numbered unless their names differ."""
     if not isinstance(holder, list):
         return list(holder) if isinstance(holder, dict) else []
-    names = [name for entry in holder if isinstance(name := dig(entry, "name"), str)]
-    return names if len(set(names)) == len(holder) else list(map(str, range(len(holder))))
+    names = [dig(entry, "name") for entry in holder]
+    if all(isinstance(name, str) for name in names) and len(set(names)) == len(names):
+        return names
+    return [str(index) for index in range(len(holder))]
 
 
 def value_in(value: Any, path: Path) -> Any:
+    """Return what lies at the path, or None."""
     for step in path:
-        key = _key(value, step)
+        key = _key_or_index(value, step)
         value = None if key is None else value[key]
     return value
 
 
 def with_value(holder: Any, path: Path, value: Any) -> Any:
-    """A copy with this value at the path, and with whatever it takes to hold it. None removes it."""
+    """Return a copy with this value at the path, making the mappings and entries on the way. None removes the value."""
     if not path:
         return value
-    step, key = path[0], _key(holder, path[0])
-    if key is None and value is None:
-        return holder
-    if key is None and isinstance(step, dict):
-        return [*(holder or ()), with_value(step, path[1:], value)]
-    if isinstance(step, str) and holder and not isinstance(holder, dict):
-        raise PodspecError(f"the resource has {type_name(holder)} where a mapping must hold {step}; mend the resource")
-    copy = (holder or {}).copy()
-    new = with_value(None if key is None else holder[key], path[1:], value)
-    if new is None:
+    step, rest = path[0], path[1:]
+    key = _key_or_index(holder, step)
+    if key is None:
+        return holder if value is None else _with_new_child(holder, step, rest, value)
+    copy, child = holder.copy(), with_value(holder[key], rest, value)
+    if child is None:
         del copy[key]
     else:
-        copy[step if key is None else key] = new
+        copy[key] = child
     return copy
 
 
 def overlaid(default: Any, override: Any) -> Any:
-    """Mappings merge, null keeps the default, and anything else replaces it: lists too."""
+    """Return the override laid over the default, as AWX and the Ansible operators do it.
+
+    Mappings merge, and a null keeps the default. Anything else replaces the default, and so does a list.
+    """
     if not isinstance(override, dict):
         return override
     default = default if isinstance(default, dict) else {}
-    return {**default, **{key: overlaid(default.get(key), new) for key, new in override.items() if new is not None}}
+    merged = {key: overlaid(default.get(key), value) for key, value in override.items() if value is not None}
+    return {**default, **merged}
 
 
-def _key(holder: Any, step: Step) -> Any:
+def _with_new_child(holder: Any, step: Step, rest: Path, value: Any) -> Any:
+    if isinstance(step, dict):
+        # The step, `{"name": NAME}`, is also the new entry's first content.
+        return [*(holder or ()), with_value(step, rest, value)]
+    if holder and not isinstance(holder, dict):
+        raise PodspecError(f"the resource has {type_name(holder)} where a mapping must hold {step}; fix the resource")
+    return {**(holder or {}), step: with_value(None, rest, value)}
+
+
+def _key_or_index(holder: Any, step: Step) -> Any:
+    """Return the key or the index that a step picks in the holder, or None if the holder has no such child."""
     name = step if isinstance(step, str) else step["name"]
     if isinstance(holder, dict):
         return name if name in holder else None

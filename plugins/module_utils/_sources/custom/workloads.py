@@ -17,7 +17,7 @@ from ..._wording import abridged
 from ..context import Context
 from ..source import ExpectedWorkload
 from .database import has_external_database
-from .layout import MAIN, Layout, Part, Pod
+from .layout import MAIN_CONTAINER, Layout, Part, Pod
 from .matching import match_workloads
 from .pods import place_text, pod_of
 from .view import values_of
@@ -156,7 +156,7 @@ def _only_container_names(pod: Pod) -> Pod:
 
 def _in_container(change: Change, main_container: str) -> Change:
     """Return the change with the main container's real name in its path."""
-    path = tuple({"name": main_container} if step == {"name": MAIN} else step for step in change.path)
+    path = tuple({"name": main_container} if step == {"name": MAIN_CONTAINER} else step for step in change.path)
     return change._replace(path=path)
 
 
@@ -177,7 +177,7 @@ def _with_claims(pod: Pod, part: Part, resource: Manifest, context: Context) -> 
 def _stand_in(resource: Manifest, part: Part, pod: Pod) -> Manifest:
     """Return a workload that stands for one that the operator has not made yet."""
     containers = [
-        {**container, "name": "main"} if container["name"] == MAIN else container
+        {**container, "name": "main"} if container["name"] == MAIN_CONTAINER else container
         for container in pod["spec"].get("containers", ())
     ]
     spec: dict[str, Any] = {**pod["spec"], "containers": containers}

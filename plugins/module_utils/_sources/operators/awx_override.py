@@ -12,7 +12,7 @@ from ..._objects.kinds import dig
 from ..._schema.changes import Path
 from ..._schema.shapes import TEMPLATE, Shape
 from ..._wording import type_name
-from ..custom.braces import source_of
+from ..custom.braces import serialize_safely
 from ..custom.forms import Form, read_text
 from ..custom.layout import Pod
 from ..custom.paths import overlaid, with_value
@@ -55,7 +55,7 @@ class Override(Form):
         """Return a one-line Python string that holds the override as JSON. Raise unless it reads back as this pod."""
         override = {} if value == DEFAULT_POD else smallest_override(value, _read_override(former))
         with suppress(TypeError, ValueError):
-            source = source_of(override, _as_python_string, former, _read_override)
+            source = serialize_safely(override, _as_python_string, former, _read_override)
             if overlaid(DEFAULT_POD, json.loads(ast.literal_eval(source))) == overlaid(DEFAULT_POD, value):
                 return source
         raise PodspecError(

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ..._schema.changes import Path
 from ..custom.forms import PLAIN
-from ..custom.layout import MAIN, Field, Slot, container_path
-from ..custom.paths import EACH
+from ..custom.layout import MAIN_CONTAINER, Field, Slot, container_path
+from ..custom.paths import ANY_ENTRY
 from ..custom.sites import Hints, Site, template_site
 from .awx import AWX
 from .eda import EDA
@@ -13,9 +13,9 @@ from .galaxy import GALAXY
 from .installation import OperatorTable
 
 
-def _elastic(main: str, *blocks: Path) -> Hints:
+def _elastic(main_container: str, *blocks: Path) -> Hints:
     """Return the hints for a kind of Elastic's, whose `podTemplate` in each of these blocks has no schema."""
-    return Hints([template_site((*block, "podTemplate")) for block in blocks or [()]], main)
+    return Hints([template_site((*block, "podTemplate")) for block in blocks or [()]], main_container)
 
 
 # The fields of CloudNativePG's Cluster, each with its place in the pod.
@@ -27,10 +27,14 @@ _CLOUDNATIVE_PG: dict[str, Path] = {
     "affinity.additionalPodAntiAffinity": ("spec", "affinity", "podAntiAffinity"),
     **{key: ("spec", key) for key in ("topologySpreadConstraints", "priorityClassName", "schedulerName")},
     "imagePullSecrets": ("spec", "imagePullSecrets"),
-    **{key: container_path(MAIN, key) for key in ("resources", "env", "envFrom", "imagePullPolicy")},
+    **{key: container_path(MAIN_CONTAINER, key) for key in ("resources", "env", "envFrom", "imagePullPolicy")},
 }
+_CLOUDNATIVE_PG_FIELDS = [
+    Field(tuple(dotted_path.split(".")), PLAIN, (Slot("", pod_path),))
+    for dotted_path, pod_path in _CLOUDNATIVE_PG.items()
+]
 
-# These operators do so much that a schema cannot tell that each has a table of its own.
+# Each of these operators has a table of its own, because a schema tells too little about how it uses its fields.
 TABLES: dict[tuple[str, str], OperatorTable] = {
     ("awx.ansible.com", "AWX"): AWX,
     ("eda.ansible.com", "EDA"): EDA,
@@ -39,11 +43,8 @@ TABLES: dict[tuple[str, str], OperatorTable] = {
 
 # For these operators, a few hints complete the schema.
 HINTS: dict[tuple[str, str], Hints] = {
-    ("postgresql.cnpg.io", "Cluster"): Hints(
-        [Site((), [Field(tuple(key.split(".")), PLAIN, (Slot("", slot),)) for key, slot in _CLOUDNATIVE_PG.items()])],
-        main="postgres",
-    ),
-    ("elasticsearch.k8s.elastic.co", "Elasticsearch"): _elastic("elasticsearch", ("nodeSets", EACH)),
+    ("postgresql.cnpg.io", "Cluster"): Hints([Site((), _CLOUDNATIVE_PG_FIELDS)], main_container="postgres"),
+    ("elasticsearch.k8s.elastic.co", "Elasticsearch"): _elastic("elasticsearch", ("nodeSets", ANY_ENTRY)),
     ("kibana.k8s.elastic.co", "Kibana"): _elastic("kibana"),
     ("apm.k8s.elastic.co", "ApmServer"): _elastic("apm-server"),
     ("enterprisesearch.k8s.elastic.co", "EnterpriseSearch"): _elastic("enterprise-search"),
@@ -51,8 +52,8 @@ HINTS: dict[tuple[str, str], Hints] = {
     ("maps.k8s.elastic.co", "ElasticMapsServer"): _elastic("maps"),
     ("agent.k8s.elastic.co", "Agent"): _elastic("agent", ("daemonSet",), ("deployment",), ("statefulSet",)),
     ("beat.k8s.elastic.co", "Beat"): _elastic("", ("daemonSet",), ("deployment",)),
-    ("argoproj.io", "Rollout"): Hints(unless="workloadRef"),
-    ("monitoring.coreos.com", "Prometheus"): Hints(main="prometheus"),
-    ("monitoring.coreos.com", "Alertmanager"): Hints(main="alertmanager"),
-    ("rabbitmq.com", "RabbitmqCluster"): Hints(main="rabbitmq", inherited=["tolerations"]),
+    ("argoproj.io", "Rollout"): Hints(reference_field="workloadRef"),
+    ("monitoring.coreos.com", "Prometheus"): Hints(main_container="prometheus"),
+    ("monitoring.coreos.com", "Alertmanager"): Hints(main_container="alertmanager"),
+    ("rabbitmq.com", "RabbitmqCluster"): Hints(main_container="rabbitmq", inherited_fields=["tolerations"]),
 }
