@@ -75,7 +75,7 @@ def placement_crash(installation: Installation, has_rendered_placement: bool) ->
 def _certain_crash(evidence: str) -> Crash:
     message = (
         f'eda-server-operator up to 1.0.2 crashes on any node selector or toleration with "{_ERROR}", and {evidence}. '
-        f"No pod would move. {_FIX}."
+        f"Unless you have patched that operator, no pod would move. {_FIX}."
     )
     return Crash(message, is_certain=True)
 

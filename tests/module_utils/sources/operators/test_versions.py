@@ -5,7 +5,7 @@ import yaml
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from tests.fixtures.custom import eda_operator
-from tests.support.asking import asked, codes
+from tests.support.asking import asked
 from tests.support.crds import (
     EDA_1_0_2,
     KINDS,
@@ -18,6 +18,7 @@ from tests.support.crds import (
     with_fields,
 )
 from tests.support.layers import merge, required_affinity
+from tests.support.placement import findings
 from tools import objects
 from tools.objects import POOL_KEY, POOL_NODES, POOL_VALUE, workload
 
@@ -105,7 +106,7 @@ def test_a_crash_stops_only_what_causes_it_and_obeys_the_preflights_mode(create,
     assert eda.apply({"resources": {"limits": {"memory": "1Gi"}}}, preflight="strict").warnings == []
     components = [{"kind": "EDA", "name": "demo"}]
     answer = asked(cluster.kubeconfig, namespace=namespace, components=components, defaults=ON_POOL)
-    assert "operator_crash" in codes(answer)["demo"]
+    assert [row["part"] for row in answer["workloads"] if "operator_crash" in findings(row)] == ["api"]
     for action in ("changed", "unchanged"):
         done = eda.apply(ON_POOL, preflight="warn")
         assert done.actions == {"demo": action}
