@@ -24,6 +24,7 @@ from ansible_collections.podspec.core.plugins.module_utils._cluster.kinds import
 from ansible_collections.podspec.core.plugins.module_utils._cluster.reader import ClusterReader
 from ansible_collections.podspec.core.plugins.module_utils._cluster.views import WHOLE, View
 from ansible_collections.podspec.core.plugins.module_utils._predict.predict import judge
+from ansible_collections.podspec.core.plugins.module_utils._report.results import prediction_result
 from tools.binaries import OLDER_CLUSTERS, install, program
 from tools.control_plane import ControlPlane, control_plane, running
 from tools.differential_cases import Case, Manifest
@@ -135,7 +136,7 @@ def _compare_pod(
 ) -> None:
     """A pod that is bound stays, so the cluster fills as the case goes on."""
     (judged,) = judge([pod], ClusterReader(source), lambda _warning: None, dry_runs=dry_runs)
-    ours = judged.result()
+    ours = prediction_result(judged.placement())
     expected: dict[str, Any]
     try:
         uid = kube.create(pod)["metadata"]["uid"]

@@ -17,8 +17,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ansible_collections.podspec.core.plugins.module_utils._cluster.reader import ClusterReader
+from ansible_collections.podspec.core.plugins.module_utils._findings.finding import Stops
 from ansible_collections.podspec.core.plugins.module_utils._predict.predict import Judged, judge
-from ansible_collections.podspec.core.plugins.module_utils._predict.result import STOPS
 from tools.binaries import program
 from tools.control_plane import ControlPlane, control_plane, running
 from tools.differential import Remembering, connect
@@ -106,7 +106,8 @@ def _compare_cases(plane: ControlPlane, cases: list[MoveCase], tally: Tally) -> 
 
 def _compare_move(move: list[Judged], before: list[Manifest], after: list[Manifest], tally: Tally) -> None:
     codes_of_move = {finding.code for each in move for finding in each.findings}
-    passes = codes_of_move.isdisjoint(STOPS["fail"])
+    stops = {finding.kind.stops for each in move for finding in each.findings}
+    passes = Stops.UNDER_FAIL not in stops
     tally.moves += 1
     tally.passed += passes
     for each in move:
@@ -128,9 +129,9 @@ def _compare_move(move: list[Judged], before: list[Manifest], after: list[Manife
         story = f"{prediction.workload}: {was} -> {now}, wanted {prediction.replicas}\n  {each.findings}"
         for code in codes & came_true.keys():
             tally.findings[code, came_true[code]] += 1
-        if any(code == "outage" and " would be " in message for code, message in each.findings):
+        if any(finding.code == "outage" and " would be " in finding.message for finding in each.findings):
             tally.findings["outage that says `would`", has_lost] += 1
-        if codes_of_move.isdisjoint((*STOPS["strict"], "unknown")):
+        if stops <= {Stops.NEVER} and "unknown" not in codes_of_move:
             tally.findings["(passes strict)", is_complete] += 1
             tally.disagreements += [] if is_complete else [story]
         if passes and has_lost:

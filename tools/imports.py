@@ -11,9 +11,9 @@ from tools.binaries import ROOT
 
 # A folder or file may import only those on earlier lines. Only those on the first line may import each other.
 ORDER = (
-    ("_errors", "_wording", "_limits", "_text", "_yaml", "_garbage_collection", "_transport", "_redact"),
+    ("_errors", "_wording", "_limits", "_text", "_yaml", "_garbage_collection", "_transport", "_text_enum", "_redact"),
     ("_schema",),
-    ("_objects",),
+    ("_objects", "_findings"),
     ("_layers",),
     ("_merge",),
     ("_cluster",),

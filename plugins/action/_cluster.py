@@ -5,7 +5,7 @@ from typing import Any
 from ..module_utils._commands.admission import apply_admission
 from ..module_utils._commands.awx import apply_awx
 from ..module_utils._commands.scheduler import deploy_scheduler, read_server_version
-from ..module_utils._run.pace import PACE_OPTIONS
+from ..module_utils._plan.pace import PACE_OPTIONS
 from ..plugin_utils._host import HostAction, validated
 
 _JOBS = {job.__name__: job for job in (apply_admission, apply_awx, deploy_scheduler, read_server_version)}

@@ -9,11 +9,11 @@ from ansible.module_utils.parsing.convert_bool import boolean
 
 from ..module_utils._cluster.connection import connection_argument_spec
 from ..module_utils._errors import PodspecError
+from ..module_utils._findings.check import NO_CHECK, Preflight
 from ..module_utils._helm.placement import check_release, namespace_labels
 from ..module_utils._helm.release import check_versions, read_release, task_result, without_needless_deprecation
 from ..module_utils._helm.settings import ReleaseSettings
 from ..module_utils._plan.checks import read_check
-from ..module_utils._predict.result import Check
 from ..module_utils._transport import pack, unpack
 from ..plugin_utils._action import overridden
 from ..plugin_utils._filters import warn
@@ -30,12 +30,12 @@ class ActionModule(HostAction):
         # A mistake in the settings must not block a removal.
         given = [self._variable(name) if is_present else None for name in ("helm_defaults", "helm_components")]
         settings = ReleaseSettings.read(given[0], given[1], warn)
-        check = read_check(self._check_options(), "helm_", warn) if is_present else Check("skip", "")
+        check = read_check(self._check_options(), "helm_", warn) if is_present else NO_CHECK
         # Our own reads go through the release's connection.
         self._credentials = {name: options[name] for name in connection_argument_spec() if name in options}
         self.check_mode = bool(self._task.check_mode)
         if settings.needs_namespaces:
-            settings = settings._replace(namespaces=self.read(namespace_labels))
+            settings = settings._replace(namespaces=self.query(namespace_labels))
         request = {
             "settings": settings,
             "name": str(options["release_name"]),
@@ -43,11 +43,11 @@ class ActionModule(HostAction):
             "post_renderer": options.pop("post_renderer", None),
             "force": boolean(options.get("force", False), strict=False),
             "check_mode": bool(self._task.check_mode),
-            "is_for_preflight": check.mode != "skip",
+            "is_for_preflight": check.mode is not Preflight.SKIP,
         }
         result, report = self._run_release(options, request, is_present)
         placed = {}
-        if check.mode != "skip" and report["verdict"].get("changed") and not result.get("failed"):
+        if check.mode is not Preflight.SKIP and report["verdict"].get("changed") and not result.get("failed"):
             # That run stopped after its rehearsal.
             placed = check_release(self, report, str(options["release_namespace"]), check)
             if not (self.check_mode or any(each.refusal for parts in placed.values() for each in parts.values())):

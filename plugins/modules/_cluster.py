@@ -37,18 +37,19 @@ from ..module_utils._cluster.access import ClusterAccess
 from ..module_utils._cluster.connection import connect, connection_argument_spec
 from ..module_utils._cluster.reader import ClusterReader
 from ..module_utils._commands.admission import installed_placement, plan_admission, policy_status
-from ..module_utils._commands.apply.plan import plan_workloads
+from ..module_utils._commands.apply.plan import plan_apply
 from ..module_utils._commands.awx import plan_awx
 from ..module_utils._commands.scheduler import server_version
 from ..module_utils._errors import PodspecError
 from ..module_utils._garbage_collection import garbage_collection_paused
 from ..module_utils._helm.placement import namespace_labels, place_release
-from ..module_utils._plan.rollback import plan_rollback
-from ..module_utils._run.loop import take_baselines
-from ..module_utils._run.old_pods import find_old_pods
+from ..module_utils._plan.planner import plan_afresh
+from ..module_utils._run.await_rollouts import look_at_rollouts
+from ..module_utils._run.baselines import read_baselines
+from ..module_utils._run.name_old_pods import find_old_pods
 from ..module_utils._run.read_back import read_back
+from ..module_utils._run.roll_back import plan_rollback
 from ..module_utils._run.stuck_pods import is_there
-from ..module_utils._run.wait import look_at_rollouts
 from ..module_utils._transport import pack, unpack
 
 _OPTIONS = {"step": "str", "arguments": "str", "request_timeout": "float"}
@@ -60,13 +61,14 @@ STEPS: list[Any] = [
     namespace_labels,
     place_release,
     plan_admission,
+    plan_afresh,
     plan_awx,
     plan_rollback,
-    plan_workloads,
+    plan_apply,
     policy_status,
     read_back,
     server_version,
-    take_baselines,
+    read_baselines,
 ]
 
 

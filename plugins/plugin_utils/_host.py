@@ -48,7 +48,7 @@ class HostAction(KubernetesAction):
         if self.request_timeout <= 0:
             raise PodspecError(f"{name} is {seconds}; give a number of seconds, such as {REQUEST_TIMEOUT}")
 
-    def read(self, step: Callable[..., T], *arguments: Any) -> T:
+    def query(self, step: Callable[..., T], *arguments: Any) -> T:
         warnings: list[str] = []
         try:
             if self._local_api:

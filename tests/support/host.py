@@ -52,7 +52,7 @@ class Host:
         if message not in self.warnings:
             self.warnings.append(message)
 
-    def read(self, step, *arguments):
+    def query(self, step, *arguments):
         """Everything travels as it would to another host and back."""
         return unpack(
             pack(step(ClusterAccess(ClusterReader(self.api), self.warn, self.check_mode), *unpack(pack(arguments))))

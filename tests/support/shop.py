@@ -4,9 +4,11 @@ import itertools
 
 from ansible_collections.podspec.core.plugins.module_utils._cluster.connection import connect
 from ansible_collections.podspec.core.plugins.module_utils._cluster.reader import ClusterReader
+from ansible_collections.podspec.core.plugins.module_utils._plan.checks import read_check
+from ansible_collections.podspec.core.plugins.module_utils._predict.candidate import Candidate
 from ansible_collections.podspec.core.plugins.module_utils._predict.predict import judge
 from ansible_collections.podspec.core.plugins.module_utils._predict.preflight import preflight
-from ansible_collections.podspec.core.plugins.module_utils._predict.result import Candidate, Check
+from ansible_collections.podspec.core.plugins.module_utils._report.results import prediction_result
 from tests.support.placement import ARCH, GPU, POOL_TAINT, ZONE, node, thing, workload
 from tools.kube import eventually
 from tools.kubelet import Kubelet
@@ -39,19 +41,19 @@ class Shop:
         return workload(*arguments, namespace=self.name, **options)
 
     def check(self, *manifests, mode="warn", api=None, undone=(), dry_runs=True, **options):
-        check = Check(mode, "workloads_preflight", **options)
+        check = read_check({"preflight": mode}, "workloads_", self.warned.append)._replace(**options)
         candidates = [Candidate(each, at in undone) for at, each in enumerate(manifests)]
         return preflight(ClusterReader(api or self.api), candidates, check, self.warned.append, dry_runs)
 
     def predict(self, manifest):
-        return judge([manifest], ClusterReader(self.api), self.warned.append)[0].result()
+        return prediction_result(judge([manifest], ClusterReader(self.api), self.warned.append)[0].placement())
 
     def refusal(self, *manifests, api=None, mode="fail"):
         return " ".join(each.refusal for each in self.check(*manifests, mode=mode, api=api)).strip()
 
     def findings(self, *manifests, api=None):
         """The messages for the last workload, by code."""
-        return dict(self.check(*manifests, api=api)[-1].findings)
+        return {finding.code: finding.message for finding in self.check(*manifests, api=api)[-1].findings}
 
     def create(self, manifest):
         self.created.append(self.kube.create(manifest))

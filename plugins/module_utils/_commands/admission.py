@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -15,18 +14,22 @@ from .._cluster.access import ClusterAccess
 from .._cluster.errors import ApiError
 from .._cluster.reader import ClusterReader
 from .._errors import PodspecError
+from .._findings.check import Check
 from .._objects.kinds import dig, display_name
 from .._objects.reference import Manifest, ObjectRef
 from .._plan.checks import placements_of, read_check
-from .._plan.edits import Edit, as_plan, plan_replacement
-from .._plan.plan import Plan, Write
-from .._predict.result import Candidate, Check
-from .._report.rows import Row
+from .._plan.edit import Edit, replacing_edit
+from .._plan.pace import Pace, read_count
+from .._plan.plan import Plan
+from .._plan.planner import edit_goals, plan_run
+from .._plan.write import planned_deletion
+from .._predict.candidate import Candidate
+from .._report.rows import Action, Row
 from .._run.host import Host
-from .._run.loop import converge
-from .._run.pace import Pace
+from .._run.runner import run_plan
 from .._schema.changes import Change, changes_between
 from .._schema.shapes import Shape
+from .._sources.context import Context
 
 _VERSIONS = ("v1", "v1beta1", "v1alpha1")
 _NOT_SERVED = (
@@ -38,23 +41,49 @@ _PLACEMENT_SHAPE = Shape("struct", fields={"tolerations": TOLERATIONS})
 
 
 class Request(NamedTuple):
+    """The checked variables. Without a placement, the policy is removed."""
+
     name: str
-    placement: PolicyPlacement | None  # None for a removal.
+    placement: PolicyPlacement | None
     check: Check
+    pace: Pace
+
+
+class PolicyGoal(NamedTuple):
+    """The policy or its binding is as defined. Without a definition, it is gone."""
+
+    ref: ObjectRef
+    api_version: str
+    definition: Manifest | None
+
+    def edit(self, access: ClusterAccess, context: Context, live: Manifest | None) -> Edit | None:
+        """Return the object's edit. Its diff speaks of settings, and of CEL only when someone has edited the policy."""
+        _refuse_if_not_ours(live)
+        if self.definition:
+            edit = replacing_edit(access, live, self.definition)
+            before, after = recorded_placement(live), recorded_placement(self.definition)
+            changes = list(changes_between(_PLACEMENT_SHAPE, before, after))
+            return edit._replace(row=_row(self.definition, edit.row.action, changes)) if changes else edit
+        if live:
+            changes = list(changes_between(_PLACEMENT_SHAPE, recorded_placement(live) or {"spec": live["spec"]}, {}))
+            return Edit(_row(live, Action.DELETED, changes), live, planned_deletion(live))
+        return None
 
 
 def apply_admission(host: Host, options: dict[str, Any]) -> dict[str, Any]:
+    """Install or remove the policy, wait until new pods show that, and return the role's result."""
     # For a removal the settings are not read, so that a mistake in them cannot block it.
     placement = read_placement(options, host.warn) if options["state"] == "present" else None
     check = read_check(options, "admission_", host.warn, is_undo=placement is None)
-    request = Request(read_name(options["name"] or ""), placement, check)
-    awaited = placement or host.read(installed_placement, request.name)
-    report = converge(host, plan_admission, request, Pace(int(options["retries"])))
+    retries, timeout = (read_count(options, name, "admission_") for name in ("retries", "wait_timeout"))
+    request = Request(read_name(options["name"] or ""), placement, check, Pace(retries))
+    awaited = placement or host.query(installed_placement, request.name)
+    report = run_plan(host, host.query(plan_admission, request))
     in_force = False
     pods: list[dict[str, Any]] = []
     try:
         if awaited and not report.has_failed:
-            in_force, pods = host.read(policy_status, request, awaited, int(options["wait_timeout"]))
+            in_force, pods = host.query(policy_status, request, awaited, timeout)
     except PodspecError as error:
         report = report._replace(error=str(error))
     result = report.result()
@@ -65,77 +94,71 @@ def apply_admission(host: Host, options: dict[str, Any]) -> dict[str, Any]:
 
 
 def installed_placement(access: ClusterAccess, name: str) -> PolicyPlacement | None:
-    version = _served_version(access.reader)
-    recorded = recorded_placement(_own_object(access.reader, version, POLICY, name)) if version else {}
+    """Return the settings of the policy that is installed under this name. This is a query."""
+    api_version = _served_version(access.reader)
+    policy = access.reader.get(POLICY, None, name, api_version) if api_version else None
+    _refuse_if_not_ours(policy)
+    recorded = recorded_placement(policy)
     return PolicyPlacement(**recorded) if recorded else None
 
 
 def policy_status(
     access: ClusterAccess, request: Request, awaited: PolicyPlacement, timeout: int
 ) -> tuple[bool, list[dict[str, Any]]]:
-    """Whether a dry-run pod showed the policy at work, and the running pods that came before it."""
-    is_wanted = request.placement is not None
-    is_shown = not access.check_mode and wait_for_policy(
-        access.reader.api, request.name, awaited, is_wanted, timeout, access.warn
+    """Return whether a dry-run pod shows the policy at work, and the pods that came before it. This is a query."""
+    is_present = request.placement is not None
+    is_confirmed = not access.check_mode and wait_for_policy(
+        access.reader.api, request.name, awaited, is_present, timeout, access.warn
     )
-    return (is_shown, nonconforming_pods(access.reader, awaited, access.warn)) if is_wanted else (False, [])
+    return (is_confirmed, nonconforming_pods(access.reader, awaited, access.warn)) if is_present else (False, [])
 
 
-def plan_admission(access: ClusterAccess, request: Request, only: Collection[ObjectRef] | None) -> Plan:
-    name, placement, check = request
-    version = _served_version(access.reader)
-    if placement and not version:
-        raise PodspecError(_NOT_SERVED)
-    live = [_own_object(access.reader, version, kind, name) for kind in (POLICY, BINDING)] if version else []
-    if placement and version:
-        matching_labels(placement.label_selector)  # Refuses a selector that no pod can match.
-        _warn_of_missing_namespaces(access, placement)
-        edits = [_edit(access, *pair) for pair in zip(live, compile_policy(name, placement, version))]
-        if placement.node_selector and any(edit.write for edit in edits):
-            # A dry run would show the policy that is there now, not the new one.
-            for judged in placements_of(access, [Candidate(_plain_pod(placement))], check, dry_runs=False):
-                edits[0] = edits[0].placed({"": judged})
-    else:
-        edits = [_removal(each) for each in reversed(live) if each]
-    return as_plan([edit for edit in edits if only is None or edit.row.ref in only])
-
-
-def _served_version(reader: ClusterReader) -> str | None:
-    for version in _VERSIONS:
-        if reader.find_kind(POLICY, f"{GROUP}/{version}"):
-            return f"{GROUP}/{version}"
-    return None
-
-
-def _own_object(reader: ClusterReader, version: str, kind: str, name: str) -> Manifest | None:
-    live = reader.get(kind, None, name, version)
-    if live and not MANAGED_BY.items() <= (live["metadata"].get("labels") or {}).items():
-        raise PodspecError(f"{display_name(live)} exists, and this role did not make it; choose another admission_name")
-    return live
+def plan_admission(access: ClusterAccess, request: Request) -> Plan:
+    """Plan the policy and its binding. This is a query."""
+    goals, context = _goals(access, request), Context(access.reader)
+    edits = edit_goals(access, context, goals)
+    placement = request.placement
+    if placement and placement.node_selector and any(edit.write for edit in edits):
+        # A dry run would show the policy that is there now, and not the new one.
+        for judged in placements_of(access, [Candidate(_plain_pod(placement))], request.check, dry_runs=False):
+            edits[0] = edits[0]._replace(row=edits[0].row.placed({"": judged}))
+    return plan_run(access, context, goals, edits, request.check, request.pace)
 
 
 def recorded_placement(policy: Manifest | None) -> dict[str, Any]:
+    """Return the settings that a policy of ours was made from, or an empty mapping."""
     with suppress(ValueError, TypeError):
         return PolicyPlacement(**json.loads(dig(policy, "metadata", "annotations", PLACEMENT)))._asdict()
     return {}
 
 
-def _edit(access: ClusterAccess, live: Manifest | None, wanted: Manifest) -> Edit:
-    """The diff speaks of settings where it can, and of CEL only when someone has edited the policy."""
-    edit = plan_replacement(access, live, wanted)
-    changes = list(changes_between(_PLACEMENT_SHAPE, recorded_placement(live), recorded_placement(wanted)))
-    return edit._replace(row=_row(wanted, edit.row.action, changes)) if changes else edit
+def _goals(access: ClusterAccess, request: Request) -> list[PolicyGoal]:
+    api_version = _served_version(access.reader)
+    if not api_version:
+        if request.placement:
+            raise PodspecError(_NOT_SERVED)
+        return []
+    if not request.placement:
+        return [PolicyGoal(ObjectRef(GROUP, kind, None, request.name), api_version, None) for kind in (BINDING, POLICY)]
+    matching_labels(request.placement.label_selector)  # It refuses a selector that no pod can match.
+    _warn_of_missing_namespaces(access, request.placement)
+    manifests = compile_policy(request.name, request.placement, api_version)
+    return [PolicyGoal(ObjectRef.of(manifest), api_version, manifest) for manifest in manifests]
 
 
-def _removal(live: Manifest) -> Edit:
-    body = {"apiVersion": live["apiVersion"], "kind": live["kind"], "metadata": {"name": live["metadata"]["name"]}}
-    changes = list(changes_between(_PLACEMENT_SHAPE, recorded_placement(live) or {"spec": live["spec"]}, {}))
-    return Edit(_row(live, "deleted", changes), live, Write("delete", body))
+def _served_version(reader: ClusterReader) -> str | None:
+    api_versions = (f"{GROUP}/{version}" for version in _VERSIONS)
+    return next((api_version for api_version in api_versions if reader.find_kind(POLICY, api_version)), None)
 
 
-def _row(manifest: Manifest, action: str, changes: list[Change]) -> Row:
-    row = Row.of(manifest, action, changes)
-    return row._replace(fields=list(dict.fromkeys(str(each.path[0]) for each in changes if not each.is_bookkeeping)))
+def _refuse_if_not_ours(live: Manifest | None) -> None:
+    if live and not MANAGED_BY.items() <= (live["metadata"].get("labels") or {}).items():
+        raise PodspecError(f"{display_name(live)} exists, and this role did not make it; choose another admission_name")
+
+
+def _row(manifest: Manifest, action: Action, changes: list[Change]) -> Row:
+    fields = dict.fromkeys(str(change.path[0]) for change in changes if not change.is_bookkeeping)
+    return Row.of(manifest, action, changes)._replace(fields=list(fields))
 
 
 def _warn_of_missing_namespaces(access: ClusterAccess, placement: PolicyPlacement) -> None:
@@ -146,7 +169,7 @@ def _warn_of_missing_namespaces(access: ClusterAccess, placement: PolicyPlacemen
 
 
 def _plain_pod(placement: PolicyPlacement) -> Manifest:
-    """A pod that asks for nothing of its own."""
+    """Return a pod that asks for nothing but what the policy gives it."""
     spec = {"nodeSelector": placement.node_selector, "tolerations": placement.tolerations}
     return {
         "apiVersion": "v1",

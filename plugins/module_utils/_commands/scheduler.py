@@ -13,7 +13,7 @@ def server_version(access: ClusterAccess) -> str:
 
 
 def read_server_version(host: Host, _options: dict[str, Any]) -> dict[str, Any]:
-    return {"changed": False, "version": host.read(server_version)}
+    return {"changed": False, "version": host.query(server_version)}
 
 
 def deploy_scheduler(host: Host, options: dict[str, Any]) -> dict[str, Any]:

@@ -10,7 +10,8 @@ from typing import Any
 from .._errors import PodspecError
 from .._redact import redacted_message, secrets_in
 from .._report.report import Report
-from .._report.rows import Row
+from .._report.results import coverage_result, names_result, placement_result
+from .._report.rows import Action, Row
 from .._wording import type_name
 from .._yaml import as_boolean
 from .placement import Placements
@@ -73,8 +74,10 @@ def task_result(
     """`result` is the module's and `report` the workspace's. Neither env values nor the release's values come out."""
     rendering, verdict, secrets = report["rendering"], report["verdict"], set(secrets_in(settings))
     rendered: list[Row] = rendering.get("rows", [])
-    keys = ("kind", "namespace", "name", "fields")
-    workloads = [{**{key: row.result()[key] for key in keys}, **row.parts(), **_found(row, placed)} for row in rendered]
+    workloads = [
+        {**names_result(row), "fields": list(row.fields), **coverage_result(row), **_found(row, placed)}
+        for row in rendered
+    ]
     if "error" in rendering or result.get("failed"):
         problem = rendering.get("error") or f"{result.get('msg')} {result.get('module_stderr', '')}".strip()
         outcome = ". Nothing was written." if "error" in rendering and not verdict else ""
@@ -83,9 +86,9 @@ def task_result(
     changed = verdict["changed"] if verdict else result["changed"]
     # The rendering compares a workload with the bare chart. What happens to it shows beside the deployed release.
     upgraded = {row.ref: row for row in verdict.get("rows", ())}
-    rows = [upgraded.get(row.ref) or row._replace(action="created") for row in rendered]
+    rows = [upgraded.get(row.ref) or row._replace(action=Action.CREATED) for row in rendered]
     if not changed:
-        rows = [Row(row.ref, row.api_version, "unchanged") for row in rows]
+        rows = [Row(row.ref, row.api_version, Action.UNCHANGED) for row in rows]
     rows = [row._replace(coverage=each.coverage) for row, each in zip(rows, rendered)]
     rows = [row.placed(placed.get(row.ref, {})) for row in rows]
     if any(row.problem for row in rows):
@@ -103,5 +106,5 @@ def task_result(
 
 def _found(row: Row, placed: Placements) -> dict[str, Any]:
     """Only a row with findings gains keys, so that a playbook which compares whole rows goes on passing."""
-    result = row._replace(placements=placed.get(row.ref, {})).result()
-    return {key: result[key] for key in ("verdict", "nodes", "findings", "pools") if result["findings"]}
+    result = placement_result(row._replace(placements=placed.get(row.ref, {})))
+    return result if result["findings"] else {}

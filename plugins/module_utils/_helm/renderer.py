@@ -12,7 +12,7 @@ from .._errors import PodspecError, Warn
 from .._objects.kinds import display_name
 from .._objects.reference import Manifest
 from .._record.record import SPELLING
-from .._report.rows import Row
+from .._report.rows import Action, Row
 from .._schema.changes import Change, changes_between
 from .._sources.bundle import sources_of, warn_of_unknown
 from .._sources.context import Context
@@ -110,7 +110,7 @@ def row_between(source: PodSource, before: Manifest, after: Manifest, namespace:
         "name": metadata.get("name") or metadata.get("generateName"),
         "namespace": metadata.get("namespace") or namespace,
     }
-    return Row.of({**after, "metadata": names}, "changed" if changes else "unchanged", changes)
+    return Row.of({**after, "metadata": names}, Action.CHANGED if changes else Action.UNCHANGED, changes)
 
 
 def _pod_changes(source: PodSource, before: Manifest, after: Manifest) -> list[Change]:

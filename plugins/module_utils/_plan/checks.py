@@ -1,118 +1,125 @@
-"""The preflight, for planners."""
+"""Runs the preflight on a run's edits, and puts its answers into their rows."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .._cluster.access import ClusterAccess
 from .._errors import PodspecError, Warn
-from .._objects.kinds import dig, is_workload, pod_template
+from .._findings.check import Check, Preflight
+from .._findings.placement import Placement
+from .._objects.kinds import dig, display_name, is_workload
 from .._objects.reference import ObjectRef
-from .._predict.result import POD_WARNING, VERDICTS, Candidate, Check, Placement, findings_about
-from .._wording import abridged
-from .edits import Edit
+from .._predict.candidate import POD_WARNING, Candidate
+from .._report.rows import Action
+from .._wording import abridged, suggestion
+from .consequences import Consequence, consequences_of
+from .edit import Edit
 
-# What the API server says of a pod, it has said of the template in the write's own dry run.
+# The API server gives these warnings about a pod, and has given them already about the template in the write's dry run.
 _SAID_OF_TEMPLATE = re.compile(rf"{re.escape(POD_WARNING)}(would violate PodSecurity|spec\.|metadata\.)")
 
 
-def read_check(options: dict[str, Any], prefix: str, warn: Warn, is_undo: bool = False) -> Check:
-    """From the options `preflight` and `node_pools`. A mistake in the pools does not block an undo."""
-    check = Check(options["preflight"], f"{prefix}preflight", deletes_stuck_pods=bool(options.get("delete_stuck_pods")))
-    if options.get("node_pools"):
-        from .._predict.pools.declared import read_node_pools  # It loads much of the predictor.
+def read_check(options: Mapping[str, Any], prefix: str, warn: Warn, is_undo: bool = False) -> Check:
+    """Check the options `preflight` and `node_pools`. A mistake in the pools does not block an undo."""
+    mode, option_name = options["preflight"], f"{prefix}preflight"
+    modes = [preflight.value for preflight in Preflight]
+    if mode not in modes:
+        raise PodspecError(f"{option_name} cannot be {mode!r}; {suggestion(str(mode), modes)}")
+    check = Check(Preflight(mode), option_name, deletes_stuck_pods=bool(options.get("delete_stuck_pods")))
+    if not options.get("node_pools"):
+        return check
+    from .._predict.pools.declared import read_node_pools  # It loads much of the predictor.
 
-        try:
-            return check._replace(node_pools=read_node_pools(options["node_pools"], f"{prefix}node_pools", warn))
-        except PodspecError as error:
-            if not is_undo:
-                raise
-            warn(str(error))
-    return check
+    try:
+        return check._replace(node_pools=read_node_pools(options["node_pools"], f"{prefix}node_pools", warn))
+    except PodspecError as error:
+        if not is_undo:
+            raise
+        warn(str(error))
+        return check
 
 
-def affects_pods(edit: Edit) -> bool:
-    """A new template does, and so do a resumed update and objects such as a quota."""
-    fields, result = set(edit.row.fields), edit.result
-    resumes = "updateStrategy" in fields or ("paused" in fields and not dig(result, "spec", "paused"))
-    return bool(edit.changes or edit.row.action == "created" or (resumes if is_workload(result) else fields))
+def checked_edits(access: ClusterAccess, edits: Sequence[Edit], check: Check) -> list[Edit]:
+    """Return the edits with their placements. Nothing blocks an undo, not even a check that cannot be made."""
+
+    def warn(message: str) -> None:
+        if not _SAID_OF_TEMPLATE.search(message):
+            access.warn(message)
+
+    affecting_pods = list(filter(_affects_pods, edits))
+    try:
+        placements = placements_by_part(access._replace(warn=warn), affecting_pods, check)
+    except PodspecError as error:
+        if not all(edit.is_undo for edit in affecting_pods):
+            raise
+        access.warn(f"Where the pods can run after the undo could not be checked: {error}")
+        placements = {}
+    return [
+        edit._replace(row=edit.row.placed(placements[edit.row.ref])) if edit.row.ref in placements else edit
+        for edit in edits
+    ]
+
+
+def placements_by_part(
+    access: ClusterAccess, edits: Sequence[Edit], check: Check
+) -> dict[ObjectRef, dict[str, Placement]]:
+    """Judge all that the edits bring about as one run. A part with several workloads gets the verdict of the worst."""
+    if check.mode is Preflight.SKIP:
+        return {}
+    consequences = consequences_of(edits, access.warn)
+    workloads = [consequence for consequence in consequences if is_workload(consequence.candidate.manifest)]
+    judged = list(zip(workloads, placements_of(access, [consequence.candidate for consequence in consequences], check)))
+    refused_parts = _refused_parts(judged)
+    placements: dict[ObjectRef, dict[str, Placement]] = defaultdict(dict)
+    for consequence, placement in judged:
+        ref, part = consequence.edit.row.ref, consequence.part
+        if consequence.same_as:
+            placements[consequence.same_as.row.ref] = {"": placement}
+        if part and placement.refusal:
+            parts = abridged(refused_parts[ref, placement.refusal])
+            placement = placement._replace(refusal=f"{parts}: {placement.refusal}")
+        placements[ref][part] = _worse(placements[ref].get(part, placement), placement)
+    return dict(placements)
 
 
 def placements_of(
-    access: ClusterAccess, candidates: list[Candidate], check: Check, dry_runs: bool = True
+    access: ClusterAccess, candidates: Sequence[Candidate], check: Check, dry_runs: bool = True
 ) -> list[Placement]:
-    """One for each workload among the candidates, or none at all."""
-    if check.mode == "skip" or not any(is_workload(each.manifest) for each in candidates):
+    """Return a placement for each workload among the candidates, or none at all if the preflight is skipped."""
+    if check.mode is Preflight.SKIP or not any(is_workload(candidate.manifest) for candidate in candidates):
         return []
     from .._predict.preflight import preflight  # Most runs change nothing, and need not load the predictor.
 
     return preflight(access.reader, candidates, check, access.warn, dry_runs)
 
 
-def checked_edits(
-    access: ClusterAccess, edits: Sequence[Edit], check: Check, undone: Collection[ObjectRef] = ()
-) -> list[Edit]:
-    """The edits with their placements. Nothing blocks an undo, not even a check that cannot be made."""
-
-    def warn(message: str) -> None:
-        if not _SAID_OF_TEMPLATE.search(message):
-            access.warn(message)
-
-    arriving = list(filter(affects_pods, edits))
-    try:
-        placed = placements_by_part(access._replace(warn=warn), arriving, check, undone)
-    except PodspecError as error:
-        if any(edit.row.ref not in undone for edit in arriving):
-            raise
-        access.warn(f"Where the pods can run after the undo could not be checked: {error}")
-        placed = {}
-    return [edit.placed(placed.get(edit.row.ref, {})) for edit in edits]
+def _affects_pods(edit: Edit) -> bool:
+    """A new pod template affects pods, and so do a resumed update and any change to an object such as a quota."""
+    if edit.pod_changes or edit.row.action is Action.CREATED:
+        return True
+    if not is_workload(edit.result):
+        return bool(edit.row.fields)
+    is_unpaused = "paused" in edit.row.fields and not dig(edit.result, "spec", "paused")
+    return is_unpaused or "updateStrategy" in edit.row.fields
 
 
-def placements_by_part(
-    access: ClusterAccess, edits: Sequence[Edit], check: Check, undone: Collection[ObjectRef] = ()
-) -> dict[ObjectRef, dict[str, Placement]]:
-    """Judges all that the edits bring about, together. A part with several workloads has the verdict of the worst."""
-    if check.mode == "skip":
-        return {}
-    direct = {edit.row.ref: edit.result for edit in edits if is_workload(edit.result)}
-    made = [
-        (edit.row.ref, each)
-        for edit in edits
-        for each in edit.source.outcome(edit.result, edit.row.action == "created", access.warn, direct)
-    ]
-    # A workload may be written both directly and through its resource. Until the operator acts, the first counts.
-    through = {ObjectRef.of(each.manifest): each.manifest for _ref, each in made if each.part}
-    same = {ref for ref in direct.keys() & through.keys() if pod_template(direct[ref]) == pod_template(through[ref])}
-    made = sorted((pair for pair in made if pair[0] not in same), key=lambda pair: pair[0] in through)
+def _refused_parts(judged: Sequence[tuple[Consequence, Placement]]) -> dict[tuple[ObjectRef, str], list[str]]:
+    """Gather the parts of a resource that are refused for the same reason, so that the reason is given once."""
+    parts = defaultdict(list)
+    for consequence, placement in judged:
+        workload = display_name(consequence.candidate.manifest)
+        parts[consequence.edit.row.ref, placement.refusal].append(f"{consequence.part} ({workload})")
+    return parts
 
-    def is_undo(ref: ObjectRef, own: ObjectRef) -> bool:
-        return ref in undone and (own in undone or own not in same)
 
-    candidates = [
-        Candidate(each.manifest, is_undo(ref, ObjectRef.of(each.manifest)), findings_about(each)) for ref, each in made
-    ]
-    judged = list(
-        zip((pair for pair in made if is_workload(pair[1].manifest)), placements_of(access, candidates, check))
+def _worse(first: Placement, second: Placement) -> Placement:
+    """Return the worse placement, with the findings and the growing pools of both."""
+    worse = max(first, second, key=lambda placement: (bool(placement.refusal), placement.verdict.gravity))
+    return worse._replace(
+        findings=list(dict.fromkeys([*first.findings, *second.findings])),
+        growing_pools=sorted({*first.growing_pools, *second.growing_pools}),
     )
-    refused: dict[tuple[ObjectRef, str], list[str]] = {}
-    for (ref, each), placement in judged:
-        refused.setdefault((ref, placement.refusal), []).append(f"{each.part} ({ObjectRef.of(each.manifest)})")
-    found: dict[ObjectRef, dict[str, Placement]] = {}
-    for (ref, each), placement in judged:
-        if (own := ObjectRef.of(each.manifest)) in same:
-            found[own] = {"": placement}
-        if each.part and placement.refusal:
-            placement = placement._replace(refusal=f"{abridged(refused[ref, placement.refusal])}: {placement.refusal}")
-        parts = found.setdefault(ref, {})
-        parts[each.part] = _worse(parts.get(each.part, placement), placement)
-    return found
-
-
-def _worse(one: Placement, other: Placement) -> Placement:
-    """With the findings and the pools of both."""
-    worse = max(one, other, key=lambda each: (bool(each.refusal), VERDICTS.index(each.verdict)))
-    findings = list(dict.fromkeys([*one.findings, *other.findings]))
-    return worse._replace(findings=findings, pools=sorted({*one.pools, *other.pools}))

@@ -5,39 +5,49 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import datetime, timezone
 from functools import partial
-from operator import attrgetter
+from typing import NamedTuple
 
 from .._cluster.access import ClusterAccess
 from .._errors import PodspecError, no_warning
+from .._layers.settings import Settings
 from .._merge.service_account import with_service_account_alias
-from .._objects.kinds import is_workload
 from .._objects.reference import Manifest, ObjectRef
-from .._objects.status import may_keep_old_pods
 from .._record.annotation import read_record, with_record
 from .._record.order import in_live_order
 from .._record.original import earlier_revisions, recorded_changes
 from .._record.owners import record_can_stay, with_owner
 from .._record.record import SPELLING, Owner, Record
 from .._record.replay import undo
-from .._report.rows import Row
+from .._report.rows import Action, Row
 from .._schema.changes import Change, changes_between, path_key
 from .._schema.shapes import ANY
-from .._selection.selection import Target
 from .._sources.context import Context
 from .._sources.registry import is_custom, source_of
 from .._sources.source import PodSource
 from .._wording import abridged
 from .definitions import added_by, apply_definition, as_stored, outline, unknown_fields, without_added
-from .edits import Edit, dry_run, own_content, plan_each, plan_release, planned_write
+from .dry_run import dry_run, own_content
+from .edit import Edit, disowning_edit
 from .field_managers import restored_fields, union
 from .rebuild import Rebuilt, rebuild
+from .write import planned_write
 
 
-def plan_edits(access: ClusterAccess, context: Context, who: Owner, targets: Sequence[Target]) -> list[Edit]:
-    return plan_each(partial(plan_edit, access, context, who), targets, attrgetter("manifest"))
+class Target(NamedTuple):
+    """An object to plan a write for. Without settings, the write is an undo."""
+
+    live: Manifest | None
+    definition: Manifest | None = None
+    settings: Settings | None = None
+    is_bundled: bool = False
+
+    @property
+    def manifest(self) -> Manifest:
+        """The live object, or its definition if it does not exist yet."""
+        return self.live or self.definition or {}
 
 
-def plan_edit(access: ClusterAccess, context: Context, who: Owner, target: Target) -> Edit:
+def owner_edit(access: ClusterAccess, context: Context, who: Owner, target: Target) -> Edit:
     """Gives this owner the target's settings in place of its earlier ones. Without settings, the owner leaves."""
     return _OwnerEdit(access, context, who, target).planned()
 
@@ -60,7 +70,7 @@ class _OwnerEdit:
     def planned(self) -> Edit:
         live, current, record, own, source = self._live, self._current, self._record, self._own, self._source
         if not own and not record.fields_to_disown and len(self._owners) == len(record.owners):
-            return self._edit(Row.of(current, "unchanged"), current)
+            return self._edit(Row.of(current, Action.UNCHANGED), current)
         rebuilt = self._rebuilt()
         self._warn(*rebuilt.warnings)
         wanted, coverage = rebuilt.result, None
@@ -73,8 +83,8 @@ class _OwnerEdit:
             source.check_stored(rebuilt.base, wanted, stored, own.settings, self._access.warn)
         after = _record_after(source, current, record, rebuilt, stored)
         if live and stored == current and self._record_can_stay(after, rebuilt):
-            unchanged = Row.of(current, "unchanged")._replace(coverage=coverage)
-            return plan_release(live, record) if record.fields_to_disown else self._edit(unchanged, current)
+            unchanged = Row.of(current, Action.UNCHANGED)._replace(coverage=coverage)
+            return disowning_edit(live, record) if record.fields_to_disown else self._edit(unchanged, current)
         self._warn(*rebuilt.notes)
         if self._definition and (dropped := unknown_fields(wanted, stored)):
             self._warn(f"the cluster does not know {abridged(dropped)} and drops it; mend the manifest")
@@ -88,7 +98,7 @@ class _OwnerEdit:
         write = planned_write(live, with_record(wanted, after), with_record(stored, after))
         row, changes = self._described(rebuilt, stored)
         edit = self._edit(row._replace(coverage=coverage), stored)
-        return edit._replace(write=write._replace(has_sequel=bool(after.fields_to_disown)), changes=changes)
+        return edit._replace(write=write._replace(needs_second_write=bool(after.fields_to_disown)), pod_changes=changes)
 
     def _rebuilt(self) -> Rebuilt:
         source, definition = self._source, self._definition
@@ -123,13 +133,11 @@ class _OwnerEdit:
         inside = changes_between(source.shape, source.get(self._current if live else rebuilt.base), view)
         changes = [each for each in inside if each.path[0] != SPELLING]  # Those are whole texts, env values and all.
         outside = changes_between(ANY, source.put(self._current, view), stored) if live and self._definition else ()
-        action = ("changed" if self._own else "restored") if live else "created"
+        action = (Action.CHANGED if self._own else Action.RESTORED) if live else Action.CREATED
         return Row.of(stored, action, [*changes, *outside]), changes
 
     def _edit(self, row: Row, result: Manifest) -> Edit:
-        live = self._live
-        is_suspect = bool(live and (may_keep_old_pods(live) if is_workload(live) else self._source.has_pods))
-        return Edit(row._replace(may_keep_old_pods=is_suspect), result, source=self._source)
+        return Edit(row, result, source=self._source)
 
     def _warn(self, *messages: str) -> None:
         for message in messages:

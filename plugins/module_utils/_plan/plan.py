@@ -1,40 +1,87 @@
-"""The records that pass between the loop, which runs on the controller, and the steps that read the cluster."""
+"""A plan: plain data that says what a run will write, and in which steps."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
-from typing import Any, NamedTuple, Optional
+from collections.abc import Sequence
+from typing import NamedTuple, Union
 
-from .._cluster.access import ClusterAccess
-from .._objects.reference import Manifest, ObjectRef
+from .._findings.check import Check
+from .._objects.reference import ObjectRef
 from .._report.rows import Row
 from .._selection.uncovered import Uncovered
+from .goal import Goal
+from .write import Write
 
 
-class Write(NamedTuple):
-    verb: str  # create, patch or delete
-    body: Manifest  # The new object, or the patch with its lock.
-    patch: Manifest = {}  # A JSON merge patch.
-    json_patch: Sequence[dict[str, Any]] = ()  # If given, it is sent in place of the body.
-    release: dict[str, Any] | None = None  # Fields whose ownership this write gives up.
-    has_sequel: bool = False  # Once it is stored, a new plan has one more write for the object.
-    before: Manifest | None = None  # The object as it was read, to tell later what has happened and to go back.
-    after: Manifest = {}  # As the dry run gave it.
+class WriteBatch(NamedTuple):
+    """The step that writes some objects."""
+
+    refs: Sequence[ObjectRef]
+    # An object that changes before it is written is planned again, and must pass this check again.
+    check: Check
+    retries: int
+    # A step that comes after a wait reads and judges its objects afresh, since minutes may have passed.
+    is_planned_afresh: bool = False
+    # A line to show before the writes.
+    heading: str = ""
+    # Ansible may hold warnings back until the task ends, which with a wait is long after the pods have stopped.
+    announces_downtime: bool = False
+    # The wait or the rollback must know what these objects had before the write.
+    needs_baseline: Sequence[ObjectRef] = ()
 
     @property
-    def ref(self) -> ObjectRef:
-        return ObjectRef.of(self.body)
+    def runs_after_failure(self) -> bool:
+        """No write starts once something has failed."""
+        return False
+
+
+class AwaitRollouts(NamedTuple):
+    """The step that waits for the pods of those objects that have not failed or been left out."""
+
+    refs: Sequence[ObjectRef]
+    timeout: float
+    ends_at_first_failure: bool
+    deletes_stuck_pods: bool
+    runs_after_failure: bool = False
+
+
+class NameOldPods(NamedTuple):
+    """The step that takes the place of a wait. It names the pods that keep an earlier template."""
+
+    refs: Sequence[ObjectRef]
+    deletes_stuck_pods: bool
+    runs_after_failure: bool = True
+
+
+class RollBack(NamedTuple):
+    """The step that, after a failure, returns objects to how they were before the run."""
+
+    only_failed_rollouts: bool
+    # The objects of a group go back together.
+    groups: Sequence[Sequence[ObjectRef]]
+    retries: int
+    needs_baseline: Sequence[ObjectRef]
+    # The wait for the old pods. It covers those of its objects that went back.
+    wait: AwaitRollouts
+    runs_after_failure: bool = True
+
+
+Step = Union[WriteBatch, AwaitRollouts, NameOldPods, RollBack]
+
+
+class Changes(NamedTuple):
+    """The writes that some goals take at this moment."""
+
+    # The rows are as they will stand once the writes are done. A goal that no longer applies has no row.
+    rows: Sequence[Row]
+    writes: Sequence[Write]
 
 
 class Plan(NamedTuple):
-    rows: list[Row]  # As they will stand once the writes are done.
-    writes: list[Write]
-    order: Sequence[ObjectRef] = ()  # The objects that have pods, as they are to be moved.
-    request: Any = None  # For planning some of them again, where the first request will not do.
+    """All that the runner needs. A plan with a failed row has no steps."""
+
+    changes: Changes
+    steps: Sequence[Step]
+    # What is wanted of each object that has a write, so that it can be planned again if it changes meanwhile.
+    goals: Sequence[Goal] = ()
     uncovered: Sequence[Uncovered] = ()
-    # Each is a custom resource with those of its workloads that are selected too. They move and go back as one.
-    families: Sequence[Sequence[ObjectRef]] = ()
-
-
-# A step that takes a role's request and, on a retry, the objects to plan again.
-Planner = Callable[[ClusterAccess, Any, Optional[Collection[ObjectRef]]], Plan]

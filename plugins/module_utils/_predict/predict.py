@@ -8,24 +8,29 @@ from typing import Any, NamedTuple
 
 from .._cluster.reader import ClusterReader
 from .._errors import PodspecError, Warn
+from .._findings.finding import Code, Finding
+from .._findings.placement import NodeChanges, Placement, Verdict
 from .._objects.kinds import KINDS, is_workload
 from .._wording import abridged, nearest, sentences
 from .admission.dry_run import Admission, Admitted
 from .admission.quotas import Quotas
+from .candidate import POD_WARNING
 from .cluster import Cluster
 from .findings.move import Move
 from .findings.registry import findings_of
 from .manifest import COMPANIONS, checked_placement_fields
 from .model import RefusedError, Unknown
 from .new_pods import requested_pod, requested_spec
+from .pool_labels import describe_by_pool
 from .pools.growth import Pools
 from .pools.pool import Pool
 from .prediction import Prediction
-from .result import POD_WARNING, Finding
 from .scenario import AS_IT_IS, Scenario
 from .together import place_together
 from .updates.simulation import simulate
 from .workload import Workload
+
+_ABOUT_THE_UPDATE = (Code.OUTAGE, Code.ROLLOUT_BLOCKED)
 
 
 class Judged(NamedTuple):
@@ -37,25 +42,28 @@ class Judged(NamedTuple):
     def of(cls, move: Move) -> Judged:
         return cls(move.prediction, findings_of(move), move.pools)
 
-    def result(self) -> dict[str, Any]:
-        """As placement_info returns it."""
-        prediction, workload = self.prediction, self.prediction.workload
-        of_update = {each.code: each.message for each in self.findings if each.code in ("outage", "rollout_blocked")}
-        return {
-            "kind": workload.kind,
-            "namespace": workload.namespace,
-            "name": workload.name,
-            "verdict": prediction.verdict,
-            "nodes": sorted(prediction.nodes),
-            "pools": self.pools,
-            "replicas": prediction.replicas,
-            "replicas_fit": prediction.replicas_fit,
-            "reasons": dict(prediction.reasons),
-            "rollout_blocked": "rollout_blocked" in of_update,
-            "findings": [finding._asdict() for finding in self.findings],
-            "message": " ".join([prediction.message, *of_update.values()]),
-            **(prediction.moves if workload.is_daemon else {}),
-        }
+    def placement(self) -> Placement:
+        """Return the judgement as plain data."""
+        prediction = self.prediction
+        about_update = [finding.message for finding in self.findings if finding.code in _ABOUT_THE_UPDATE]
+        return Placement(
+            prediction.verdict,
+            sorted(prediction.nodes),
+            self._nodes_summary(),
+            " ".join([prediction.message, *about_update]),
+            self.findings,
+            self.pools,
+            prediction.replicas,
+            prediction.replicas_fit,
+            dict(prediction.reasons),
+            NodeChanges(**prediction.moves) if prediction.workload.is_daemon else None,
+        )
+
+    def _nodes_summary(self) -> str:
+        prediction = self.prediction
+        if prediction.verdict is Verdict.FITS:
+            return describe_by_pool({name: prediction.cluster.nodes[name].labels for name in prediction.nodes})
+        return f"unknown: {', '.join(self.pools)} may grow" if self.pools else prediction.verdict.value
 
 
 def judge(
@@ -135,7 +143,7 @@ def _read_quotas(admitted: dict[Prediction, Admitted], cluster: Cluster) -> None
             stored.is_within_quotas and pods[namespace] <= 1 and not cluster.planned("ResourceQuota", namespace)
         )
         # A Recreate Deployment stops its pods even if a quota then refuses its next ReplicaSet.
-        if each.verdict != "unschedulable" and (not is_settled or each.workload.strategy == "Recreate"):
+        if each.verdict is not Verdict.UNSCHEDULABLE and (not is_settled or each.workload.strategy == "Recreate"):
             each.quotas.read(stored.exceeded)
 
 
@@ -143,11 +151,11 @@ def _moves(predictions: list[Prediction], cluster: Cluster, together: bool) -> l
     run = _first_versions(predictions) if together else []
     counts = place_together(run, cluster) if run else {}
     for each, count in counts.items():
-        if count and each.verdict == "unschedulable":
+        if count and each.verdict is Verdict.UNSCHEDULABLE:
             each.unknowns.append(Unknown("the other workloads that change with it, which let it fit", may_help=True))
     in_run, outcomes = set(run), {}
     for group in (run, *([each] for each in predictions if each not in in_run)):
-        outcomes.update(simulate([each for each in group if each.verdict != "unschedulable"]))
+        outcomes.update(simulate([each for each in group if each.verdict is not Verdict.UNSCHEDULABLE]))
     return [Move(each, outcomes.get(each), counts.get(each), predictions) for each in predictions]
 
 

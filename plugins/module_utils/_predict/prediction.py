@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from .._findings.placement import Verdict
 from .._wording import abridged, counted, sentences
 from .admission.dry_run import Admitted
 from .admission.quotas import Charge, Quotas
@@ -123,10 +124,10 @@ class Prediction:
         return sorted(self.pods, key=lambda each: not any(map(affinity_terms, each.pod.volumes)))
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Verdict:
         if self.deciding_unknowns or (self.growing_pools and not self.nodes):
-            return "unknown"
-        return "fits" if self.nodes else "unschedulable"
+            return Verdict.UNKNOWN
+        return Verdict.FITS if self.nodes else Verdict.UNSCHEDULABLE
 
     @property
     def deciding_unknowns(self) -> list[Unknown]:

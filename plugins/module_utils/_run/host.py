@@ -1,28 +1,30 @@
-"""What the loop needs of Ansible."""
+"""What the runner needs of Ansible."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any, Protocol, TypeVar
 
-T = TypeVar("T")
+Answer = TypeVar("Answer")
 
 
 class Host(Protocol):
-    """The host that reaches the cluster. Its reads and its writes share one connection."""
+    """The host that reaches the cluster. Its queries and its writes use the same connection options."""
 
     check_mode: bool
     request_timeout: float
 
-    def read(self, step: Callable[..., T], *arguments: Any) -> T: ...
+    def query(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
+        """Call a function on the host, with a `ClusterAccess` before the arguments, and return its answer."""
 
     def write(self, module: str, options: dict[str, Any], time_limit: float) -> dict[str, Any]:
-        """Runs a module of kubernetes.core with these options and the connection's, and no others.
+        """Run a module of kubernetes.core with these options and the connection's, and return its result.
 
         A module that passes the time limit is ended, and its result has `timed_out`.
         """
 
-    def warn(self, message: str) -> None: ...
+    def warn(self, message: str) -> None:
+        """Give the user a warning."""
 
     def show(self, text: str) -> None:
-        """At once, while the task runs."""
+        """Print a line at once, while the task runs."""

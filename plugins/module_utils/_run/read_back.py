@@ -1,4 +1,4 @@
-"""Finds out what is so after a write that failed, or that got no answer."""
+"""Finds out what an object holds after a write that failed, or that got no answer."""
 
 from __future__ import annotations
 
@@ -9,56 +9,63 @@ from .._cluster.access import ClusterAccess
 from .._cluster.concurrency import at_once
 from .._errors import PodspecError
 from .._objects.reference import Manifest, ObjectRef
+from .._objects.status import is_terminating
 from .._plan.patches import as_json_patch, basis_of, locked, without_server_fields
-from .._plan.plan import Write
+from .._plan.write import Verb, Write
 from .._record.annotation import record_text
-
-STORED = "stored"
-UNTOUCHED = "untouched"
-STATUS_WRITTEN = "status written"  # The version has moved, but nothing that the plan rests on.
-OTHER_OWNER = "other owner"  # Another run of this collection got in first.
-EDITED = "edited"
-UNREADABLE = "unreadable"
+from .retry_rules import ObjectState
 
 
 class ReadBack(NamedTuple):
-    state: str
-    write: Write | None = None  # Where the plan still stands: the write, with a fresh lock.
+    """The state of a write's object."""
+
+    state: ObjectState
+    # Where only the status has changed, this is the same write with a lock that holds now.
+    relocked: Write | None = None
+    # Why the object could not be read.
     problem: str = ""
 
 
 def read_back(access: ClusterAccess, writes: Sequence[Write], contended: Collection[ObjectRef]) -> list[ReadBack]:
-    """For the `contended`, whose status changes faster than we can write, the fresh lock is a JSON patch."""
+    """Read the objects of the writes. This is a query.
 
-    def look(write: Write) -> ReadBack:
-        api_version, ref = write.body["apiVersion"], write.ref
-        live = access.reader.get_object(ref, api_version)
-        state = _state(write, live)
-        if state != STATUS_WRITTEN or not live:
-            return ReadBack(state, write if state == UNTOUCHED else None)
-        kind = access.reader.find_kind(ref.kind, api_version)
-        has_status = bool(kind and kind.has_status_subresource)
-        operations = as_json_patch(write.patch, live, write.release, has_status) if ref in contended else []
-        return ReadBack(state, write._replace(body=locked(write.patch, live, write.release), json_patch=operations))
+    The status of a `contended` object changes faster than we can write, so its new lock is a JSON patch that ignores
+    the status.
+    """
+
+    def read(write: Write) -> ReadBack:
+        api_version = write.body["apiVersion"]
+        live = access.reader.get_object(write.ref, api_version)
+        state = _state_of(write, live)
+        if state is not ObjectState.STATUS_WRITTEN or not live:
+            return ReadBack(state)
+        relocked = write._replace(body=locked(write.patch, live, write.fields_to_disown), json_patch=())
+        if write.ref in contended and (kind := access.reader.find_kind(write.ref.kind, api_version)):
+            operations = as_json_patch(write.patch, live, write.fields_to_disown, kind.has_status_subresource)
+            relocked = relocked._replace(json_patch=operations)
+        return ReadBack(state, relocked)
 
     return [
-        ReadBack(UNREADABLE, None, str(each)) if isinstance(each, PodspecError) else each
-        for each in at_once(look, writes)
+        ReadBack(ObjectState.UNREADABLE, problem=str(answer)) if isinstance(answer, PodspecError) else answer
+        for answer in at_once(read, writes)
     ]
 
 
-def _state(write: Write, live: Manifest | None) -> str:
-    if write.verb == "delete":
-        return UNTOUCHED if live and not live["metadata"].get("deletionTimestamp") else STORED
+def _state_of(write: Write, live: Manifest | None) -> ObjectState:
+    if write.verb is Verb.DELETE:
+        return ObjectState.UNTOUCHED if live and not is_terminating(live) else ObjectState.STORED
     if live is None:
-        return UNTOUCHED if write.verb == "create" else EDITED
-    read_record, written_record = record_text(write.before), record_text(write.after)
-    # The record travels in the same request as the change. Without a new one, only the content can tell.
-    if record_text(live) == written_record and (
-        written_record != read_record or without_server_fields(live) == write.after
-    ):
-        return STORED
+        return ObjectState.UNTOUCHED if write.verb is Verb.CREATE else ObjectState.EDITED
+    if _holds(write, live):
+        return ObjectState.STORED
     if write.before and basis_of(live) == basis_of(write.before):
-        is_same = live["metadata"]["resourceVersion"] == write.body["metadata"]["resourceVersion"]
-        return UNTOUCHED if is_same else STATUS_WRITTEN
-    return EDITED if record_text(live) == read_record else OTHER_OWNER
+        is_same_version = live["metadata"]["resourceVersion"] == write.body["metadata"]["resourceVersion"]
+        return ObjectState.UNTOUCHED if is_same_version else ObjectState.STATUS_WRITTEN
+    return ObjectState.EDITED if record_text(live) == record_text(write.before) else ObjectState.OTHER_OWNER
+
+
+def _holds(write: Write, live: Manifest) -> bool:
+    """The undo record travels in the same request as the change. Where it stays the same, only the content can tell."""
+    if record_text(live) != record_text(write.after):
+        return False
+    return record_text(write.after) != record_text(write.before) or without_server_fields(live) == write.after

@@ -17,7 +17,7 @@ def delete_pods(host: Host, pods: Sequence[StuckPod]) -> list[StuckPod]:
         names = {"api_version": "v1", "kind": "Pod", "namespace": pod.namespace, "name": pod.name}
         options = {**names, "state": "absent", "delete_options": {"preconditions": preconditions}}
         result = host.write("kubernetes.core.k8s", options, host.request_timeout)
-        if result.get("changed") or (result.get("failed") and not host.read(is_there, pod)):
+        if result.get("changed") or (result.get("failed") and not host.query(is_there, pod)):
             deleted.append(pod)
             host.show(f"Deleted the stuck pod {pod.namespace}/{pod.name} of revision {pod.revision}")
         elif result.get("reason") == "Forbidden":

@@ -1,146 +1,193 @@
-"""Sends a plan's writes, reads back those that did not get through, and tries them again."""
+"""Sends writes, reads back those that did not get through, and sends them again where the retry rules say so."""
 
 from __future__ import annotations
 
 import time
 from collections import Counter
-from typing import Any
+from collections.abc import Iterable
 
 from .._cluster.errors import ApiError
 from .._cluster.retries import SILENCE_SHARE, pause_after
 from .._errors import PodspecError
-from .._objects.reference import Manifest, ObjectRef
-from .._plan.plan import Plan, Planner, Write
-from .._report.rows import WRITTEN, Row
+from .._objects.reference import ObjectRef
+from .._plan.plan import Changes
+from .._plan.revert_goal import RevertGoal
+from .._plan.write import Verb, Write
+from .._report.rows import Action, Row
 from .host import Host
-from .read_back import EDITED, OTHER_OWNER, STATUS_WRITTEN, STORED, UNREADABLE, UNTOUCHED, ReadBack, read_back
-from .writes import DELETED, Outcome, send
+from .read_back import ReadBack, read_back
+from .retry_rules import Attempt, Next, ObjectState, decide, uses_a_retry
+from .sending import DELETED, Sent, send
 
-# Losing to a status update or to another owner's run uses up no retry. This only ends a loop that never would.
-_MOST_TRIES = 100
+NO_LONGER_SELECTED = "it is gone, or a component that selected it no longer does"
+# 422 is also the answer to a failed test in a JSON patch, and to patching an object that we meant to create.
+_CONFLICT_STATUSES = (404, 409, 422)
 
 
 class Writer:
-    """Sees one plan's writes through."""
+    """Sees the writes of one batch through. It never plans: it hands back the objects whose writes are outdated."""
 
-    def __init__(self, host: Host, planner: Planner, request: Any, retries: int) -> None:
-        self._host, self._planner, self._request, self._retries = host, planner, request, retries
-        self._rows: dict[ObjectRef, Row] = {}  # As last planned.
-        self._stored: dict[ObjectRef, Row] = {}
-        self._may_be_stored: dict[ObjectRef, Row] = {}
+    def __init__(self, host: Host, retries: int) -> None:
+        self._host = host
+        self._retries = retries
+        self._deadline = time.monotonic() + host.request_timeout
         self._tries: Counter[ObjectRef] = Counter()
-        self._failures: Counter[ObjectRef] = Counter()
-        self._to_send: list[Write] = []
-        # For each object that was or may have been patched: before the first write, and after the last.
-        self.history: dict[ObjectRef, tuple[Manifest, Manifest]] = {}
-        self._to_plan: dict[ObjectRef, str] = {}  # With what to say if the new plan does not have it.
+        self._retries_used: Counter[ObjectRef] = Counter()
+        self._latest_rows: dict[ObjectRef, Row] = {}
+        # These are the rows of the first write that was stored, and of the last one that may have been.
+        self._stored_rows: dict[ObjectRef, Row] = {}
+        self._possibly_stored_rows: dict[ObjectRef, Row] = {}
+        # Each outdated object has the problem to report if the new plan leaves it out.
+        self._outdated: dict[ObjectRef, str] = {}
+        self.reverts: dict[ObjectRef, RevertGoal] = {}
 
-    def write(self, plan: Plan) -> list[Row]:
-        self._rows, self._to_send = {row.ref: row for row in plan.rows}, list(plan.writes)
-        limit = self._host.request_timeout
-        deadline = time.monotonic() + limit
-        while self._to_send:
-            writes, self._to_send = self._to_send, []
-            patience = max(min(limit * SILENCE_SHARE, deadline - time.monotonic()), 0)
-            outcomes = self._looked_into(send(self._host, writes, patience))
-            # The time limit is for a server that does not answer, so any sign of life starts it anew.
-            if any(seen.state not in (UNTOUCHED, UNREADABLE) for _outcome, seen in outcomes):
-                deadline = time.monotonic() + limit
-            left = [(outcome.error, seen) for outcome, seen in outcomes if seen.state != STORED]
-            errors = [error for error, seen in left if error and (error.is_transient or seen.state != STATUS_WRITTEN)]
-            rounds = 1 + max(self._failures.values(), default=0)
-            pause = pause_after(rounds, max(each.retry_after for each in errors)) if errors else 0
-            has_progress = len(left) < len(outcomes)
-            for outcome, seen in outcomes:
-                self._settle(outcome, seen, has_progress, is_late=time.monotonic() + pause >= deadline)
-            if any(outcome.broke_off for outcome, _seen in outcomes):  # It hung on the first, which now goes last.
-                self._to_send = self._to_send[1:] + self._to_send[:1]
-            time.sleep(pause if self._to_send or self._to_plan else 0)
-            self._plan_again()
-        return [self._final(row) for row in self._rows.values()]
+    def write(self, changes: Changes) -> list[ObjectRef]:
+        """Send the writes, and return the objects that need a new plan. Call it again with that plan."""
+        self._take_new_plan(changes)
+        writes = list(changes.writes)
+        while writes:
+            writes = self._try(writes)
+        return list(self._outdated)
 
-    def _looked_into(self, outcomes: list[Outcome]) -> list[tuple[Outcome, ReadBack]]:
-        self._tries.update(each.write.ref for each in outcomes)
-        unclear = [each.write for each in outcomes if each.error and (each.may_be_stored or _is_conflict(each.error))]
-        contended = [each.ref for each in unclear if self._tries[each.ref] > 1]
+    def give_up(self, refs: Iterable[ObjectRef], problem: str) -> None:
+        """Fail these objects."""
+        for ref in refs:
+            self._latest_rows[ref] = self._latest_rows[ref].failed(problem)
+
+    def final_rows(self) -> list[Row]:
+        """Return what has become of every object."""
+        return [self._final_row(row) for row in self._latest_rows.values()]
+
+    def _take_new_plan(self, changes: Changes) -> None:
+        new_rows = {row.ref: row for row in changes.rows}
+        self._latest_rows.update(new_rows)
+        for ref, problem in self._outdated.items():
+            if ref not in new_rows and problem:
+                self.give_up([ref], problem)
+            elif ref in new_rows and new_rows[ref].action is Action.UNCHANGED and ref in self._possibly_stored_rows:
+                # A write that got no answer has been stored after all.
+                self._stored_rows.setdefault(ref, self._possibly_stored_rows[ref])
+        self._outdated = {}
+
+    def _try(self, writes: list[Write]) -> list[Write]:
+        """Send the writes once, and return those that are to be sent again."""
+        time_left = max(self._deadline - time.monotonic(), 0)
+        sent = send(self._host, writes, patience=min(self._host.request_timeout * SILENCE_SHARE, time_left))
+        self._tries.update(write.ref for write in writes)
+        results = list(zip(sent, self._read_back(sent)))
+        states = {found.state for _sent, found in results}
+        # The time limit is for a server that does not answer, so any sign of life starts it anew.
+        if states - {ObjectState.UNTOUCHED, ObjectState.UNREADABLE}:
+            self._deadline = time.monotonic() + self._host.request_timeout
+        pause = self._pause_after(results)
+        is_out_of_time = time.monotonic() + pause >= self._deadline
+        again = []
+        for result, found in results:
+            self._note_possible_write(result, found)
+            attempt = self._attempt(result, found, ObjectState.STORED in states, is_out_of_time)
+            again += self._act_on(attempt, result, found)
+        if any(result.broke_off for result in sent):
+            # The module may have hung on the first write, which must not hold the others up again.
+            again = again[1:] + again[:1]
+        if again or self._outdated:
+            time.sleep(pause)
+        return again
+
+    def _read_back(self, sent: list[Sent]) -> list[ReadBack]:
+        """Return the state of every write's object. It is read only where the module's result leaves a doubt."""
+        doubtful = [
+            result.write
+            for result in sent
+            if result.may_be_stored_despite_error or (result.error and result.error.status in _CONFLICT_STATUSES)
+        ]
+        contended = [write.ref for write in doubtful if self._tries[write.ref] > 1]
         try:
-            found = self._host.read(read_back, unclear, contended) if unclear else []
+            answers = self._host.query(read_back, doubtful, contended) if doubtful else []
         except PodspecError as error:
-            found = [ReadBack(UNREADABLE, None, str(error))] * len(unclear)
-        seen = {write.ref: each for write, each in zip(unclear, found)}
+            answers = [ReadBack(ObjectState.UNREADABLE, problem=str(error))] * len(doubtful)
+        by_ref = {write.ref: answer for write, answer in zip(doubtful, answers)}
         return [
-            (each, seen.get(each.write.ref, ReadBack(UNTOUCHED if each.error else STORED, each.write)))
-            for each in outcomes
+            by_ref.get(result.write.ref, ReadBack(ObjectState.UNTOUCHED if result.error else ObjectState.STORED))
+            for result in sent
         ]
 
-    def _settle(self, outcome: Outcome, seen: ReadBack, has_progress: bool, is_late: bool) -> None:
-        write, error, ref = outcome.write, outcome.error, outcome.write.ref
-        if write.before and (
-            not error
-            or (outcome.may_be_stored and seen.state != UNTOUCHED)
-            or (ref in self._may_be_stored and seen.state == STORED)
-        ):
-            after = {**write.after, "metadata": {**write.after["metadata"], "uid": write.before["metadata"]["uid"]}}
-            self.history[ref] = self.history.get(ref, [write.before])[0], after
-        if outcome.may_be_stored:
-            self._may_be_stored[ref] = self._rows[ref]
-        # After a plain refusal, the very same change is the work of another host.
-        if not error or (seen.state == STORED and (ref in self._may_be_stored or write.verb == "delete")):
-            self._stored.setdefault(ref, self._rows[ref])
-            if write.has_sequel:
-                self._to_plan[ref] = ""
-            return
-        if seen.state == UNREADABLE:
-            problem = f"{error}, and reading it back failed: {seen.problem}"
-            self._fail(ref, problem, "unconfirmed" if ref in self._may_be_stored else "failed")
-            return
-        lost_a_race = seen.state in (STORED, OTHER_OWNER) or (
-            seen.state == STATUS_WRITTEN and error.status == 409 and not write.json_patch
-        )
-        self._failures[ref] += not (lost_a_race or (outcome.broke_off and has_progress))
-        is_worth_it = error.is_transient or error.status == 409 or write.json_patch or seen.write is None
-        if not is_worth_it or is_late or self._failures[ref] > self._retries or self._tries[ref] >= _MOST_TRIES:
-            self._fail(ref, _with_mend(error, seen, self._tries[ref]))
-        elif seen.write:
-            self._to_send.append(seen.write)
+    def _pause_after(self, results: list[tuple[Sent, ReadBack]]) -> float:
+        """Return how long to wait before the next try. Losing to a status update calls for no pause."""
+        delays = [
+            result.error.retry_after
+            for result, found in results
+            if result.error and found.state is not ObjectState.STORED
+            if result.error.is_transient or found.state is not ObjectState.STATUS_WRITTEN
+        ]
+        return pause_after(1 + max(self._retries_used.values(), default=0), max(delays)) if delays else 0
+
+    def _note_possible_write(self, result: Sent, found: ReadBack) -> None:
+        """Remember the way back for a patch that was stored, or that may have been."""
+        write = result.write
+        if result.may_be_stored_despite_error:
+            self._possibly_stored_rows[write.ref] = self._latest_rows[write.ref]
+            may_have_changed = found.state is not ObjectState.UNTOUCHED
         else:
-            self._to_plan[ref] = DELETED if error.status == 404 else "it changed, and no component selects it any more"
+            has_landed_late = found.state is ObjectState.STORED and write.ref in self._possibly_stored_rows
+            may_have_changed = result.error is None or has_landed_late
+        if may_have_changed and write.before:
+            earlier = self.reverts.get(write.ref)
+            after = {**write.after, "metadata": {**write.after["metadata"], "uid": write.before["metadata"]["uid"]}}
+            self.reverts[write.ref] = RevertGoal(earlier.before if earlier else write.before, after)
 
-    def _plan_again(self) -> None:
-        asked, self._to_plan = self._to_plan, {}
-        try:
-            plan = self._host.read(self._planner, self._request, list(asked)) if asked else Plan([], [])
-        except PodspecError as error:
-            plan, asked = Plan([], []), dict.fromkeys(asked, f"it could not be read again: {error}")
-        planned = {row.ref: row for row in plan.rows}
-        self._rows.update(planned)
-        self._to_send += plan.writes
-        for ref, problem in asked.items():
-            if ref in planned and planned[ref].action == "unchanged" and ref in self._may_be_stored:
-                self._stored.setdefault(ref, self._may_be_stored[ref])
-            elif problem and ref not in planned:
-                self._fail(ref, problem)
+    def _attempt(self, result: Sent, found: ReadBack, has_stored_some: bool, is_out_of_time: bool) -> Attempt:
+        ref = result.write.ref
+        return Attempt(
+            status=result.error.status if result.error else None,
+            state=found.state,
+            may_have_been_stored=ref in self._possibly_stored_rows,
+            is_deletion=result.write.verb is Verb.DELETE,
+            is_json_patch=bool(result.write.json_patch),
+            was_held_up=result.broke_off and has_stored_some,
+            tries=self._tries[ref],
+            retries_left=self._retries - self._retries_used[ref],
+            is_out_of_time=is_out_of_time,
+        )
 
-    def _fail(self, ref: ObjectRef, problem: str, action: str = "failed") -> None:
-        self._rows[ref] = self._rows[ref].failed(problem)._replace(action=action)
+    def _act_on(self, attempt: Attempt, result: Sent, found: ReadBack) -> list[Write]:
+        """Carry out the decision about one write, and return the write if it is to be sent again."""
+        ref, decision = result.write.ref, decide(attempt)
+        if decision is Next.DONE or result.error is None:
+            self._stored_rows.setdefault(ref, self._latest_rows[ref])
+            if result.write.needs_second_write:
+                self._outdated[ref] = ""
+            return []
+        if uses_a_retry(attempt):
+            self._retries_used[ref] += 1
+        if decision is Next.SEND_AGAIN:
+            return [found.relocked or result.write]
+        if decision is Next.PLAN_AGAIN:
+            self._outdated[ref] = DELETED if attempt.status == 404 else NO_LONGER_SELECTED
+            return []
+        self.give_up([ref], _problem_text(result.error, found, attempt.tries))
+        if decision is Next.REPORT_UNCONFIRMED:
+            self._latest_rows[ref] = self._latest_rows[ref]._replace(action=Action.UNCONFIRMED)
+        return []
 
-    def _final(self, row: Row) -> Row:
-        stored = self._stored.get(row.ref)
-        if not stored or stored.action not in WRITTEN:
-            return row
-        sequel = "it is written, but giving up the restored fields' ownership failed, so run again"
-        return stored._replace(problem=row.problem and f"{sequel}: {row.problem}")
+    def _final_row(self, latest: Row) -> Row:
+        stored = self._stored_rows.get(latest.ref)
+        if not stored or not stored.action.is_write:
+            return latest
+        if not latest.problem:
+            return stored
+        second_write_failed = "it is written, but giving up the restored fields' ownership failed, so run again"
+        return stored._replace(problem=f"{second_write_failed}: {latest.problem}")
 
 
-def _is_conflict(error: ApiError) -> bool:
-    """422 is also the answer to a failed test in a JSON patch, and to patching what we meant to create."""
-    return error.status in (404, 409, 422)
-
-
-def _with_mend(error: ApiError, seen: ReadBack, tries: int) -> str:
+def _problem_text(error: ApiError, found: ReadBack, tries: int) -> str:
+    """Return why a write has failed for good, with the fix."""
+    if found.state is ObjectState.UNREADABLE:
+        return f"{error}, and reading it back failed: {found.problem}"
     problem = f"{error} (tried {tries} times)" if tries > 1 else str(error)
-    if seen.state == EDITED and error.status != 404:
+    if found.state is ObjectState.EDITED and error.status != 404:
         return f"{problem}; someone keeps editing it, so allow more retries"
     if error.status == 403 and " cannot " in problem:
         return f"{problem}; grant that right"
-    return f"{problem}; it is unchanged, so run again once the API server is well" if error.is_transient else problem
+    if error.is_transient:
+        return f"{problem}; it is unchanged, so run again once the API server is well"
+    return problem

@@ -13,7 +13,7 @@ from .._record.owners import matches_owner
 from .._record.record import Owner
 from .._wording import abridged
 from .inventory import Scope, is_custom_kind
-from .selection import Selection, Wanted
+from .selection import Selection, SelectionRequest
 from .selector import Selector
 
 # They are many, and none is ever a definition of ours. A ControllerRevision holds a copy of its owner's record.
@@ -25,7 +25,7 @@ def has_settings_of(owner: str, manifest: Manifest) -> bool:
     return bool(record.fields_to_disown) or any(matches_owner(each, Owner(owner)) for each in record.owners)
 
 
-def unselected(selection: Selection, wanted: Wanted, warn: Warn, kinds: str) -> list[Manifest]:
+def unselected(selection: Selection, wanted: SelectionRequest, warn: Warn, kinds: str) -> list[Manifest]:
     """In the namespaces that are searched. `kinds` adds to the searched ones: `custom`, `every` or none."""
     inventory = selection.inventory
     scopes = [search.scope for _component, search in selection.searches]
@@ -47,7 +47,9 @@ def unselected(selection: Selection, wanted: Wanted, warn: Warn, kinds: str) -> 
         # A mere definition that a play has dropped is none of its settings.
         listed += [each for each in recorded if kinds == "every" or read_record(each).changes]
     found = {ObjectRef.of(each): each for each in listed}
-    return [each for ref, each in found.items() if ref not in selection.picks and has_settings_of(wanted.owner, each)]
+    return [
+        each for ref, each in found.items() if ref not in selection.selected and has_settings_of(wanted.owner, each)
+    ]
 
 
 def _recorded(selection: Selection, kinds: Sequence[ServedKind], scopes: Sequence[Scope], warn: Warn) -> list[Manifest]:

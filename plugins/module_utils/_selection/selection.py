@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from .._cluster.concurrency import at_once
 from .._cluster.errors import ApiError, NotServedError
 from .._cluster.reader import ClusterReader
 from .._errors import PodspecError, Warn
@@ -21,66 +20,77 @@ from .components import Component
 from .inventory import Inventory, Scope, UnknownKindError
 from .nodes import selector_text
 from .search import Search, SharedState
-from .selector import EVERY_NAMESPACE, kind_of
+from .selector import EVERY_NAMESPACE, Selector, kind_of
 from .uncovered import Uncovered
 
 # Looking for the nearest name takes as long as there are names, and nobody reads more hints than this.
 _MOST_HINTS = 10
 
 
-class Target(NamedTuple):
-    """An object to plan a write for. Without settings, the write is an undo."""
+class SelectionRequest(NamedTuple):
+    """The options that say which objects a task is about."""
 
-    live: Manifest | None
-    definition: Manifest | None = None
-    settings: Settings | None = None
-    is_bundled: bool = False  # It is one of several definitions, and so was not picked for these settings.
-
-    @property
-    def manifest(self) -> Manifest:
-        return self.live or self.definition or {}
-
-
-class Wanted(NamedTuple):
     components: list[Component]
-    namespaces: Sequence[str]  # For components that name none.
+    # These are for the components that name none.
+    namespaces: Sequence[str]
     owner: str
-    prefix: str  # What the user writes before an option's name.
+    # What the user writes before an option's name.
+    prefix: str
 
 
-class Pick(NamedTuple):
-    """An object that was selected, and by what. Later steps read it again by this, and search no more."""
+class Match(NamedTuple):
+    """A component that selects an object."""
+
+    position: int
+    component: Component
+    # The component has matched a workload that the object owns, and not the object itself.
+    is_followed: bool = False
+
+
+class SelectedObject(NamedTuple):
+    """An object that a task is about: live, defined, or both."""
 
     ref: ObjectRef
     api_version: str
-    components: list[int]  # By position.
-    followed: list[int]  # Those of them that matched a workload which it owns.
+    matches: list[Match]
+    live: Manifest | None = None
     definition: Manifest | None = None
 
-    def target(self, live: Manifest | None, components: Sequence[Component]) -> Target:
-        settings = stack_settings(components[index].settings for index in self.components)
-        on_nodes = (components[index].selector.on_nodes for index in self.components)
-        settings = settings._replace(on_nodes=sorted({selector_text(each) for each in on_nodes if each}))
-        return Target(
-            live, self.definition, settings if is_custom(live or self.definition or {}) else settings._replace(parts={})
-        )
+    @property
+    def manifest(self) -> Manifest:
+        """Its definition, or else the live object."""
+        return self.definition or self.live or {}
+
+    @property
+    def settings(self) -> Settings:
+        """The settings of its components, stacked in their order."""
+        components = [match.component for match in self.matches]
+        on_nodes = {
+            selector_text(component.selector.on_nodes) for component in components if component.selector.on_nodes
+        }
+        settings = stack_settings(component.settings for component in components)._replace(on_nodes=sorted(on_nodes))
+        return settings if is_custom(self.manifest) else settings._replace(parts={})
+
+    @property
+    def selectors(self) -> list[Selector]:
+        """The selectors that have matched its own name and labels."""
+        return [match.component.selector for match in self.matches if not match.is_followed]
 
 
 class Selection:
-    def __init__(self, reader: ClusterReader, warn: Warn, wanted: Wanted) -> None:
+    def __init__(self, reader: ClusterReader, warn: Warn, wanted: SelectionRequest) -> None:
         self._reader, self._wanted, self.inventory = reader, wanted, Inventory(reader)
-        self.picks: dict[ObjectRef, Pick] = {}
-        self.live: dict[ObjectRef, Manifest | None] = {}
+        self.selected: dict[ObjectRef, SelectedObject] = {}
         self.unmatched: list[str] = []
         self.searches: list[tuple[Component, Search]] = []
         # Definitions first, so that a name or a selector finds a workload that does not exist yet.
         own = [
             [self._define(each, component) for each in component.definition or ()] for component in wanted.components
         ]
-        defined = {ref: pick.definition for ref, pick in self.picks.items() if pick.definition}
+        defined = {ref: pick.definition for ref, pick in self.selected.items() if pick.definition}
         self.context = Context(reader, list(defined.values()))
         self._shared = SharedState(self.inventory, self.context, warn, defined, self._moved_from, {})
-        self._check_namespaces({ref.namespace: "the definition" for ref in defined if not self.live[ref]})
+        self._check_namespaces({ref.namespace: "the definition" for ref in defined if not self.selected[ref].live})
         for index, component in enumerate(wanted.components):
             try:
                 if component.definition is None:
@@ -108,7 +118,7 @@ class Selection:
             pod
             for component, search in self.searches
             if is_worth_it(component)
-            for pod in search.uncovered(lambda manifest: ObjectRef.of(manifest) in self.picks)
+            for pod in search.uncovered(lambda manifest: ObjectRef.of(manifest) in self.selected)
         )
         return sorted({pod[:2]: pod for pod in found}.values(), key=lambda pod: pod[:2])
 
@@ -118,11 +128,8 @@ class Selection:
         found = search.run()
         for manifest, is_followed in found:
             ref = ObjectRef.of(manifest)
-            self.live.setdefault(ref, manifest)
-            pick = self.picks.setdefault(ref, Pick(ref, manifest["apiVersion"], [], []))
-            pick.components.append(index)
-            if is_followed:
-                pick.followed.append(index)
+            pick = self.selected.setdefault(ref, SelectedObject(ref, manifest["apiVersion"], [], manifest))
+            pick.matches.append(Match(index, component, is_followed))
         if component.settings.parts and found and not any(is_custom(each.manifest) for each in found):
             raise PodspecError("parts are for custom resources, and it selects none; for a workload, use settings")
         if component.is_optional or self._check_namespaces(dict.fromkeys(search.empty_namespaces(), component.label)):
@@ -130,7 +137,7 @@ class Selection:
         if not search.has_matched:
             self._unmatched(component, search.no_match(with_hint=len(self.unmatched) < _MOST_HINTS))
 
-    def _set(self, index: int, component: Component, picks: list[Pick]) -> None:
+    def _set(self, index: int, component: Component, picks: list[SelectedObject]) -> None:
         """Gives a component's settings to its own definitions."""
         kinds = component.selector.kinds
         search = Search(
@@ -147,11 +154,11 @@ class Selection:
             and source_of(pick.definition, self.context).has_pods
         ]
         for pick in (each for each in chosen if not search.is_excluded(each.definition or {})):
-            pick.components.append(index)
+            pick.matches.append(Match(index, component))
         if not chosen and not component.settings.is_empty:
             self._unmatched(component, f"the definition holds no {' or '.join(kinds) or 'workload'} to set")
 
-    def _define(self, manifest: Manifest, component: Component) -> Pick:
+    def _define(self, manifest: Manifest, component: Component) -> SelectedObject:
         metadata = {key: value for key, value in manifest["metadata"].items() if key != "namespace"}
         try:
             kind = self._reader.find_kind(manifest["kind"], manifest["apiVersion"])
@@ -161,11 +168,11 @@ class Selection:
                 metadata["namespace"] = manifest["metadata"].get("namespace") or self._only_namespace(component)
             manifest = {**manifest, "metadata": metadata}
             ref = ObjectRef.of(manifest)
-            self.live[ref] = self._reader.get(kind, ref.namespace, ref.name)
+            live = self._reader.get(kind, ref.namespace, ref.name)
         except PodspecError as error:
             mend = "; check apiVersion and kind, or apply its CRD first" if isinstance(error, NotServedError) else ""
             raise PodspecError(f"{component.label}: {display_name(manifest)}: {error}{mend}") from None
-        pick = self.picks.setdefault(ref, Pick(ref, manifest["apiVersion"], [], [], manifest))
+        pick = self.selected.setdefault(ref, SelectedObject(ref, manifest["apiVersion"], [], live, manifest))
         if pick.definition != manifest:
             raise PodspecError(f"{component.label}: {ref} is defined twice, differently; keep one")
         return pick
@@ -178,7 +185,7 @@ class Selection:
 
     def _check_namespaces(self, labels: dict[str | None, str]) -> bool:
         """True if one of them does not exist, and no definition makes it."""
-        named = (name for name in labels if name and ObjectRef("", "Namespace", None, name) not in self.picks)
+        named = (name for name in labels if name and ObjectRef("", "Namespace", None, name) not in self.selected)
         missing = [
             f"{labels[name]}: {problem}" for name in named if (problem := self.inventory.missing_namespace(name))
         ]
@@ -192,18 +199,3 @@ class Selection:
     def _moved_from(self, manifest: Manifest) -> list[str]:
         owners = (each for each in read_record(manifest).owners if matches_owner(each, Owner(self._wanted.owner)))
         return [text for owner in owners for text in owner.settings.on_nodes]
-
-
-def read_again(
-    reader: ClusterReader, picks: Sequence[Pick], components: Sequence[Component]
-) -> list[tuple[Pick, Manifest | None]]:
-    """Without those that are gone, or whose labels no longer match. Where their pods run is not asked again."""
-    found = []
-    for pick, live in zip(picks, at_once(lambda each: reader.get_object(each.ref, each.api_version), picks)):
-        if isinstance(live, PodspecError):
-            raise live
-        manifest = pick.definition or live
-        still = [at for at in pick.components if at in pick.followed or components[at].selector.matches(manifest or {})]
-        if manifest and (still or pick.definition or not pick.components):
-            found.append((pick._replace(components=still), live))
-    return found

@@ -15,8 +15,13 @@ from .source import PodSource
 
 def sources_of(manifests: Sequence[Manifest], context: Context) -> list[PodSource]:
     """Return the pod source of each manifest. They count as bundled if more than one of them has pods."""
-    is_bundle = sum(source_of(manifest, context).has_pods for manifest in manifests) > 1
-    return [source_of(manifest, context, is_bundle) for manifest in manifests]
+    is_bundled = is_bundle(manifests, context)
+    return [source_of(manifest, context, is_bundled) for manifest in manifests]
+
+
+def is_bundle(manifests: Sequence[Manifest], context: Context) -> bool:
+    """Return whether more than one of the manifests has pods, so that shared settings are not meant for just one."""
+    return sum(source_of(manifest, context).has_pods for manifest in manifests) > 1
 
 
 def warn_of_unknown(manifests: Sequence[Manifest], sources: Sequence[PodSource], fix: str, warn: Warn) -> None:

@@ -5,6 +5,7 @@ import pytest
 from ansible_collections.podspec.core.plugins.module_utils._cluster.reader import ClusterReader
 from ansible_collections.podspec.core.plugins.module_utils._cluster.snapshot import Snapshot
 from ansible_collections.podspec.core.plugins.module_utils._predict.predict import judge
+from ansible_collections.podspec.core.plugins.module_utils._report.results import prediction_result
 from tests.support.shop import NODES, Shop
 from tools import objects
 from tools.control_plane import ADMISSION_POLICY_FLAGS, control_plane
@@ -24,7 +25,7 @@ def predict(tmp_path, warned):
         path = tmp_path / "cluster.json"
         path.write_text(json.dumps({"kind": "List", "items": cluster}))
         judged = judge(list(manifests), ClusterReader(Snapshot(str(path), warned.append)), warned.append, **options)
-        return judged[-1].result()
+        return prediction_result(judged[-1].placement())
 
     return run
 

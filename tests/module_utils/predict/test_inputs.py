@@ -9,6 +9,7 @@ from ansible_collections.podspec.core.plugins.module_utils._cluster.reader impor
 from ansible_collections.podspec.core.plugins.module_utils._cluster.snapshot import Snapshot
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from ansible_collections.podspec.core.plugins.module_utils._predict.predict import judge
+from ansible_collections.podspec.core.plugins.module_utils._report.results import prediction_result
 from tests.support.placement import node, pod, sized, thing, workload
 from tools.differential_cases import Case
 
@@ -22,7 +23,7 @@ def raw_list(kind, items):
 
 def nodes_from(path):
     (judged,) = judge([pod("web", cpu="2")], ClusterReader(Snapshot(str(path), pytest.fail)), print)
-    return judged.result()["nodes"]
+    return judged.placement().nodes
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -126,7 +127,7 @@ def test_a_spoiled_manifest_gives_a_verdict_or_our_own_error(random_cluster, ran
     parent, key = random.choice(list(places(manifest)))
     parent[key] = random.choice([None, "", "x", 0, -1, 1.5, True, [], [None], {}, {"x": {}}])
     try:
-        results = [each.result() for each in judge([manifest], random_cluster, print)]
+        results = [prediction_result(each.placement()) for each in judge([manifest], random_cluster, print)]
     except PodspecError:
         return
     assert all(each["message"] and each["replicas_fit"] <= each["replicas"] for each in results)

@@ -10,8 +10,9 @@ from ansible_collections.podspec.core.plugins.module_utils._cluster.errors impor
 from ansible_collections.podspec.core.plugins.module_utils._cluster.reader import ClusterReader
 from ansible_collections.podspec.core.plugins.module_utils._cluster.snapshot import SNAPSHOT_COMMAND
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
+from ansible_collections.podspec.core.plugins.module_utils._findings.check import Check, Preflight
+from ansible_collections.podspec.core.plugins.module_utils._predict.candidate import Candidate
 from ansible_collections.podspec.core.plugins.module_utils._predict.preflight import preflight
-from ansible_collections.podspec.core.plugins.module_utils._predict.result import Candidate, Check
 from tests.support.asking import asked
 from tests.support.placement import POOL_TAINT, ZONE, apart, claiming, near, sized, spread
 from tests.support.relay import relay_to
@@ -77,9 +78,9 @@ def test_an_update_that_was_said_to_stall_does(shop):
 def test_each_mode_treats_a_typo_in_its_own_way(shop):
     manifests = [shop.workload(name="fine"), *(shop.workload(name=f"web-{number}", **TYPO) for number in range(50))]
     fine, *refused = preflight(
-        ClusterReader(shop.api), list(map(Candidate, manifests)), Check("fail", "mine"), shop.warned.append
+        ClusterReader(shop.api), list(map(Candidate, manifests)), Check(Preflight.FAIL, "mine"), shop.warned.append
     )
-    assert (fine.refusal, fine.where, len(refused)) == ("", "3 in shared (a1, a2, b1)", 50)
+    assert (fine.refusal, fine.nodes_summary, len(refused)) == ("", "3 in shared (a1, a2, b1)", 50)
     assert all(re.search(r"fit no node.*mean dedicated \(1 node\).*`mine: warn`", each.refusal) for each in refused)
     assert (shop.check(*manifests, mode="skip"), shop.warned) == ([], [])
     assert [each.verdict for each in shop.check(*manifests)] == ["fits"] + 50 * ["unschedulable"]

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._commands.awx import apply_awx
-from ansible_collections.podspec.core.plugins.module_utils._run.pace import PACE_OPTIONS
+from ansible_collections.podspec.core.plugins.module_utils._plan.pace import PACE_OPTIONS
 from ansible_collections.podspec.core.plugins.plugin_utils._host import validated
 from tests.support.live import RECORD
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._report.report import Report
-from ansible_collections.podspec.core.plugins.module_utils._report.rows import Row
+from ansible_collections.podspec.core.plugins.module_utils._report.rows import Action, Row
 from ansible_collections.podspec.core.plugins.module_utils._schema.changes import Change, changes_between
 from ansible_collections.podspec.core.plugins.module_utils._schema.shapes import TEMPLATE
 from tests.support.layers import merge, pod
@@ -11,7 +11,7 @@ from tools.objects import workload
 def row(name, layer):
     before = {"spec": pod()}
     changes = list(changes_between(TEMPLATE, before, merge(before, layer)))
-    return Row.of(workload("Deployment", name, "shop"), "changed", changes)
+    return Row.of(workload("Deployment", name, "shop"), Action.CHANGED, changes)
 
 
 def test_check_mode_says_would_in_the_table_and_keeps_the_rows_words():
@@ -62,7 +62,7 @@ def test_a_diff_shows_a_preferred_term_once():
 )
 def test_a_diff_shows_no_secret_wherever_it_is_kept(kind, path, value):
     manifest = {"kind": kind, "metadata": {"name": "a"}}
-    diff = Row.of(manifest, "changed", [Change(tuple(path), value, value)]).diff
+    diff = Row.of(manifest, Action.CHANGED, [Change(tuple(path), value, value)]).diff
     assert ("(hidden)" in diff.before, "hunter2" in diff.before + diff.after) == (True, False)
 
 

@@ -11,7 +11,7 @@ import pytest
 from ansible_collections.podspec.core.plugins.module_utils._cluster import retries
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from ansible_collections.podspec.core.plugins.module_utils._rollouts import progress
-from ansible_collections.podspec.core.plugins.module_utils._run import wait
+from ansible_collections.podspec.core.plugins.module_utils._run import await_rollouts
 from tests.support.host import Host
 from tests.support.live import RECORD
 from tests.support.relay import Fault
@@ -30,7 +30,7 @@ EVERYTHING = [{"all": True, "settings": MOVE}]
 @pytest.fixture(autouse=True)
 def _little_patience(monkeypatch):
     monkeypatch.setattr(retries, "_FIRST_PAUSE", 0.001)
-    monkeypatch.setattr(wait, "_LONGEST_PAUSE", 0.2)
+    monkeypatch.setattr(await_rollouts, "_LONGEST_PAUSE", 0.2)
     monkeypatch.setattr(progress, "_SETTLING", 0.7)
     monkeypatch.setattr(progress, "_STUCK_PATIENCE", 0.7)
 
@@ -223,7 +223,7 @@ def test_faults_in_the_middle_of_a_batch(shop, relay, relayed, apply):
 
 
 def test_the_next_run_waits_for_what_a_killed_one_left_rolling(shop, relay, relayed, apply, monkeypatch):
-    monkeypatch.setattr(wait, "PROGRESS_INTERVAL", 0.3)
+    monkeypatch.setattr(await_rollouts, "PROGRESS_INTERVAL", 0.3)
     shop.add("a", "b")
     shop.broken["a"] = None
     apply(components=[{**EVERYTHING[0], "exclude": [{"name": "b"}]}])

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from ..._run.host import Host
-from ..._run.loop import converge
-from ..._run.pace import read_pace
-from .plan import plan_workloads
+from ..._run.runner import run_plan
+from .plan import plan_apply
 from .request import read_request
 
 
 def apply(host: Host, options: dict[str, Any], prefix: str) -> dict[str, Any]:
-    pace = read_pace(options, prefix)
-    return converge(host, plan_workloads, read_request(options, prefix, pace, host.warn), pace).result()
+    """Plan on the task's host, carry the plan out, and return the task's result."""
+    plan = host.query(plan_apply, read_request(options, prefix, host.warn))
+    return run_plan(host, plan).result()

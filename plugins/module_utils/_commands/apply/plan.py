@@ -1,167 +1,118 @@
-"""Reads, merges and checks everything for podspec.core.apply, and gives the writes."""
+"""Turns the request of podspec.core.apply into goals for the planner."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 
 from ..._cluster.access import ClusterAccess
-from ..._errors import PodspecError
-from ..._layers.layers import Layer
-from ..._layers.settings import Settings
-from ..._merge.containers import containers_of
-from ..._objects.kinds import is_workload, pod_template
+from ..._errors import PodspecError, Warn
 from ..._objects.reference import Manifest, ObjectRef
-from ..._plan.checks import checked_edits
-from ..._plan.edits import as_plan
-from ..._plan.owner_edit import plan_edits
 from ..._plan.plan import Plan
+from ..._plan.planner import edit_goals, plan_run
+from ..._plan.settings_goal import SettingsGoal, settings_goals
 from ..._record.annotation import read_record
 from ..._record.record import Owner
-from ..._rollouts.operators import workloads_behind
 from ..._selection.components import Component
 from ..._selection.prune import has_settings_of, unselected
-from ..._selection.selection import Pick, Selection, Target, read_again
+from ..._selection.selection import SelectedObject, Selection, SelectionRequest
 from ..._sources.bundle import warn_of_unknown
-from ..._sources.context import Context
-from ..._sources.registry import is_custom, source_of
+from ..._sources.registry import source_of
 from ..._wording import abridged
 from .managers import warn_of_managers
 from .request import Request
 
-_NONE = Settings([])
 
-
-def plan_workloads(access: ClusterAccess, request: Request, only: Collection[ObjectRef] | None) -> Plan:
-    if only is not None:
-        return _plan_again(access, request, set(only))
-    selection = Selection(access.reader, access.warn, request.wanted)
+def plan_apply(access: ClusterAccess, request: Request) -> Plan:
+    """Select the objects, and plan their changes. This is a query."""
+    selection = Selection(access.reader, access.warn, request.selection)
     if selection.unmatched and request.is_present:
         raise PodspecError("\n".join(selection.unmatched))
     for problem in selection.unmatched:
         access.warn(problem)
-    picks = [pick for ref, pick in selection.picks.items() if request.is_present or selection.live[ref]]
-    is_bundle = _is_bundle(picks)
-    targets = [_target(pick, selection.live[pick.ref], request, selection.context, is_bundle) for pick in picks]
+    selected = list(selection.selected.values())
+    owner = Owner(request.selection.owner)
     if request.is_present:
-        defined = [pick.definition for pick in picks if pick.definition and request.defaults]
-        sources = [source_of(each, selection.context) for each in defined]
-        warn_of_unknown(defined, sources, "The admission role can place pods.", access.warn)
+        goals = settings_goals(selected, owner, request.defaults, selection.context)
+        _warn_of_unknown_definitions(selection, request, access.warn)
     else:
-        _warn_of_other_owners(access, targets, request)
-    left = _left_behind(access, selection, request)
-    plan = _plan(access, request, selection.context, [*targets, *left])
-    picks += [Pick(ObjectRef.of(each.manifest), each.manifest["apiVersion"], [], []) for each in left]
-    with_pods, last = set(plan.order), len(request.wanted.components)
-    order = sorted(
-        picks, key=lambda pick: (min(pick.components, default=last), pick.ref.namespace or "", pick.ref.name)
-    )
-    # Listing pods costs a request, which a plain selection that is not waited for does without.
-    uncovered = selection.uncovered(lambda each: each.selector.is_all or bool(each.selector.on_nodes) or request.waits)
-    return plan._replace(
-        order=[pick.ref for pick in order if pick.ref in with_pods],
-        request=request._replace(picks=picks),
-        uncovered=uncovered if request.is_present else [],
-        families=_families([*targets, *left], with_pods, selection.context) if request.waits else [],
-    )
+        existing = [item for item in selected if item.live]
+        goals = [SettingsGoal(item.ref, item.api_version, owner, selected_by=item.selectors) for item in existing]
+        _warn_of_other_owners(existing, request.selection, access.warn)
+    for live in _pruned(selection, request, access.warn):
+        goals.append(SettingsGoal(ObjectRef.of(live), live["apiVersion"], owner))
 
-
-def _plan_again(access: ClusterAccess, request: Request, only: set[ObjectRef]) -> Plan:
-    context = Context(access.reader, [pick.definition for pick in request.picks if pick.definition])
-    found = read_again(access.reader, [pick for pick in request.picks if pick.ref in only], request.wanted.components)
-    is_bundle = _is_bundle(request.picks)
-    targets = [_target(pick, live, request, context, is_bundle) for pick, live in found]
-    return _plan(access, request, context, [each for each in targets if each.manifest])
-
-
-def _plan(access: ClusterAccess, request: Request, context: Context, targets: list[Target]) -> Plan:
-    edits = plan_edits(access, context, Owner(request.wanted.owner), targets)
-    # Emptied settings are an undo too, and an undo is never blocked.
-    forward = [pair for pair in zip(targets, edits) if pair[0].definition or not (pair[0].settings or _NONE).is_empty]
+    edits = edit_goals(access, selection.context, goals)
+    patched = {goal.ref for goal in goals if not (goal.definition or goal.is_undo)}
     warn_of_managers(
-        [(each.live, edit.changes) for each, edit in forward if each.live and not each.definition], access.warn
+        [(edit.live, edit.pod_changes) for edit in edits if edit.live and edit.row.ref in patched], access.warn
     )
-    undone = {edit.row.ref for edit in edits} - {edit.row.ref for _target, edit in forward}
-    return as_plan(checked_edits(access, edits, request.check, undone))
+    plan = plan_run(access, selection.context, _in_batch_order(goals, selection), edits, request.check, request.pace)
+
+    def is_worth_listing_pods(component: Component) -> bool:
+        return component.selector.is_all or bool(component.selector.on_nodes) or request.pace.wait
+
+    return plan._replace(uncovered=selection.uncovered(is_worth_listing_pods) if request.is_present else [])
 
 
-def _families(targets: list[Target], with_pods: set[ObjectRef], context: Context) -> list[list[ObjectRef]]:
-    live = {ObjectRef.of(each.live): each.live for each in targets if each.live}
-    namespaces = {ref.namespace for ref, each in live.items() if is_workload(each)}
-    families = (
-        [ref, *(own for own in workloads_behind(each, context) if own in live)]
-        for ref, each in live.items()
-        if ref in with_pods and is_custom(each) and ref.namespace in namespaces
-    )
-    return [family for family in families if family[1:]]
+def _in_batch_order(goals: Sequence[SettingsGoal], selection: Selection) -> list[SettingsGoal]:
+    """Order the goals by their first component, then by namespace and name. Those of no component go last."""
+
+    def place(goal: SettingsGoal) -> tuple[float, str, str]:
+        item = selection.selected.get(goal.ref)
+        position = min(match.position for match in item.matches) if item and item.matches else float("inf")
+        return position, goal.ref.namespace or "", goal.ref.name
+
+    return sorted(goals, key=place)
 
 
-def _is_bundle(picks: Sequence[Pick]) -> bool:
-    """Whether the settings have several objects to go to. A Secret beside a custom resource is not one."""
-    return sum(not each or is_workload(each) or is_custom(each) for each in (pick.definition for pick in picks)) > 1
+def _pruned(selection: Selection, request: Request, warn: Warn) -> list[Manifest]:
+    """Return the objects that have this owner's settings and are not selected, if `prune` restores them.
+
+    Without `prune` they stay as they are, since another play may manage them under the same owner.
+    """
+    asked = request.selection
+    if not request.prune:
+        _warn_if_nothing_is_selected(selection, asked, warn)
+        return []
+    if not (asked.namespaces or asked.components):
+        raise PodspecError(f"{asked.prefix}prune has nowhere to look; set {asked.prefix}namespace, to '*' for all")
+    if not asked.components:
+        for namespace in asked.namespaces:
+            if namespace != "*" and (problem := selection.inventory.missing_namespace(namespace)):
+                warn(f"{asked.prefix}namespace: {problem}")
+    return unselected(selection, asked, warn, "custom" if request.is_present else "every")
 
 
-def _target(pick: Pick, live: Manifest | None, request: Request, context: Context, is_bundle: bool) -> Target:
-    if not request.is_present or not (pick.components or pick.definition):
-        return Target(live)
-    return present_target(pick, live, request.wanted.components, request.defaults, context, is_bundle)
-
-
-def present_target(
-    pick: Pick,
-    live: Manifest | None,
-    components: list[Component],
-    defaults: list[Layer],
-    context: Context,
-    is_bundle: bool,
-) -> Target:
-    target = pick.target(live, components)
-    own = target.settings or _NONE
-    settings = own._replace(layers=[*defaults, *own.layers])
-    if not pick.definition:
-        return target._replace(settings=settings)
-    if settings.is_empty or not source_of(pick.definition, context).has_pods:
-        return target._replace(settings=_NONE)
-    # A definition's only container stays the main one when someone adds a sidecar to the live workload.
-    found = containers_of(pod_template(pick.definition), "containers") if is_workload(pick.definition) else []
-    main = [Layer("the definition", {"container": found[0]["name"]})] if len(found) == 1 else []
-    return target._replace(settings=settings._replace(layers=[*main, *settings.layers]), is_bundled=is_bundle)
-
-
-def _left_behind(access: ClusterAccess, selection: Selection, request: Request) -> list[Target]:
-    """Without `prune` they stay as they are: another play may manage them under the same owner."""
-    wanted = request.wanted
-    if request.prune:
-        if not (wanted.namespaces or wanted.components):
-            raise PodspecError(
-                f"{wanted.prefix}prune has nowhere to look; set {wanted.prefix}namespace, to '*' for all"
-            )
-        for name in (each for each in wanted.namespaces if each != "*" and not wanted.components):
-            if problem := selection.inventory.missing_namespace(name):
-                access.warn(f"{wanted.prefix}namespace: {problem}")
-        return list(
-            map(Target, unselected(selection, wanted, access.warn, "custom" if request.is_present else "every"))
+def _warn_if_nothing_is_selected(selection: Selection, asked: SelectionRequest, warn: Warn) -> None:
+    if selection.selected or any(component.is_optional for component in asked.components):
+        return
+    if keeping := unselected(selection, asked, warn, ""):
+        warn(
+            f"No component selects anything, so {abridged(str(ObjectRef.of(live)) for live in keeping)} keep the "
+            f"settings of owner {asked.owner!r}. To restore them, list them or set {asked.prefix}prune: true"
         )
-    is_by_design = any(each.is_optional for each in wanted.components)
-    if not selection.picks and not is_by_design and (found := unselected(selection, wanted, access.warn, "")):
-        access.warn(
-            f"No component selects anything, so {abridged(str(ObjectRef.of(each)) for each in found)} keep the "
-            f"settings of owner {wanted.owner!r}. To restore them, list them or set {wanted.prefix}prune: true"
-        )
-    return []
 
 
-def _warn_of_other_owners(access: ClusterAccess, targets: list[Target], request: Request) -> None:
-    """An undo under the wrong name would else look like a success."""
-    owner = request.wanted.owner
-    found: dict[str, list[str]] = {}
-    for live in (each.manifest for each in targets):
-        with suppress(PodspecError):  # A damaged record gets a row of its own.
-            if not has_settings_of(owner, live) and (owners := read_record(live).owners):
-                names = ", ".join(f"the {each.role} role" if each.role else repr(each.name) for each in owners)
-                found.setdefault(names, []).append(str(ObjectRef.of(live)))
-    for names, objects in found.items():
-        access.warn(
-            f"Owner {owner!r} has set nothing on {abridged(objects, 5)}, but {names} did. To undo that, "
-            f"name the owner in {request.wanted.prefix}owner, or give '*' for all"
+def _warn_of_unknown_definitions(selection: Selection, request: Request, warn: Warn) -> None:
+    if request.defaults:
+        definitions = [item.definition for item in selection.selected.values() if item.definition]
+        sources = [source_of(definition, selection.context) for definition in definitions]
+        warn_of_unknown(definitions, sources, "The admission role can place pods.", warn)
+
+
+def _warn_of_other_owners(selected: Sequence[SelectedObject], asked: SelectionRequest, warn: Warn) -> None:
+    """Say who has set the objects on which this owner has nothing, or an undo under the wrong name would look fine."""
+    objects_by_owners = defaultdict(list)
+    for item in selected:
+        with suppress(PodspecError):  # A damaged record gets a failed row of its own.
+            owners = read_record(item.live).owners
+            if item.live and owners and not has_settings_of(asked.owner, item.live):
+                names = ", ".join(f"the {owner.role} role" if owner.role else repr(owner.name) for owner in owners)
+                objects_by_owners[names].append(str(item.ref))
+    for names, objects in objects_by_owners.items():
+        warn(
+            f"Owner {asked.owner!r} has set nothing on {abridged(objects, 5)}, but {names} did. To undo that, "
+            f"name the owner in {asked.prefix}owner, or give '*' for all"
         )

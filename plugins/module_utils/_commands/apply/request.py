@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..._errors import PodspecError, Warn
+from ..._findings.check import Check, Preflight
 from ..._layers.layers import Layer, read_layers
 from ..._layers.where import Where
 from ..._plan.checks import read_check
-from ..._predict.result import Check
+from ..._plan.pace import PACE_OPTIONS, Pace, read_pace
 from ..._record.owners import EVERY_OWNER
-from ..._run.pace import PACE_OPTIONS, Pace
 from ..._selection.components import read_components
-from ..._selection.selection import Pick, Wanted
+from ..._selection.selection import SelectionRequest
 from ..._selection.selector import read_namespaces
 
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -24,24 +23,26 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "owner": {"type": "str", "default": "default"},
     "prune": {"type": "bool", "default": False},
-    "preflight": {"type": "str", "choices": ["strict", "fail", "warn", "skip"], "default": "fail"},
+    "preflight": {"type": "str", "choices": [mode.value for mode in Preflight], "default": "fail"},
     "node_pools": {"type": "raw"},
     **PACE_OPTIONS,
 }
 
 
 class Request(NamedTuple):
-    wanted: Wanted
+    """The checked options."""
+
+    selection: SelectionRequest
     defaults: list[Layer]
     is_present: bool
     prune: bool
     check: Check
-    waits: bool
-    picks: Sequence[Pick] = ()  # Filled in by the first plan, for the later ones.
+    pace: Pace
 
 
-def read_request(options: dict[str, Any], prefix: str, pace: Pace, warn: Warn) -> Request:
-    """For an undo the layers are not read, so that a mistake in them cannot block it."""
+def read_request(options: dict[str, Any], prefix: str, warn: Warn) -> Request:
+    """Check the options. For an undo the layers are not read, so that a mistake in them cannot block it."""
+    pace = read_pace(options, prefix)
     is_present, ignore = options["state"] == "present", options["ignore"]
     if not (options["owner"] or "").strip():
         raise PodspecError(f"{prefix}owner is empty; give a name, or leave it unset")
@@ -50,6 +51,6 @@ def read_request(options: dict[str, Any], prefix: str, pace: Pace, warn: Warn) -
     defaults = read_layers(options["defaults"], f"{prefix}defaults", warn, ignore) if is_present else []
     components = read_components(options["components"], f"{prefix}components", warn, ignore, is_present)
     namespaces = read_namespaces(options["namespace"], Where(f"{prefix}namespace"), warn)
-    wanted = Wanted(components, namespaces, options["owner"], prefix)
+    selection = SelectionRequest(components, namespaces, options["owner"], prefix)
     check = read_check(options, prefix, warn, is_undo=not is_present)
-    return Request(wanted, defaults, is_present, options["prune"], check, pace.wait)
+    return Request(selection, defaults, is_present, options["prune"], check, pace)

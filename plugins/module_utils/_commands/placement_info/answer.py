@@ -6,14 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from ..._predict.findings.registry import PREFLIGHT_CODES
+from ..._findings.finding import Code, Finding, by_gravity
+from ..._findings.placement import Verdict
 from ..._predict.model import Pod
 from ..._predict.predict import Judged
-from ..._predict.result import STOPS, VERDICTS, Finding
-
-STRICT = (*STOPS["strict"], "unknown_field", "not_created", "stuck_revision", "bare_pod", "eviction_blocked")
-# The gravest first.
-CODES = tuple(dict.fromkeys((*STRICT, "pending", "eviction_waits", "local_data", *PREFLIGHT_CODES)))
+from ..._report.results import finding_result, prediction_result
 
 
 class Subject(NamedTuple):
@@ -42,12 +39,15 @@ class Answer(NamedTuple):
     row: dict[str, Any]  # As the module returns it.
     leaving: Sequence[Pod] = ()  # Its pods of today that `arriving` would replace.
     arriving: Sequence[Pod] = ()
+    findings: Sequence[Finding] = ()
 
     @classmethod
     def of(cls, judged: Judged, **fields: Any) -> Answer:
         prediction = judged.prediction
         arriving = prediction.placed[: prediction.replicas_fit]
-        return cls({**judged.result(), **fields}, list(prediction.own_pods), arriving)
+        names = {key: getattr(prediction.workload, key) for key in ("kind", "namespace", "name")}
+        row = {**names, **prediction_result(judged.placement()), **fields}
+        return cls(row, list(prediction.own_pods), arriving, judged.findings)
 
     @property
     def subject(self) -> Subject:
@@ -58,21 +58,15 @@ class Answer(NamedTuple):
         return f"{self.subject} ({self.row['part']})" if self.row.get("part") else str(self.subject)
 
     @property
-    def findings(self) -> list[Finding]:
-        return [Finding(**each) for each in self.row["findings"]]
-
-    @property
     def gravity(self) -> int:
         """Sorts the gravest first."""
-        return min((rank(each["code"]) for each in self.row["findings"]), default=len(CODES) + 1)
+        return min((each.code.rank for each in self.findings), default=len(Code))
 
     def having(self, findings: Iterable[Finding] = (), **fields: Any) -> Answer:
-        ordered = sorted(dict.fromkeys([*self.findings, *findings]), key=lambda each: rank(each.code))
-        return self._replace(row={**self.row, "findings": [each._asdict() for each in ordered], **fields})
-
-
-def rank(code: str) -> int:
-    return CODES.index(code) if code in CODES else len(CODES)
+        ordered = by_gravity([*self.findings, *findings])
+        return self._replace(
+            row={**self.row, "findings": list(map(finding_result, ordered)), **fields}, findings=ordered
+        )
 
 
 def by_workload(answers: Iterable[Answer]) -> list[Answer]:
@@ -86,7 +80,7 @@ def by_workload(answers: Iterable[Answer]) -> list[Answer]:
 
 def _joined(answers: list[Answer]) -> Answer:
     rows = [each.row for each in answers]
-    worst = max(rows, key=lambda row: (VERDICTS.index(row["verdict"]), bool(row["findings"])))
+    worst = max(rows, key=lambda row: (Verdict(row["verdict"]).gravity, bool(row["findings"])))
     totals: Counter[str] = Counter()
     for row in rows:
         totals.update({key: row[key] for key in ("replicas", "replicas_fit")})

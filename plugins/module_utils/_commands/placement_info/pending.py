@@ -7,13 +7,13 @@ from typing import Any
 
 from ..._cluster.views import View
 from ..._errors import PodspecError, Warn
+from ..._findings.finding import Code, Finding, FindingKind, Stops
 from ..._objects.kinds import dig
 from ..._objects.reference import Manifest
 from ..._objects.status import find_condition, is_terminating
 from ..._predict.cluster import Cluster
 from ..._predict.pools.growth import Pools
 from ..._predict.predict import judge
-from ..._predict.result import Finding
 from ..._redact import redacted_message, secrets_in
 from ..._rollouts.pods import Pods, trouble_of
 from ..._rollouts.stuck import stuck_pods
@@ -105,7 +105,7 @@ def _of_batch(batch: Batch, reading: ClusterReading, cluster: Cluster, pools: Po
     else:
         scheduler = admitted.spec.get("schedulerName", "default-scheduler")
         message = f"No scheduler has tried it yet. To fix: if that lasts, check that {scheduler} runs."
-    return answer.having([Finding("pending", message)])
+    return answer.having([FindingKind(Code.PENDING, Stops.NEVER).finding(message)])
 
 
 def _on_a_node(batch: Batch, nodes: list[str], reading: ClusterReading, live: Pods) -> Answer:
@@ -114,7 +114,9 @@ def _on_a_node(batch: Batch, nodes: list[str], reading: ClusterReading, live: Po
     node, text = pod["spec"]["nodeName"], trouble_of(pod).text
     if reading.nodes and node not in reading.nodes:
         message = f"It is bound to the node {node}, and there is none of that name. To fix: correct its nodeName."
-        return plain_answer(batch, [], message).having([Finding("unschedulable", message)])
+        return plain_answer(batch, [], message).having(
+            [FindingKind(Code.UNSCHEDULABLE, Stops.UNDER_FAIL).finding(message)]
+        )
     events = (
         live.events(pod, "FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox")
         if "uid" in pod["metadata"]
@@ -123,7 +125,7 @@ def _on_a_node(batch: Batch, nodes: list[str], reading: ClusterReading, live: Po
     cause = redacted_message(events[-1].get("message") or "", secrets_in(pod)) if events else ""
     mend = _mend(text) or "To fix: if that lasts, see kubectl describe pod, and check the node's kubelet"
     message = sentences(f"It has the node {node}, but has not started: {text}", cause, mend)
-    return plain_answer(batch, nodes, message).having([Finding("pending", message)])
+    return plain_answer(batch, nodes, message).having([FindingKind(Code.PENDING, Stops.NEVER).finding(message)])
 
 
 def _mend(cause: str) -> str:
@@ -188,14 +190,17 @@ def _not_created(
         cause = foreseen or sentences(quoted, fix)
         answer = Answer.of(judged._replace(findings=[]), **subject._asdict(), pods=[])
         yield answer.having(
-            [Finding("not_created", sentences("Not all of its pods have been created", cause[0].upper() + cause[1:]))]
+            [
+                FindingKind(Code.NOT_CREATED, Stops.UNDER_STRICT).finding(
+                    sentences("Not all of its pods have been created", cause[0].upper() + cause[1:])
+                )
+            ]
         )
 
 
 def _stuck(workload: Manifest | None, live: Pods) -> Iterator[Finding]:
     for pod in stuck_pods(workload, live) if workload else ():
-        yield Finding(
-            "stuck_revision",
+        yield FindingKind(Code.STUCK_REVISION, Stops.UNDER_STRICT).finding(
             f"Pod {pod.name} is not ready and has an outdated revision, and Kubernetes never replaces such a pod. "
             f"To fix: kubectl delete pod -n {pod.namespace} {pod.name}",
         )

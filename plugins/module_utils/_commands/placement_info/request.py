@@ -6,15 +6,17 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..._errors import PodspecError, Warn
+from ..._findings.finding import Code
 from ..._layers.layers import Layer, is_empty, read_layers
 from ..._layers.where import Where
 from ..._predict.pools.declared import read_node_pools
 from ..._predict.pools.pool import Pool
 from ..._selection.components import read_components
-from ..._selection.selection import Wanted
+from ..._selection.selection import SelectionRequest
 from ..._selection.selector import EVERY_NAMESPACE, read_names, read_namespaces
 from ..._wording import suggestion, type_name
-from .answer import CODES, STRICT
+
+CODES = [code.value for code in Code]
 
 OPTIONS: dict[str, dict[str, Any]] = {
     "definition": {"type": "raw"},
@@ -37,7 +39,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
 class Request(NamedTuple):
     definition: Any
     paths: list[str]
-    wanted: Wanted
+    wanted: SelectionRequest
     defaults: list[Layer]
     pending: bool
     name: str | None
@@ -67,7 +69,7 @@ def read_request(options: dict[str, Any], prefix: str, warn: Warn) -> Request:
     request = Request(
         options["definition"],
         read_paths(options["src"], f"{prefix}src"),
-        Wanted(components, namespaces, options["owner"], prefix),
+        SelectionRequest(components, namespaces, options["owner"], prefix),
         read_layers(options["defaults"], f"{prefix}defaults", warn),
         options["pending"],
         options["name"],
@@ -101,4 +103,4 @@ def _codes(value: Any, where: Where, warn: Warn) -> list[str]:
     for word in words:
         if word not in ("strict", *CODES):
             raise where.error(f"{word[:80]!r} is not the code of a finding; {suggestion(word, ('strict', *CODES))}")
-    return [code for word in words for code in (STRICT if word == "strict" else [word])]
+    return list(words)

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..._findings.finding import Code, Finding, FindingKind, Stops
 from ..updates.simulation import replaces_pods
 from .move import Move
 
+DOWNTIME = FindingKind(Code.DOWNTIME, Stops.NEVER, takes_pods_down=True)
 
-def downtime(move: Move) -> Iterator[str]:
+
+def downtime(move: Move) -> Iterator[Finding]:
     workload = move.prediction.workload
     if workload.is_daemon or not workload.replicas or (move.outcome and move.outcome.lost):
         return
@@ -21,4 +24,4 @@ def downtime(move: Move) -> Iterator[str]:
         is_all = workload.pace.unavailable >= workload.replicas
         cause = "Its maxUnavailable lets all its pods stop before a new one is ready" if is_all else ""
     if cause and replaces_pods(move.prediction):
-        yield f"{cause}, so it will be down for a moment."
+        yield DOWNTIME.finding(f"{cause}, so it will be down for a moment.")

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..._findings.finding import Code, Finding, FindingKind, Stops
 from ..._wording import counted
 from ..pool_labels import describe_by_pool
 from ..updates.simulation import running_pods
 from .move import Move
 
+LOSES_NODES = FindingKind(Code.LOSES_NODES, Stops.NEVER, takes_pods_down=True)
 
-def loses_nodes(move: Move) -> Iterator[str]:
+
+def loses_nodes(move: Move) -> Iterator[Finding]:
     prediction = move.prediction
     if prediction.workload.is_daemon:
         nodes = prediction.cluster.nodes
         hosts = {pod.node_name for pod in running_pods(prediction) if pod.node_name in nodes}
         if left := hosts - {node.name for node in prediction.selected}:
             where = describe_by_pool({name: nodes[name].labels for name in left})
-            yield f"It leaves {counted(len(left), 'node')} of the {len(hosts)} that it runs on: {where}."
+            yield LOSES_NODES.finding(
+                f"It leaves {counted(len(left), 'node')} of the {len(hosts)} that it runs on: {where}."
+            )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from ..._findings.finding import Code, Finding, FindingKind, Stops
 from ..._objects.kinds import dig
 from ..._wording import abridged
 from ..model import ARCHITECTURE, NewPod, Node
@@ -14,8 +15,10 @@ from ..updates.simulation import running_pods
 from ..workload import Workload
 from .move import Move
 
+NEW_ARCHITECTURE = FindingKind(Code.NEW_ARCHITECTURE, Stops.NEVER)
 
-def new_architecture(move: Move) -> Iterator[str]:
+
+def new_architecture(move: Move) -> Iterator[Finding]:
     prediction = move.prediction
     nodes = prediction.cluster.nodes
     allowed = _architectures(nodes[name] for name in prediction.nodes)
@@ -26,7 +29,7 @@ def new_architecture(move: Move) -> Iterator[str]:
     before = in_use | _architectures(filter_by_node(old, prediction.cluster).feasible)
     if before and (new := sorted(allowed - before)):
         places = [name for name in sorted(prediction.nodes) if nodes[name].labels.get(ARCHITECTURE) in new]
-        yield (
+        yield NEW_ARCHITECTURE.finding(
             f"Its pods could run only on {' and '.join(sorted(before))}, and may now land on {' and '.join(new)} "
             f"({abridged(places or prediction.growing_pools, 3)}). If the images are not built for that, add "
             f"{ARCHITECTURE}={min(before)} to the node selector."

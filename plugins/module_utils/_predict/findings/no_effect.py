@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from ..._findings.finding import Code, Finding, FindingKind, Stops
 from ..._objects.kinds import dig
 from ..._schema.selectors import requirement_matches, requirement_text, requirements_of, selector_matches, term_matches
 from ..._schema.shapes import PREFERRED
@@ -17,6 +18,8 @@ from ..rules.taint_toleration import tolerates
 from ..scheduler import filter_by_node
 from .move import Move
 
+NO_EFFECT = FindingKind(Code.NO_EFFECT, Stops.NEVER)
+
 # Taints that come and go, or are on nodes that a managed cluster does not show.
 _USUAL_TAINTS = (
     *("node.kubernetes.io/", "node-role.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "CriticalAddonsOnly"),
@@ -24,13 +27,13 @@ _USUAL_TAINTS = (
 )
 
 
-def no_effect(move: Move) -> Iterator[str]:
+def no_effect(move: Move) -> Iterator[Finding]:
     prediction = move.prediction
     if prediction.pods and prediction.cluster.nodes:
         pod = prediction.pods[0].pod
         for check in (_node_preferences, _tolerations, _topology_keys, _spread_selectors):
-            yield from map(sentences, check(prediction, pod))
-        yield from map(sentences, _pod_preferences(move, pod))
+            yield from map(NO_EFFECT.finding, map(sentences, check(prediction, pod)))
+        yield from map(NO_EFFECT.finding, map(sentences, _pod_preferences(move, pod)))
 
 
 def _node_preferences(prediction: Prediction, pod: NewPod) -> Iterator[str]:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..._findings.finding import Code, Finding, FindingKind, Stops
 from ..._wording import abridged, counted, sentences
 from .move import Move
 
+OUTAGE = FindingKind(Code.OUTAGE, Stops.UNDER_FAIL, takes_pods_down=True)
 
-def outage(move: Move) -> Iterator[str]:
+
+def outage(move: Move) -> Iterator[Finding]:
     outcome, workload = move.outcome, move.prediction.workload
     if not (outcome and outcome.lost):
         return
@@ -21,4 +24,4 @@ def outage(move: Move) -> Iterator[str]:
     fate = "would be taken down" if outcome.is_certain else "may, in some orders of events, be taken down"
     is_crowded = move.fit_together is not None and move.fit_alone == move.prediction.replicas
     company = " while the other workloads of this run move too" if is_crowded else ""
-    yield sentences(f"{pods} {fate} with no successor{company}", outcome.why)
+    yield OUTAGE.finding(sentences(f"{pods} {fate} with no successor{company}", outcome.why))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from ..._findings.finding import Code, Finding, FindingKind, Stops
 from ..._objects.kinds import KINDS_THAT_KEEP_PODS, dig, ordinal_of
 from ..._objects.status import find_condition, is_ready, may_wait_for_unready_pod
 from ..._wording import abridged
@@ -12,11 +13,13 @@ from ..prediction import Prediction
 from ..updates.simulation import outdates_pods, running_pods
 from .move import Move
 
+PODS_STAY = FindingKind(Code.PODS_STAY, Stops.UNDER_STRICT)
 
-def pods_stay(move: Move) -> Iterator[str]:
+
+def pods_stay(move: Move) -> Iterator[Finding]:
     prediction, workload = move.prediction, move.prediction.workload
     if workload.kind == "StatefulSet" and not move.deletes_stuck_pods and (stuck := _stuck_pods(prediction)):
-        yield (
+        yield PODS_STAY.finding(
             f"No pod is replaced while {abridged(stuck, 3)} is not ready: under OrderedReady, Kubernetes waits for "
             "such a pod even when its revision is outdated. "
             "To fix: delete that pod after the write, or set delete_stuck_pods."
@@ -24,15 +27,21 @@ def pods_stay(move: Move) -> Iterator[str]:
     if not outdates_pods(prediction):
         return
     if workload.spec.get("paused"):
-        yield "It is paused, so its pods stay as they are. To move them: kubectl rollout resume."
+        yield PODS_STAY.finding("It is paused, so its pods stay as they are. To move them: kubectl rollout resume.")
     elif workload.strategy == "OnDelete":
-        yield "Its update strategy is OnDelete, so its pods stay as they are. To move them, delete them one by one."
+        yield PODS_STAY.finding(
+            "Its update strategy is OnDelete, so its pods stay as they are. To move them, delete them one by one."
+        )
     elif workload.kind in KINDS_THAT_KEEP_PODS:
-        yield f"A {workload.kind} replaces no pod, so its pods stay as they are. To move them, delete them one by one."
+        yield PODS_STAY.finding(
+            f"A {workload.kind} replaces no pod, so its pods stay as they are. To move them, delete them one by one."
+        )
     elif held := [
         pod.name for pod in running_pods(prediction) if ordinal_of(pod.name) in workload.ordinals[: workload.partition]
     ]:
-        yield f"With partition {workload.partition}, {abridged(held, 3)} will not be replaced. To fix: lower it to 0."
+        yield PODS_STAY.finding(
+            f"With partition {workload.partition}, {abridged(held, 3)} will not be replaced. To fix: lower it to 0."
+        )
 
 
 def _stuck_pods(prediction: Prediction) -> list[str]:

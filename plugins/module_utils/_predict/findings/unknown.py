@@ -4,16 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..._findings.finding import Code, Finding, FindingKind, Stops
+from ..._findings.placement import Verdict
 from ..._wording import abridged
 from ..prediction import PREEMPTION
 from .move import Move
 
+UNKNOWN = FindingKind(Code.UNKNOWN, Stops.NEVER)
 
-def unknown(move: Move) -> Iterator[str]:
+
+def unknown(move: Move) -> Iterator[Finding]:
     prediction, outcome = move.prediction, move.outcome
-    if prediction.verdict == "unknown":
-        yield prediction.message
+    if prediction.verdict is Verdict.UNKNOWN:
+        yield UNKNOWN.finding(prediction.message)
     elif pools := move.pools:
-        yield f"Not every new pod has room today. The outcome depends on whether {abridged(pools, 5)} adds a node."
+        yield UNKNOWN.finding(
+            f"Not every new pod has room today. The outcome depends on whether {abridged(pools, 5)} adds a node."
+        )
     if outcome and outcome.preempts and PREEMPTION not in prediction.message:
-        yield f"Not every new pod has room today. The outcome depends on {PREEMPTION}."
+        yield UNKNOWN.finding(f"Not every new pod has room today. The outcome depends on {PREEMPTION}.")

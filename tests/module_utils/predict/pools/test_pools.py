@@ -258,4 +258,4 @@ def test_pools_are_read_from_a_live_cluster(shop):
     shop.kube.create(karpenter())
     shop.create(status(("spare", 0, 1)))
     (placement,) = shop.check(shop.workload(**BATCH), mode="strict")
-    assert (placement.where, placement.refusal) == ("unknown: batch, spare may grow", "")
+    assert (placement.nodes_summary, placement.refusal) == ("unknown: batch, spare may grow", "")

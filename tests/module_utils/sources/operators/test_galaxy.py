@@ -2,7 +2,8 @@ import pytest
 import yaml
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
-from ansible_collections.podspec.core.plugins.module_utils._plan.rollback import Written, plan_rollback
+from ansible_collections.podspec.core.plugins.module_utils._plan.revert_goal import RevertGoal
+from ansible_collections.podspec.core.plugins.module_utils._run.roll_back import plan_rollback
 from tests.support.asking import asked
 from tests.support.host import Host
 from tests.support.layers import required_affinity
@@ -153,5 +154,5 @@ def test_a_rollback_names_what_the_operator_will_leave(running, host, kube, name
     running.apply({"node_selector": "disktype=ssd"})
     patch = {"spec": {"template": {"spec": {"nodeSelector": {"disktype": "ssd"}}}}}
     kube.patch(workload("Deployment", "redis-demo", namespace), patch)
-    host.read(plan_rollback, [Written(before, running.stored)], None)
+    host.query(plan_rollback, [RevertGoal(before, running.stored)])
     assert ["redis-demo" in each and "keeps nodeSelector.disktype" in each for each in host.warnings] == [True]

@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ...._errors import Warn
+from ...._findings.finding import Code, Finding, FindingKind, Stops
 from ...._objects.kinds import dig
 from ...._objects.reference import Manifest
 from ...._objects.status import is_ready, is_terminating
 from ...._predict.model import Pod
-from ...._predict.result import Finding
 from ...._predict.workload import resolve_percentage
 from ...._schema.selectors import selector_matches
 from ...._wording import abridged
@@ -27,21 +27,20 @@ def losses(batch: Batch, volumes: list[Manifest]) -> Iterator[Finding]:
         return
     pod = batch.pods[0]
     if not controller_of(pod):
-        yield Finding(
-            "bare_pod",
+        yield FindingKind(Code.BARE_POD, Stops.UNDER_STRICT).finding(
             "No controller owns it, so nothing would make it again, and a drain stops at it without --force. "
             "To fix: run it from a Deployment or a Job, or delete it.",
         )
     own = pod["spec"].get("volumes") or ()
     if names := [each["name"] for each in own if "emptyDir" in each]:
-        yield Finding(
-            "local_data", f"The data in emptyDir {abridged(names, 3)} is lost, so a drain needs --delete-emptydir-data."
+        yield FindingKind(Code.LOCAL_DATA, Stops.NEVER).finding(
+            f"The data in emptyDir {abridged(names, 3)} is lost, so a drain needs --delete-emptydir-data."
         )
     on_node = [f"hostPath {each['name']}" for each in own if "hostPath" in each]
     on_node += [f"volume {each['metadata']['name']}" for each in volumes if each["spec"].keys() & {"local", "hostPath"}]
     if on_node:
-        yield Finding(
-            "local_data", f"The data in {abridged(on_node, 3)} stays on the node, and a drain does not warn of it."
+        yield FindingKind(Code.LOCAL_DATA, Stops.NEVER).finding(
+            f"The data in {abridged(on_node, 3)} stays on the node, and a drain does not warn of it."
         )
 
 
@@ -72,8 +71,7 @@ class Budgets:
             ]
             if own[1:]:
                 names = abridged(each["metadata"]["name"] for each in own)
-                yield Finding(
-                    "eviction_blocked",
+                yield FindingKind(Code.EVICTION_BLOCKED, Stops.UNDER_STRICT).finding(
                     f"The disruption budgets {names} cover the same pod, and Kubernetes evicts no such pod. "
                     "To fix: leave it in one of them.",
                 )
@@ -86,14 +84,12 @@ class Budgets:
         key = "maxUnavailable" if "maxUnavailable" in spec else "minAvailable"
         share = math.ceil(resolve_percentage(spec.get(key, 0), count))
         if (share if key == "maxUnavailable" else count - share) <= 0:
-            yield Finding(
-                "eviction_blocked",
+            yield FindingKind(Code.EVICTION_BLOCKED, Stops.UNDER_STRICT).finding(
                 f"The disruption budget {name} never allows an eviction: {key} is {spec.get(key)}, of {count}. "
                 f"To fix: {'raise it' if key == 'maxUnavailable' else 'lower it, or add a replica'}.",
             )
         elif status.get("observedGeneration") and not status.get("disruptionsAllowed"):
-            yield Finding(
-                "eviction_waits",
+            yield FindingKind(Code.EVICTION_WAITS, Stops.NEVER).finding(
                 f"The disruption budget {name} allows no eviction now: {status.get('currentHealthy', 0)} of its "
                 f"{count} pods are ready. A drain waits until it does.",
             )

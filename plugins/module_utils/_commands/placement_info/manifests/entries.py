@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 
 from ...._cluster.errors import ApiError
 from ...._errors import PodspecError, Warn
+from ...._findings.finding import Code, Finding, FindingKind, Stops
 from ...._layers.settings import Settings
 from ...._objects.kinds import KINDS, dig, display_name, is_workload
 from ...._objects.manifests import read_manifests
 from ...._objects.reference import Manifest
+from ...._predict.candidate import Candidate
+from ...._predict.findings.registry import operator_findings
 from ...._predict.manifest import COMPANIONS, checked_placement_fields
 from ...._predict.predict import check_kind
-from ...._predict.result import Finding, findings_about
 from ...._sources.context import Context
 from ...._sources.registry import is_custom, source_of
 from ...._sources.source import ExpectedWorkload
@@ -73,7 +75,14 @@ def given_entries(request: Request, reading: ClusterReading, warn: Warn) -> tupl
 def parts_of(resource: Manifest, workloads: list[ExpectedWorkload], **fields: Any) -> list[Entry]:
     """A custom resource's rows bear its own name, and the part's."""
     names = {"kind": resource["kind"], "name": resource["metadata"]["name"]}
-    return [Entry(each.manifest, {**fields, **names, "part": each.part}, findings_about(each)) for each in workloads]
+    return [
+        Entry(
+            each.manifest,
+            {**fields, **names, "part": each.part},
+            operator_findings(Candidate(each.manifest, False, each.staying, each.operator_crash)),
+        )
+        for each in workloads
+    ]
 
 
 class _PlacedError(PodspecError):
@@ -109,7 +118,7 @@ class _Reader:
             Entry(
                 self._with_defaults(manifest, self._live),
                 fields,
-                [Finding("unknown_field", each[1]) for each in unknown],
+                [FindingKind(Code.UNKNOWN_FIELD, Stops.UNDER_STRICT).finding(each[1]) for each in unknown],
             )
         ]
 

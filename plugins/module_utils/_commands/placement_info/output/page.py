@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timezone
 from html import escape
 
-from ...._predict.result import Finding
+from ...._findings.finding import Finding, Stops
 from ...._wording import counted
-from ..answer import STRICT, Answer, Skipped, rank
+from ..answer import Answer, Skipped
 from ..reading import ClusterReading
 from .loads import RESOURCES, Load, RunningPods, loads
 from .table import by_reason
@@ -82,11 +82,11 @@ def _findings(answers: Sequence[Answer]) -> _Html:
             concerned[finding].append(answer)
     rows = [
         [
-            _tag("td", finding.code, css="stop" if finding.code in STRICT else "warn"),
+            _tag("td", finding.code, css="stop" if finding.kind.stops is not Stops.NEVER else "warn"),
             _tag("td", ", ".join(each.label for each in concerned[finding]), css="text"),
             _tag("td", finding.message, css="text"),
         ]
-        for finding in sorted(concerned, key=lambda each: rank(each.code))
+        for finding in sorted(concerned, key=lambda each: each.code.rank)
     ]
     return _table(["Finding", "Workloads", "What, and the fix"], rows) if rows else _tag("p", "None.")
 

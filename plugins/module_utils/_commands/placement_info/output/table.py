@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
+from ...._findings.finding import Stops
 from ...._predict.model import Node
 from ...._predict.pool_labels import describe_by_pool, pool_of
 from ...._report.columns import aligned
@@ -22,7 +23,7 @@ def table(answers: Sequence[Answer], skipped: Sequence[Skipped], nodes: Mapping[
     lines = aligned([heading, *(_cells(each, nodes) for each in shown)]) if shown else []
     if len(ordered) > len(shown):
         lines.append(f"{len(ordered) - len(shown)} more have no finding.")
-    lines += [f"{each.label}: [{code}] {message}" for each in shown for code, message in each.findings]
+    lines += [f"{each.label}: {finding}" for each in shown for finding in each.findings]
     return lines + [
         f"Skipped {counted(len(names), 'item')} ({reason}): {abridged(names, 5)}"
         for reason, names in by_reason(skipped).items()
@@ -38,10 +39,10 @@ def by_reason(skipped: Sequence[Skipped]) -> dict[str, list[str]]:
 
 def failure(answers: Sequence[Answer], codes: Collection[str]) -> str:
     lines = [
-        ": ".join(filter(None, (each.row.get("file"), each.label, f"[{code}] {message}")))
+        ": ".join(filter(None, (each.row.get("file"), each.label, str(finding))))
         for each in sorted(answers, key=lambda each: each.gravity)
-        for code, message in each.findings
-        if code in codes
+        for finding in each.findings
+        if finding.code in codes or ("strict" in codes and finding.kind.stops is not Stops.NEVER)
     ]
     return "\n".join(first_lines(lines, "The table has {} more."))
 

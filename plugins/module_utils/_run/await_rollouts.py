@@ -10,13 +10,15 @@ from .._cluster.access import ClusterAccess
 from .._cluster.errors import ApiError
 from .._errors import PodspecError
 from .._objects.reference import ObjectRef
-from .._report.report import pods_text
-from .._report.rows import Row
+from .._plan.plan import AwaitRollouts
+from .._report.rows import Action, Row
+from .._report.table import pods_text
 from .._rollouts.progress import Progress
 from .._rollouts.reader import Awaited, RolloutReader
 from .._rollouts.stuck import StuckPod
 from .._wording import abridged
 from .host import Host
+from .state import RunState
 from .stuck_pods import delete_pods
 
 PROGRESS_INTERVAL = 30
@@ -31,6 +33,30 @@ class RolloutState(NamedTuple):
 class Waited(NamedTuple):
     rows: list[Row]
     failed: list[ObjectRef]  # Those whose rollout is known to have failed.
+
+
+def await_rollouts(
+    step: AwaitRollouts, run: RunState, may_also_delete: Callable[[StuckPod], bool] = lambda _pod: False
+) -> None:
+    """Wait for the pods of the step's objects, but for those objects that were not written for some reason."""
+    rows = [run.rows[ref] for ref in step.refs if run.rows[ref].action not in (Action.FAILED, Action.NOT_STARTED)]
+    awaited = [
+        Awaited(
+            row.ref,
+            row.api_version,
+            may_grow=any(placement.growing_pools for placement in row.placements.values()),
+            is_new=row.action is Action.CREATED,
+            due=run.baselines[row.ref].due_workloads if row.ref in run.baselines else (),
+        )
+        for row in rows
+    ]
+
+    def may_delete(pod: StuckPod) -> bool:
+        return step.deletes_stuck_pods or may_also_delete(pod)
+
+    waited = Wait(run.host, step.timeout, may_delete, step.ends_at_first_failure).for_rollouts(rows, awaited)
+    run.update(waited.rows)
+    run.failed_rollouts += waited.failed
 
 
 def look_at_rollouts(access: ClusterAccess, awaited: Sequence[Awaited], with_pods: bool) -> list[RolloutState] | str:
@@ -67,7 +93,7 @@ class Wait:
         while waiting:
             is_last = time.monotonic() >= self._start + self._timeout or bool(self._failed and self._stops_at_once)
             try:
-                answer = self._host.read(look_at_rollouts, list(waiting.values()), is_last)
+                answer = self._host.query(look_at_rollouts, list(waiting.values()), is_last)
             except PodspecError as error:
                 answer, is_last = str(error), True
             if isinstance(answer, str):
@@ -90,14 +116,14 @@ class Wait:
     def _is_over(self, ref: ObjectRef, seen: dict[ObjectRef, RolloutState], is_last: bool) -> bool:
         progress, pods = seen[ref]
         if pods is not None:
-            self._note(ref, pods=pods)
+            self._note(ref, pods_by_pool=pods)
         if not progress.awaited:
             self._note(ref, note=progress.staying)
             if progress.staying:
                 self._host.warn(f"{ref}: {progress.staying}")
-            elif self._rows[ref].action != "unchanged" or ref in self._troubled_since:
+            elif self._rows[ref].action is not Action.UNCHANGED or ref in self._troubled_since:
                 where = f": {pods_text(pods)}" if pods else "" if pods is None else ": it has no pod now"
-                done = "is rolled back" if self._rows[ref].action == "rolled_back" else "has rolled out"
+                done = "is rolled back" if self._rows[ref].action is Action.ROLLED_BACK else "has rolled out"
                 self._host.show(f"{ref} {done} after {time.monotonic() - self._start:.0f} s{where}")
             return True
         if doomed := [

@@ -1,0 +1,48 @@
+"""What the predictor says of one workload, as plain data."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from .._text_enum import TextEnum
+from .finding import Finding
+
+
+class Verdict(TextEnum):
+    """Whether a workload's new pods have a node, with the worst answer last."""
+
+    FITS = "fits"
+    UNKNOWN = "unknown"
+    UNSCHEDULABLE = "unschedulable"
+
+    @property
+    def gravity(self) -> int:
+        """A number that is higher for a worse verdict."""
+        return list(Verdict).index(self)
+
+
+class NodeChanges(NamedTuple):
+    """The nodes that a DaemonSet gains and loses."""
+
+    gains: Sequence[str]
+    loses: Sequence[str]
+
+
+class Placement(NamedTuple):
+    """Where a workload's pods can run, and all that was found on the way."""
+
+    verdict: Verdict
+    nodes: Sequence[str]
+    # The nodes in a few words, for a table.
+    nodes_summary: str = ""
+    message: str = ""
+    findings: Sequence[Finding] = ()
+    growing_pools: Sequence[str] = ()
+    replicas: int = 0
+    replicas_fit: int = 0
+    # How many nodes the scheduler rules out, by its reason.
+    reasons: Mapping[str, int] = {}
+    node_changes: NodeChanges | None = None
+    # Why the run must stop for this workload, with the fix. It is empty if the run may go on.
+    refusal: str = ""

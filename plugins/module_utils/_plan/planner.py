@@ -1,0 +1,70 @@
+"""The one planner. It only reads and makes dry runs.
+
+1. `edit_goals` works out each object's edit. `manifest_edit` does that for a manifest that something else will write.
+2. `consequences_of` tells which workloads follow from the edits, and `checked_edits` has the preflight judge them.
+3. `plan_run` puts the writes into steps. A task that only asks stops before this.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .._cluster.access import ClusterAccess
+from .._cluster.concurrency import at_once
+from .._errors import PodspecError
+from .._findings.check import Check
+from .._report.rows import Action, Row
+from .._sources.context import Context
+from .checks import checked_edits
+from .edit import Edit
+from .goal import Goal
+from .pace import Pace
+from .plan import Changes, Plan
+from .steps import batch_numbers, plan_steps
+
+
+def edit_goals(access: ClusterAccess, context: Context, goals: Sequence[Goal]) -> list[Edit]:
+    """Return the edit of every goal that still applies.
+
+    A problem with one object goes into its row, so that one run names them all.
+    """
+
+    def edit_of(goal: Goal) -> Edit | None:
+        return goal.edit(access, context, access.reader.get_object(goal.ref, goal.api_version))
+
+    edits = []
+    for goal, edit in zip(goals, at_once(edit_of, goals)):
+        if isinstance(edit, PodspecError):
+            edits.append(Edit(Row(goal.ref, goal.api_version, Action.FAILED).failed(edit), result={}))
+        elif edit:
+            edits.append(edit)
+    return edits
+
+
+def plan_run(
+    access: ClusterAccess, context: Context, goals: Sequence[Goal], edits: Sequence[Edit], check: Check, pace: Pace
+) -> Plan:
+    """Judge the edits together, and return the plan that carries them out. Batches follow the order of `goals`."""
+    edits = checked_edits(access, edits, check)
+    positions = {goal.ref: position for position, goal in enumerate(goals)}
+    in_order = sorted(edits, key=lambda edit: positions[edit.row.ref])
+    numbers = batch_numbers(in_order, pace, context)
+    changes = changes_of([edit._replace(row=edit.row._replace(batch=numbers.get(edit.row.ref))) for edit in edits])
+    if any(row.problem for row in changes.rows):
+        return Plan(Changes([row.not_started() for row in changes.rows], []), steps=[])
+    steps = plan_steps(in_order, numbers, check, pace, context, access.check_mode)
+    if access.check_mode:
+        return Plan(changes._replace(writes=[]), steps)
+    written = {write.ref for write in changes.writes}
+    return Plan(changes, steps, [goal for goal in goals if goal.ref in written])
+
+
+def plan_afresh(access: ClusterAccess, goals: Sequence[Goal], check: Check) -> Changes:
+    """Read the goals' objects as they are now, and return what the goals take. This is a query."""
+    context = Context(access.reader, [goal.definition for goal in goals if goal.definition])
+    return changes_of(checked_edits(access, edit_goals(access, context, goals), check))
+
+
+def changes_of(edits: Sequence[Edit]) -> Changes:
+    """Return the rows of the edits, and the writes of those that have not failed."""
+    return Changes([edit.row for edit in edits], [edit.write for edit in edits if edit.write and not edit.row.problem])

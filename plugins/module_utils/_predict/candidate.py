@@ -1,0 +1,22 @@
+"""A manifest for the predictor to judge, with what only the planner knows of it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .._objects.reference import Manifest
+
+# A warning that the API server sent when it was asked about a pod starts with these words.
+POD_WARNING = "the API server warns of its pods: "
+
+
+class Candidate(NamedTuple):
+    """A workload as a run would leave it, or another object that its pods may need, such as a claim."""
+
+    manifest: Manifest
+    # An undo is checked, but never refused.
+    is_undo: bool = False
+    # What an operator will leave on this workload although its custom resource drops it, with the fix.
+    left_by_operator: str = ""
+    # Why the operator will crash instead of making this workload, with the fix.
+    operator_crash: str = ""

@@ -1,0 +1,40 @@
+"""The one runner: it carries out a plan's steps in order. A new kind of step is a record and a function."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from .._errors import PodspecError
+from .._plan.plan import AwaitRollouts, NameOldPods, Plan, RollBack, WriteBatch
+from .._report.report import Report
+from .._wording import abridged
+from .await_rollouts import await_rollouts
+from .host import Host
+from .name_old_pods import name_old_pods
+from .roll_back import roll_back
+from .state import RunState
+from .write_batch import write_batch
+
+_STEP_FUNCTIONS: dict[type, Callable[[Any, RunState], None]] = {
+    WriteBatch: write_batch,
+    AwaitRollouts: await_rollouts,
+    NameOldPods: name_old_pods,
+    RollBack: roll_back,
+}
+
+
+def run_plan(host: Host, plan: Plan) -> Report:
+    """Carry out the plan, and report how far it got. After a failure, only the steps that are meant for that run."""
+    run = RunState(host, plan)
+    error = ""
+    try:
+        for step in plan.steps:
+            if step.runs_after_failure or not run.has_failed:
+                _STEP_FUNCTIONS[type(step)](step, run)
+    except PodspecError as problem:
+        error = str(problem)
+    if plan.uncovered:
+        pods = abridged(f"{pod.namespace}/{pod.name}" for pod in plan.uncovered)
+        host.warn(f"No setting reaches these pods, and the table says why: {pods}")
+    return Report(list(run.rows.values()), host.check_mode, error, plan.uncovered)

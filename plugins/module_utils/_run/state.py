@@ -1,0 +1,48 @@
+"""What the steps of one run share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from .._objects.reference import ObjectRef
+from .._plan.plan import Changes, Plan
+from .._plan.revert_goal import RevertGoal
+from .._report.rows import Row
+from .baselines import Baseline
+from .host import Host
+
+
+class RunState:
+    """The plan, and what has become of its objects so far."""
+
+    def __init__(self, host: Host, plan: Plan) -> None:
+        self.host = host
+        self.goals = {goal.ref: goal for goal in plan.goals}
+        self._planned_rows = {row.ref: row for row in plan.changes.rows}
+        self._positions = {ref: position for position, ref in enumerate(self._planned_rows)}
+        self._planned_writes = {write.ref: write for write in plan.changes.writes}
+        # The rows are kept up to date at each step, so that a failure can be reported from them.
+        self.rows = {ref: row if host.check_mode else row.not_started() for ref, row in self._planned_rows.items()}
+        # The way back for every object that was patched, or may have been.
+        self.reverts: dict[ObjectRef, RevertGoal] = {}
+        self.baselines: dict[ObjectRef, Baseline] = {}
+        self.failed_rollouts: list[ObjectRef] = []
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether any object has a problem."""
+        return any(row.problem for row in self.rows.values())
+
+    def in_plan_order(self, refs: Iterable[ObjectRef]) -> list[ObjectRef]:
+        """Order objects as the plan has them. A definition may list a Namespace before the objects in it."""
+        return sorted(refs, key=self._positions.__getitem__)
+
+    def planned_changes(self, refs: Iterable[ObjectRef]) -> Changes:
+        """Return the part of the plan's changes that is about these objects, which all have a write."""
+        refs = self.in_plan_order(refs)
+        return Changes([self._planned_rows[ref] for ref in refs], [self._planned_writes[ref] for ref in refs])
+
+    def update(self, rows: Iterable[Row]) -> None:
+        """Replace the rows of some objects. A row stays in the batch that the plan gave it."""
+        for row in rows:
+            self.rows[row.ref] = row._replace(batch=self._planned_rows[row.ref].batch)

@@ -1,0 +1,17 @@
+import pytest
+
+from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
+from ansible_collections.podspec.core.plugins.module_utils._plan.pace import PACE_OPTIONS, read_pace
+
+DEFAULTS = {name: option.get("default") for name, option in PACE_OPTIONS.items()}
+
+
+@pytest.mark.parametrize("name", ["retries", "wait_timeout"])
+def test_a_negative_count_is_refused(name):
+    with pytest.raises(PodspecError, match=f"^workloads_{name} is -1; give 0 or more"):
+        read_pace({**DEFAULTS, name: -1}, "workloads_")
+
+
+@pytest.mark.parametrize(("serial", "size"), [(3, 3), ("25%", 2), (" 1.5% ", 1), ("100%", 10)])
+def test_the_size_of_a_batch_of_ten_objects(serial, size):
+    assert read_pace({**DEFAULTS, "serial": serial}, "").serial.batch_size(10) == size
