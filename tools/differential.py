@@ -33,7 +33,7 @@ from tools.kube import Kube, KubeError
 PODS_PER_CLUSTER = 50
 # Volumes and namespaces are never cleared away, and would slow a server down in the end.
 PODS_PER_SERVER = 1250
-RELEASES = ("1.29", "1.33", "1.34")
+VERSIONS = ("1.29", "1.33", "1.34")
 _OLDER_WORDING = {
     r"untolerated taint \{.*?\}": "untolerated taint(s)",
     "had volume node affinity conflict": "didn't match PersistentVolume's node affinity",
@@ -46,6 +46,8 @@ _OLDER_WORDING = {
 
 @dataclass
 class Tally:
+    """How many pods met each outcome and each reason, and the pods on which the predictor was wrong."""
+
     outcomes: Counter[str] = field(default_factory=Counter)
     reasons: Counter[str] = field(default_factory=Counter)
     disagreements: list[str] = field(default_factory=list)
@@ -64,113 +66,119 @@ class _Handler(BaseHTTPRequestHandler):
     server: Witness
 
     def do_POST(self) -> None:
-        question = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        uid = question["Pod"]["metadata"]["uid"]
+        """Note which nodes passed the filters, or that the pod could preempt, and answer with no objection."""
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        uid = request["Pod"]["metadata"]["uid"]
         if self.path == "/filter":
-            self.server.passed[uid] = sorted(question["NodeNames"])
+            self.server.passed[uid] = sorted(request["NodeNames"])
         else:
             self.server.preempting.add(uid)
         self.send_response(200)
         self.end_headers()
-        self.wfile.write(json.dumps({"NodeNames": question.get("NodeNames")}).encode())
+        self.wfile.write(json.dumps({"NodeNames": request.get("NodeNames")}).encode())
 
     def log_message(self, *_arguments: Any) -> None:
-        pass
+        """Log nothing."""
 
 
 def connect(plane: ControlPlane) -> Api:
+    """Return the collection's own client for a control plane."""
     return connection.connect({"kubeconfig": str(plane.kubeconfig)})
 
 
-def toolset_of(release: str) -> str:
-    """Installs the programs of an older release if they are missing."""
-    if (toolset := f"kubernetes-{release}") not in OLDER_CLUSTERS:
+def toolset_of(version: str) -> str:
+    """Return the name of the programs for a Kubernetes version, and install an older version's if they are missing."""
+    if (toolset := f"kubernetes-{version}") not in OLDER_CLUSTERS:
         return "kubernetes"
     install(toolset, OLDER_CLUSTERS[toolset])
     return toolset
 
 
-def compare(pods: int, seed: int, release: str = RELEASES[-1]) -> Tally:
+def compare(pods: int, seed: int, version: str = VERSIONS[-1]) -> Tally:
+    """Try this many random pods on random clusters, with both the predictor and the real scheduler."""
     tally = Tally()
     for start in range(0, pods, PODS_PER_SERVER):
-        with control_plane((), toolset_of(release)) as plane:
-            for done in range(start, min(pods, start + PODS_PER_SERVER), PODS_PER_CLUSTER):
-                case = Case(seed + done // PODS_PER_CLUSTER, has_pod_level_resources=release == RELEASES[-1])
-                _compare_case(plane, case, min(PODS_PER_CLUSTER, pods - done), tally)
+        with control_plane((), toolset_of(version)) as plane:
+            for first_pod in range(start, min(pods, start + PODS_PER_SERVER), PODS_PER_CLUSTER):
+                case = Case(seed + first_pod // PODS_PER_CLUSTER, has_pod_level_resources=version == VERSIONS[-1])
+                _compare_case(plane, case, min(PODS_PER_CLUSTER, pods - first_pod), tally)
     return tally
 
 
 def _compare_case(plane: ControlPlane, case: Case, pods: int, tally: Tally) -> None:
     api = connect(plane)
-    source = Remembering(api)
+    source = RememberingApi(api)
     with _populated(plane.kube, case), _scheduler(plane) as witness:
         for index in range(pods):
-            # Every other pod goes through the model of admission, which is that of the newest release.
+            # Every other pod goes through the model of admission, which is that of the newest version.
             dry_runs = not (plane.toolset == "kubernetes" and index % 2)
             _compare_pod(case.pod(f"pod-{index}"), source, plane.kube, witness, tally, dry_runs)
 
 
-class Remembering(Api):
+class RememberingApi(Api):
     """Lists each kind once, for a cluster in which nothing changes but the pods that it is told of."""
 
     def __init__(self, api: Api) -> None:
         vars(self).update(vars(api))
         self._listed: dict[tuple[str, str | None], list[tuple[str | None, Manifest]] | None] = {}
 
-    def fresh(self) -> Remembering:
+    def fresh(self) -> RememberingApi:
+        """Return this same source, so that every reader shares its lists."""
         return self
 
     def list_objects(self, kind: ServedKind, namespace: str | None, view: View) -> list[tuple[str | None, Any]] | None:
+        """Return a kind's objects, which are listed only on the first call."""
         if (kind.kind, namespace) not in self._listed:
             self._listed[kind.kind, namespace] = super().list_objects(kind, namespace, WHOLE)
         listed = self._listed[kind.kind, namespace]
-        return listed and [(place, view.keep(manifest) if view.keep else manifest) for place, manifest in listed]
+        return listed and [
+            (its_namespace, view.keep(manifest) if view.keep else manifest) for its_namespace, manifest in listed
+        ]
 
     def add_pod(self, pod: Manifest) -> None:
+        """Add a pod that has been bound to the remembered list of pods."""
         if (pods := self._listed.get(("Pod", None))) is not None:
             pods.append((pod["metadata"]["namespace"], pod))
 
 
 def _compare_pod(
-    pod: Manifest, source: Remembering, kube: Kube, witness: Witness, tally: Tally, dry_runs: bool
+    pod: Manifest, source: RememberingApi, kube: Kube, witness: Witness, tally: Tally, dry_runs: bool
 ) -> None:
-    """A pod that is bound stays, so the cluster fills as the case goes on."""
+    """Predict for one pod, create it, and compare. A bound pod stays, so the cluster fills as the case goes on."""
     (judged,) = judge([pod], ClusterReader(source), lambda _warning: None, dry_runs=dry_runs)
-    ours = prediction_result(judged.placement())
+    cluster = judged.prediction.cluster
+    predicted = prediction_result(judged.placement())
     expected: dict[str, Any]
     try:
         uid = kube.create(pod)["metadata"]["uid"]
     except KubeError as refusal:
-        outcome, said = "not admitted", str(refusal)
+        outcome, message = "not admitted", str(refusal)
         expected = {"verdict": "unschedulable", "nodes": []}
-        agrees = ours["message"].startswith("No pod can start")
+        agrees = predicted["message"].startswith("No pod can start")
     else:
-        stored, said = _decision(kube, pod)
+        stored, message = _decision(kube, pod)
         node = stored["spec"].get("nodeName")
-        agrees = not node or node in ours["nodes"]
+        agrees = not node or node in predicted["nodes"]
         if node:
             source.add_pod(stored)
             outcome, expected = "bound", {"verdict": "fits", "nodes": witness.passed[uid]}
         else:
             kube.delete(pod)
-            outcome, verdict = (
-                ("could preempt", "unknown") if uid in witness.preempting else ("refused", "unschedulable")
-            )
-            expected = {
-                "verdict": verdict,
-                "nodes": [],
-                "reasons": _reasons(said, len(judged.prediction.cluster.nodes)),
-            }
-            tally.reasons.update(expected["reasons"].keys())
-            if judged.prediction.cluster.release == (1, 29):  # It does not count the nodes that it sets aside by name.
-                ours["reasons"].pop("node(s) didn't satisfy plugin(s) [NodeAffinity]", None)
+            could_preempt = uid in witness.preempting
+            outcome = "could preempt" if could_preempt else "refused"
+            reasons = _reasons(message, len(cluster.nodes))
+            expected = {"verdict": "unknown" if could_preempt else "unschedulable", "nodes": [], "reasons": reasons}
+            tally.reasons.update(reasons.keys())
+            # The scheduler of 1.29 does not count the nodes that it sets aside by name.
+            if cluster.kubernetes_version == (1, 29):
+                predicted["reasons"].pop("node(s) didn't satisfy plugin(s) [NodeAffinity]", None)
     tally.outcomes[outcome] += 1
-    if not agrees or any(ours[key] != value for key, value in expected.items()):
-        tally.disagreements.append(f"{json.dumps(pod)}\n  Kubernetes: {expected} {said}\n  predicted: {ours}")
+    if not agrees or any(predicted[key] != value for key, value in expected.items()):
+        tally.disagreements.append(f"{json.dumps(pod)}\n  Kubernetes: {expected} {message}\n  predicted: {predicted}")
 
 
 def _decision(kube: Kube, pod: Manifest) -> tuple[Manifest, str]:
-    """The pod once the scheduler has seen it, and the message if it was refused."""
+    """Return the pod once the scheduler has seen it, and the scheduler's message if it refused the pod."""
     for _ in range(6000):
         time.sleep(0.01)
         stored = kube.get(pod)
@@ -181,6 +189,7 @@ def _decision(kube: Kube, pod: Manifest) -> tuple[Manifest, str]:
 
 
 def _reasons(message: str, nodes: int) -> dict[str, int]:
+    """Return the node count for every reason in the scheduler's message, in the newest version's words."""
     listed = message.partition("nodes are available: ")[2].partition(". ")[0].removesuffix(".")
     for older, newest in _OLDER_WORDING.items():
         listed = re.sub(older, newest, listed)
@@ -192,6 +201,7 @@ def _reasons(message: str, nodes: int) -> dict[str, int]:
 
 @contextmanager
 def _populated(kube: Kube, case: Case) -> Iterator[None]:
+    """Create a case's cluster for the length of a block, with some pods that have finished or are terminating."""
     for manifest in case.objects():
         kube.create(manifest)
     for number in range(2 * len(case.nodes)):
@@ -211,7 +221,7 @@ def _populated(kube: Kube, case: Case) -> Iterator[None]:
 
 @contextmanager
 def _scheduler(plane: ControlPlane) -> Iterator[Witness]:
-    """A new scheduler reads the whole cluster before its first pod, so it cannot lag behind."""
+    """Run a scheduler of its own for a block. A new one reads the whole cluster first, so it cannot lag behind."""
     with Witness() as witness:
         extender = {"urlPrefix": f"http://127.0.0.1:{witness.server_port}", "nodeCacheCapable": True}
         config = {
@@ -232,12 +242,15 @@ def _scheduler(plane: ControlPlane) -> Iterator[Witness]:
 
 
 def main() -> None:
+    """Run the comparison from the command line, and exit with 1 if there is a disagreement."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pods", type=int, default=5000)
-    parser.add_argument("--seed", type=int, default=1000, help="of the first cluster; each further one takes the next")
-    parser.add_argument("--release", choices=RELEASES, default=RELEASES[-1])
+    parser.add_argument(
+        "--seed", type=int, default=1000, help="the seed of the first cluster; each further one takes the next"
+    )
+    parser.add_argument("--kubernetes-version", choices=VERSIONS, default=VERSIONS[-1])
     arguments = parser.parse_args()
-    tally = compare(arguments.pods, arguments.seed, arguments.release)
+    tally = compare(arguments.pods, arguments.seed, arguments.kubernetes_version)
     print(*tally.disagreements, sep="\n")
     for name, count in (*tally.reasons.most_common(), *tally.outcomes.most_common()):
         print(f"{count:6} {name}")

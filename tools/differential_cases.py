@@ -26,7 +26,7 @@ def _object(api_version: str, kind: str, name: str, metadata: Manifest | None = 
 
 
 def _migrated(node: str) -> Manifest:
-    """Says that a CSI driver has taken over from the in-tree plugin on this node."""
+    """Return a CSINode which says that a CSI driver has taken over from the in-tree plugin on a node."""
     annotations = {"storage.alpha.kubernetes.io/migrated-plugins": "kubernetes.io/aws-ebs"}
     return _object("storage.k8s.io/v1", "CSINode", node, {"annotations": annotations}, spec={"drivers": []})
 
@@ -42,17 +42,20 @@ class Case:
         self.nodes = [f"{self._prefix}-node-{number}" for number in range(self.random.randint(4, 12))]
 
     def objects(self) -> list[Manifest]:
-        """All but the pods, in an order in which they can be created."""
+        """Return all the cluster's objects but the pods, in an order in which they can be created."""
         namespaces = [
-            _object("v1", "Namespace", name, {"labels": self._labels({"team": ["red", "blue"]}, 0.8)})
+            _object("v1", "Namespace", name, {"labels": self._some_of({"team": ["red", "blue"]}, 0.8)})
             for name in self.namespaces
         ]
-        storage = [each for number in range(4) for space in self.namespaces for each in self._storage(space, number)]
+        storage = []
+        for number in range(4):
+            for namespace in self.namespaces:
+                storage += self._storage(namespace, number)
         nodes = [*map(self._node, self.nodes), *(_migrated(name) for name in self.nodes if self._chance(0.7))]
         return [*namespaces, *nodes, self._limit_range(), *self._classes(), *storage]
 
     def resident(self, name: str) -> Manifest:
-        """A pod that is already on a node, whether or not it belongs there."""
+        """Return a pod that is already on a node, whether or not it belongs there."""
         pod = self.pod(name)
         spec = pod["spec"]
         for key in ("runtimeClassName", "priorityClassName", "topologySpreadConstraints"):
@@ -63,13 +66,14 @@ class Case:
         return pod
 
     def pod(self, name: str) -> Manifest:
+        """Return a pod with a random mix of placement settings."""
         choice = self.random.choice
-        labels = self._labels(POD_LABELS, 0.8)
+        labels = self._some_of(POD_LABELS, 0.8)
         ports = self.random.sample([80, 443, 53], 3)
-        spec: Manifest = {"containers": [self._container(f"c{each}", ports) for each in range(choice([1, 1, 2]))]}
-        spec |= self._some(
-            initContainers=(0.25, lambda: [self._init_container(f"i{each}", ports) for each in range(choice([1, 3]))]),
-            nodeSelector=(0.15, lambda: self._labels(NODE_LABELS, 0.3)),
+        spec: Manifest = {"containers": [self._container(f"c{index}", ports) for index in range(choice([1, 1, 2]))]}
+        spec |= self._some_fields(
+            initContainers=(0.25, lambda: self._init_containers(ports)),
+            nodeSelector=(0.15, lambda: self._some_of(NODE_LABELS, 0.3)),
             tolerations=(0.6, lambda: self._several(self._toleration, 3)),
             topologySpreadConstraints=(0.45, self._spreads),
             volumes=(0.2, self._volumes),
@@ -77,7 +81,7 @@ class Case:
             priorityClassName=(0.15, lambda: f"{self._prefix}-{choice(['high'] * 6 + ['polite'] * 3 + ['missing'])}"),
             hostNetwork=(0.05, lambda: True),
         )
-        spec["affinity"] = self._some(
+        spec["affinity"] = self._some_fields(
             nodeAffinity=(0.25, lambda: {REQUIRED: {"nodeSelectorTerms": self._several(self._node_term, 2)}}),
             podAffinity=(0.2, lambda: {REQUIRED: self._several(self._pod_term, 2)}),
             podAntiAffinity=(0.2, lambda: {REQUIRED: self._several(self._pod_term, 2)}),
@@ -90,26 +94,28 @@ class Case:
     def _chance(self, share: float) -> bool:
         return self.random.random() < share
 
-    def _some(self, **fields: tuple[float, Callable[[], Any]]) -> Manifest:
+    def _some_fields(self, **fields: tuple[float, Callable[[], Any]]) -> Manifest:
+        """Return some of the fields. A field is given as its probability and a function that makes its value."""
         return {key: make() for key, (share, make) in fields.items() if self._chance(share)}
 
     def _several(self, make: Callable[[], Any], most: int) -> list[Any]:
         return [make() for _ in range(self.random.choice([1, *range(1, most + 1)]))]
 
-    def _labels(self, choices: dict[str, list[str]], share: float) -> dict[str, str]:
+    def _some_of(self, choices: dict[str, list[str]], share: float) -> dict[str, str]:
+        """Return a mapping that has every key with this probability, and one of the key's choices as its value."""
         return {key: self.random.choice(values) for key, values in choices.items() if self._chance(share)}
 
     def _node(self, name: str) -> Manifest:
         choice = self.random.choice
-        labels = {HOST: name, **self._labels({**NODE_LABELS, CSI_ZONE: NODE_LABELS[ZONE]}, 0.85)}
+        labels = {HOST: name, **self._some_of({**NODE_LABELS, CSI_ZONE: NODE_LABELS[ZONE]}, 0.85)}
         room = {"cpu": choice(["2", "3900m", "8", "16"]), "memory": choice(["4Gi", "7.7Gi", "32G"])}
         room |= {
             "pods": choice(["3", "8", "110", "110", "110", "110"]),
             "ephemeral-storage": choice(["5Gi", "50Gi", "200Gi"]),
         }
-        room |= self._labels({GPU: ["1", "4"]}, 0.4)
+        room |= self._some_of({GPU: ["1", "4"]}, 0.4)
         taints = [
-            {"key": key, "effect": choice(EFFECTS), **self._labels({"value": ["a", "b"]}, 0.6)}
+            {"key": key, "effect": choice(EFFECTS), **self._some_of({"value": ["a", "b"]}, 0.6)}
             for key in TAINT_KEYS[:3]
             if self._chance(0.12)
         ]
@@ -117,7 +123,7 @@ class Case:
         return _object("v1", "Node", name, {"labels": labels}, spec=spec, status={"allocatable": room})
 
     def _limit_range(self) -> Manifest:
-        bounds = self._some(
+        bounds = self._some_fields(
             default=(0.7, lambda: {"cpu": self.random.choice(["400m", "1"])}),
             defaultRequest=(0.6, lambda: {"cpu": "300m", "memory": "200Mi"}),
             max=(0.3, lambda: {"memory": "2Gi"}),
@@ -130,14 +136,14 @@ class Case:
         return _object("v1", "LimitRange", "bounds", {"namespace": self.namespaces[2]}, spec={"limits": limits})
 
     def _classes(self) -> list[Manifest]:
-        scheduling = {"nodeSelector": self._labels({"pool": ["x", "y"]}, 0.7), "tolerations": [self._toleration()]}
+        scheduling = {"nodeSelector": self._some_of({"pool": ["x", "y"]}, 0.7), "tolerations": [self._toleration()]}
         runtime: Manifest = {"handler": "runsc", "scheduling": scheduling, "overhead": {"podFixed": {"cpu": "750m"}}}
         priorities = {"low": (-10, None), "high": (1000, None), "polite": (1000, "Never")}
         return [_object("node.k8s.io/v1", "RuntimeClass", f"{self._prefix}-sandbox", **runtime)] + [
             _object(
-                "scheduling.k8s.io/v1", "PriorityClass", f"{self._prefix}-{name}", value=value, preemptionPolicy=how
+                "scheduling.k8s.io/v1", "PriorityClass", f"{self._prefix}-{name}", value=value, preemptionPolicy=policy
             )
-            for name, (value, how) in priorities.items()
+            for name, (value, policy) in priorities.items()
         ]
 
     def _storage(self, namespace: str, number: int) -> list[Manifest]:
@@ -147,48 +153,54 @@ class Case:
         if number == 3:
             spec = {"accessModes": ["ReadOnlyMany"], "capacity": size, "awsElasticBlockStore": {"volumeID": "vol-1"}}
         terms = (0.6, lambda: {"required": {"nodeSelectorTerms": self._several(self._node_term, 2)}})
-        labels = self._labels({self.random.choice([ZONE, OLD_ZONE]): ["a", "b__c"]}, 0.5)
+        labels = self._some_of({self.random.choice([ZONE, OLD_ZONE]): ["a", "b__c"]}, 0.5)
         bound = {"namespace": namespace, "annotations": {"pv.kubernetes.io/bind-completed": "yes"}}
-        wish = {"accessModes": modes, "resources": {"requests": size}, "volumeName": name}
+        claim_spec = {"accessModes": modes, "resources": {"requests": size}, "volumeName": name}
         return [
-            _object("v1", "PersistentVolume", name, {"labels": labels}, spec=spec | self._some(nodeAffinity=terms)),
-            _object("v1", "PersistentVolumeClaim", claim, bound, spec=wish),
+            _object(
+                "v1", "PersistentVolume", name, {"labels": labels}, spec=spec | self._some_fields(nodeAffinity=terms)
+            ),
+            _object("v1", "PersistentVolumeClaim", claim, bound, spec=claim_spec),
         ]
 
     def _volumes(self) -> list[Manifest]:
         numbers = self.random.sample(range(5 if self._chance(0.2) else 4), self.random.choice([1, 1, 2]))
-        return [{"name": f"v{each}", "persistentVolumeClaim": {"claimName": f"data-{each}"}} for each in numbers]
+        return [{"name": f"v{number}", "persistentVolumeClaim": {"claimName": f"data-{number}"}} for number in numbers]
 
     def _container(self, name: str, free_ports: list[int]) -> Manifest:
-        limits = self._labels(LIMITS, 0.2) | self._labels({GPU: ["1", "2"]}, 0.06)
+        limits = self._some_of(LIMITS, 0.2) | self._some_of({GPU: ["1", "2"]}, 0.06)
         container = {
             "name": name,
             "image": "app",
-            "resources": {"requests": self._labels(REQUESTS, 0.4), "limits": limits},
+            "resources": {"requests": self._some_of(REQUESTS, 0.4), "limits": limits},
         }
         if free_ports and self._chance(0.25):
             number = free_ports.pop()
-            extras = self._labels({"protocol": ["TCP", "UDP"], "hostIP": ["0.0.0.0", "10.0.0.1", "10.0.0.2"]}, 0.4)
-            return {**container, "ports": [{"containerPort": number, "hostPort": number * self._chance(0.8), **extras}]}
+            extras = self._some_of({"protocol": ["TCP", "UDP"], "hostIP": ["0.0.0.0", "10.0.0.1", "10.0.0.2"]}, 0.4)
+            host_port = number if self._chance(0.8) else 0
+            return {**container, "ports": [{"containerPort": number, "hostPort": host_port, **extras}]}
         return container
 
-    def _init_container(self, name: str, free_ports: list[int]) -> Manifest:
-        return self._container(name, free_ports) | self._labels({"restartPolicy": ["Always"]}, 0.5)
+    def _init_containers(self, free_ports: list[int]) -> list[Manifest]:
+        return [
+            self._container(f"i{index}", free_ports) | self._some_of({"restartPolicy": ["Always"]}, 0.5)
+            for index in range(self.random.choice([1, 3]))
+        ]
 
     def _size_as_a_whole(self, spec: Manifest) -> None:
         for container in (*spec["containers"], *spec.get("initContainers", ())):
-            container["resources"] = {"requests": self._labels({"cpu": ["100m"], "memory": ["64Mi"]}, 0.3)}
-        requests = self._labels({"cpu": ["1", "2500m"], "memory": ["1Gi", "3Gi"]}, 0.5)
-        spec["resources"] = {"requests": requests, "limits": self._labels({"cpu": ["3"], "memory": ["5Gi"]}, 0.5)}
+            container["resources"] = {"requests": self._some_of({"cpu": ["100m"], "memory": ["64Mi"]}, 0.3)}
+        requests = self._some_of({"cpu": ["1", "2500m"], "memory": ["1Gi", "3Gi"]}, 0.5)
+        spec["resources"] = {"requests": requests, "limits": self._some_of({"cpu": ["3"], "memory": ["5Gi"]}, 0.5)}
 
     def _toleration(self) -> Manifest:
-        toleration = self._labels({"effect": EFFECTS}, 0.5)
+        toleration = self._some_of({"effect": EFFECTS}, 0.5)
         if self._chance(0.15):
             return {"operator": "Exists", **toleration}
         toleration["key"] = self.random.choice(TAINT_KEYS)
         if self._chance(0.5):
             return {"operator": "Exists", **toleration}
-        return toleration | self._labels({"operator": ["Equal"], "value": ["a", "b"]}, 0.7)
+        return toleration | self._some_of({"operator": ["Equal"], "value": ["a", "b"]}, 0.7)
 
     def _expression(self, labels: dict[str, list[str]]) -> Manifest:
         key = self.random.choice(list(labels))
@@ -203,7 +215,7 @@ class Case:
             operator = self.random.choice(["In", "In", "NotIn"])
             return {"key": "metadata.name", "operator": operator, "values": [self.random.choice(self.nodes)]}
 
-        return self._some(
+        return self._some_fields(
             matchExpressions=(0.85, lambda: self._several(lambda: self._expression(NODE_LABELS), 2)),
             matchFields=(0.2, lambda: self._several(field, 2)),
         )
@@ -212,8 +224,8 @@ class Case:
         if self._chance(0.04):
             return {}
         labels = {key: POD_LABELS[key] for key in ("app", "tier")}
-        selector = self._some(
-            matchLabels=(0.7, lambda: self._labels(labels, 0.6)),
+        selector = self._some_fields(
+            matchLabels=(0.7, lambda: self._some_of(labels, 0.6)),
             matchExpressions=(0.4, lambda: [self._expression(labels)]),
         )
         by_revision = {self.random.choice(label_key_fields): ["rev"]} if self._chance(0.2) else {}
@@ -228,7 +240,7 @@ class Case:
         return {
             "topologyKey": self.random.choice([HOST, HOST, ZONE, "rack"]),
             **self._selection("matchLabelKeys", "mismatchLabelKeys"),
-            **self._some(
+            **self._some_fields(
                 namespaces=(0.2, lambda: self.random.sample(self.namespaces, self.random.randint(1, 2))),
                 namespaceSelector=(0.25, lambda: self.random.choice(selectors)),
             ),
@@ -244,8 +256,8 @@ class Case:
                     "maxSkew": self.random.choice([1, 1, 2]),
                     "whenUnsatisfiable": "DoNotSchedule" if is_hard else "ScheduleAnyway",
                     **self._selection("matchLabelKeys"),
-                    **self._labels({"nodeAffinityPolicy": POLICIES, "nodeTaintsPolicy": POLICIES}, 0.4),
-                    **self._some(minDomains=(0.25 * is_hard, lambda: self.random.randint(2, 5))),
+                    **self._some_of({"nodeAffinityPolicy": POLICIES, "nodeTaintsPolicy": POLICIES}, 0.4),
+                    **self._some_fields(minDomains=(0.25 if is_hard else 0, lambda: self.random.randint(2, 5))),
                 }
             )
         return spreads

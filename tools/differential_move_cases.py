@@ -23,7 +23,7 @@ _DEPLOYMENT_STRATEGIES = [
 
 
 class MoveCase:
-    """It has a namespace and nodes of its own, so that many cases can share a cluster."""
+    """One random move, with a namespace and nodes of its own so that many cases can share a cluster."""
 
     def __init__(self, seed: int) -> None:
         self.random = random = Random(seed)
@@ -38,7 +38,7 @@ class MoveCase:
         self.has_quota = self._chance(0.35)
 
     def quota(self, pods: list[Manifest]) -> Manifest:
-        """One that today's pods fill, or nearly."""
+        """Return a quota that today's pods fill, or nearly fill."""
         cpus = [pod["spec"]["containers"][0]["resources"]["requests"]["cpu"] for pod in pods]
         used = sum(int(cpu[:-1]) if cpu.endswith("m") else 1000 * int(cpu) for cpu in cpus)
         limits = [
@@ -55,6 +55,7 @@ class MoveCase:
         }
 
     def moved(self) -> list[Manifest]:
+        """Return some of the workloads with a changed pod template."""
         chosen = self.random.sample(self.workloads, self.random.randint(1, len(self.workloads)))
         return [self._changed(copy.deepcopy(workload)) for workload in chosen]
 

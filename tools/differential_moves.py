@@ -21,7 +21,7 @@ from ansible_collections.podspec.core.plugins.module_utils._findings.finding imp
 from ansible_collections.podspec.core.plugins.module_utils._predict.predict import Judged, judge
 from tools.binaries import program
 from tools.control_plane import ControlPlane, control_plane, running
-from tools.differential import Remembering, connect
+from tools.differential import RememberingApi, connect
 from tools.differential_cases import Manifest
 from tools.differential_move_cases import MoveCase
 from tools.kube import Kube, KubeError, eventually
@@ -35,11 +35,13 @@ _STILL_SECONDS = 2.5
 
 @dataclass
 class Tally:
+    """How often the findings came true, and a description of every workload for which they did not."""
+
     moves: int = 0
     passed: int = 0
-    # Workloads by each finding, and by whether it came true.
+    # Workloads are counted by a finding's code, and by whether that finding came true.
     findings: Counter[tuple[str, bool]] = field(default_factory=Counter)
-    # Moves that passed `fail` and left fewer pods running, and workloads that went against their other findings.
+    # An outage passed `fail` and left fewer pods running. A disagreement went against one of the other findings.
     outages: list[str] = field(default_factory=list)
     disagreements: list[str] = field(default_factory=list)
     false_alarms: list[str] = field(default_factory=list)
@@ -53,6 +55,7 @@ class State(NamedTuple):
 
 
 def compare(moves: int, seed: int) -> Tally:
+    """Carry out this many random moves, and compare what happens with the preflight's findings."""
     tally = Tally()
     for start in range(0, moves, MOVES_AT_ONCE):
         cases = [MoveCase(seed + number) for number in range(start, min(moves, start + MOVES_AT_ONCE))]
@@ -84,38 +87,38 @@ def _compare_cases(plane: ControlPlane, cases: list[MoveCase], tally: Tally) -> 
         for manifest in (case.namespace, *case.nodes, *case.storage):
             kube.create(manifest)
     claims = ("v1", "PersistentVolumeClaim")
-    eventually(lambda: all(each["status"]["phase"] == "Bound" for each in kube.items(*claims)), "the claims")
-    for manifest in (each for case in cases for each in case.workloads):
+    eventually(lambda: all(claim["status"]["phase"] == "Bound" for claim in kube.items(*claims)), "the claims")
+    for manifest in (workload for case in cases for workload in case.workloads):
         kube.create(manifest)
     eventually(lambda: kube.items("v1", "Pod"), "the controllers")
     before = _settle(kube)
     for case in cases:
         if case.has_quota:
             kube.create(case.quota([pod for pod in before if pod["metadata"]["namespace"] == case.name]))
-    eventually(lambda: all(each["status"].get("used") for each in kube.items("v1", "ResourceQuota")), "the quotas")
+    eventually(lambda: all(quota["status"].get("used") for quota in kube.items("v1", "ResourceQuota")), "the quotas")
 
-    source = Remembering(connect(plane))
+    source = RememberingApi(connect(plane))
     moves = [case.moved() for case in cases]
-    verdicts = [judge(move, ClusterReader(source), lambda _warning: None, together=True) for move in moves]
-    for manifest in (each for move in moves for each in move):
+    judged_moves = [judge(move, ClusterReader(source), lambda _warning: None, together=True) for move in moves]
+    for manifest in (workload for move in moves for workload in move):
         kube.patch(manifest, {"spec": {"template": manifest["spec"]["template"]}})
-    after = _settle(kube, [each for case, move in zip(cases, moves) if case.has_quota for each in move])
-    for judged in verdicts:
+    after = _settle(kube, [workload for case, move in zip(cases, moves) if case.has_quota for workload in move])
+    for judged in judged_moves:
         _compare_move(judged, before, after, tally)
 
 
 def _compare_move(move: list[Judged], before: list[Manifest], after: list[Manifest], tally: Tally) -> None:
-    codes_of_move = {finding.code for each in move for finding in each.findings}
-    stops = {finding.kind.stops for each in move for finding in each.findings}
+    codes_of_move = {finding.code for judged in move for finding in judged.findings}
+    stops = {finding.kind.stops for judged in move for finding in judged.findings}
     passes = Stops.UNDER_FAIL not in stops
     tally.moves += 1
     tally.passed += passes
-    for each in move:
-        prediction, codes = each.prediction, {finding.code for finding in each.findings}
-        was, now = _state(each, before), _state(each, after)
+    for judged in move:
+        prediction, codes = judged.prediction, {finding.code for finding in judged.findings}
+        was, now = _state(judged, before), _state(judged, after)
         running = now.old + now.new
         if prediction.workload.is_daemon:
-            left = set(was.old) - {node.name for node in prediction.selected}
+            left = set(was.old) - {node.name for node in prediction.daemon_nodes}
             has_lost = bool(set(was.old) - left - set(running))
         else:
             left, has_lost = set(), len(running) < len(was.old)
@@ -126,14 +129,15 @@ def _compare_move(move: list[Judged], before: list[Manifest], after: list[Manife
             **dict.fromkeys(("too_few", "not_together", "rollout_blocked", "pods_stay"), not is_complete),
             "loses_nodes": left.isdisjoint(now.new),
         }
-        story = f"{prediction.workload}: {was} -> {now}, wanted {prediction.replicas}\n  {each.findings}"
+        story = f"{prediction.workload}: {was} -> {now}, wanted {prediction.replicas}\n  {judged.findings}"
         for code in codes & came_true.keys():
             tally.findings[code, came_true[code]] += 1
-        if any(finding.code == "outage" and " would be " in finding.message for finding in each.findings):
+        if any(finding.code == "outage" and " would be " in finding.message for finding in judged.findings):
             tally.findings["outage that says `would`", has_lost] += 1
         if stops <= {Stops.NEVER} and "unknown" not in codes_of_move:
             tally.findings["(passes strict)", is_complete] += 1
-            tally.disagreements += [] if is_complete else [story]
+            if not is_complete:
+                tally.disagreements.append(story)
         if passes and has_lost:
             tally.outages.append(story)
         elif "unschedulable" in codes and now.new:
@@ -146,16 +150,18 @@ def _state(judged: Judged, pods: list[Manifest]) -> State:
     workload, state = judged.prediction.workload, State([], [])
     for pod in filter(is_ready, pods):
         if (pod["metadata"]["namespace"], pod["metadata"]["labels"]["app"]) == (workload.namespace, workload.name):
-            (state.new if "env" in pod["spec"]["containers"][0] else state.old).append(pod["spec"]["nodeName"])
+            is_new = "env" in pod["spec"]["containers"][0]  # Every move adds an env variable.
+            hosts = state.new if is_new else state.old
+            hosts.append(pod["spec"]["nodeName"])
     return state
 
 
 def _settle(kube: Kube, under_quota: list[Manifest] | None = None) -> list[Manifest]:
-    """Plays kubelet and storage driver until nothing changes any more, and gives the pods."""
+    """Act as the kubelet and the storage driver until nothing changes any more, and return the pods."""
     attached: set[tuple[str, str]] = set()
 
     def lacks_a_disk(pod: Manifest) -> bool:
-        claims = (each.get("persistentVolumeClaim") for each in pod["spec"].get("volumes", ()))
+        claims = (volume.get("persistentVolumeClaim") for volume in pod["spec"].get("volumes", ()))
         volumes = (f"{pod['metadata']['namespace']}-{claim['claimName']}" for claim in claims if claim)
         return any((volume, pod["spec"]["nodeName"]) not in attached for volume in volumes)
 
@@ -180,31 +186,44 @@ def _settle(kube: Kube, under_quota: list[Manifest] | None = None) -> list[Manif
 
 
 def _attach(kube: Kube) -> set[tuple[str, str]]:
-    """Attaches what the controller has asked for, and gives each volume with its node."""
+    """Attach what the controller has asked for, and return every attached volume with its node."""
     attachments = kube.items("storage.k8s.io/v1", "VolumeAttachment")
     for attachment in attachments:
         if not attachment["status"]["attached"]:
             with suppress(KubeError):  # It has just been detached.
                 kube.patch(attachment, {"status": {"attached": True}}, "status")
-    return {(each["spec"]["source"]["persistentVolumeName"], each["spec"]["nodeName"]) for each in attachments}
+    return {
+        (attachment["spec"]["source"]["persistentVolumeName"], attachment["spec"]["nodeName"])
+        for attachment in attachments
+    }
 
 
 def _nudge(kube: Kube, workloads: list[Manifest]) -> None:
-    """A controller that a quota has refused waits ever longer before it tries again, unless its object changes."""
+    """Change a label, so that controllers which a quota has refused try again without their growing delay."""
     namespaces = {workload["metadata"]["namespace"] for workload in workloads}
-    replica_sets = (each for each in kube.items("apps/v1", "ReplicaSet") if each["metadata"]["namespace"] in namespaces)
-    for each in (*workloads, *replica_sets):
-        kube.patch(each, {"metadata": {"labels": {"nudged": str(time.monotonic_ns())}}})
+    all_replica_sets = kube.items("apps/v1", "ReplicaSet")
+    replica_sets = (stored for stored in all_replica_sets if stored["metadata"]["namespace"] in namespaces)
+    for owner in (*workloads, *replica_sets):
+        kube.patch(owner, {"metadata": {"labels": {"nudged": str(time.monotonic_ns())}}})
 
 
 def main() -> None:
+    """Run the comparison from the command line, and exit with 1 if there is an outage or a disagreement."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--moves", type=int, default=1000)
-    parser.add_argument("--seed", type=int, default=1000, help="of the first move; each further one takes the next")
+    parser.add_argument(
+        "--seed", type=int, default=1000, help="the seed of the first move; each further one takes the next"
+    )
     arguments = parser.parse_args()
     tally = compare(arguments.moves, arguments.seed)
-    stories = {"False alarm": tally.false_alarms, "Disagreement": tally.disagreements, "Outage": tally.outages}
-    print(*(f"{heading}: {story}" for heading, each in stories.items() for story in each), sep="\n")
+    stories_by_heading = {
+        "False alarm": tally.false_alarms,
+        "Disagreement": tally.disagreements,
+        "Outage": tally.outages,
+    }
+    for heading, stories in stories_by_heading.items():
+        for story in stories:
+            print(f"{heading}: {story}")
     for code in sorted({code for code, _came_true in tally.findings}):
         print(
             f"{code}: came true for {tally.findings[code, True]} workloads, and not for {tally.findings[code, False]}"

@@ -29,6 +29,8 @@ _numbers = itertools.count()
 
 
 class Shop:
+    """A namespace of one test, with ways to fill it and to ask the preflight about it."""
+
     def __init__(self, plane):
         self.kube = plane.kube
         self.name = f"shop-{next(_numbers)}"
@@ -38,47 +40,55 @@ class Shop:
         self.warned = []
 
     def workload(self, *arguments, **options):
+        """Return a workload in this namespace."""
         return workload(*arguments, namespace=self.name, **options)
 
     def check(self, *manifests, mode="warn", api=None, undone=(), dry_runs=True, **options):
+        """Return the preflight's placements. `undone` holds the positions of the manifests that are undos."""
         check = read_check({"preflight": mode}, "workloads_", self.warned.append)._replace(**options)
-        candidates = [Candidate(each, at in undone) for at, each in enumerate(manifests)]
+        candidates = [Candidate(manifest, index in undone) for index, manifest in enumerate(manifests)]
         return preflight(ClusterReader(api or self.api), candidates, check, self.warned.append, dry_runs)
 
     def predict(self, manifest):
+        """Return the result for one workload, as placement_info gives it."""
         return prediction_result(judge([manifest], ClusterReader(self.api), self.warned.append)[0].placement())
 
     def refusal(self, *manifests, api=None, mode="fail"):
-        return " ".join(each.refusal for each in self.check(*manifests, mode=mode, api=api)).strip()
+        """Return the preflight's refusals as one text, which is empty if the run may go on."""
+        return " ".join(placement.refusal for placement in self.check(*manifests, mode=mode, api=api)).strip()
 
     def findings(self, *manifests, api=None):
-        """The messages for the last workload, by code."""
+        """Return the messages for the last workload, by code."""
         return {finding.code: finding.message for finding in self.check(*manifests, api=api)[-1].findings}
 
     def create(self, manifest):
+        """Create an object, which is deleted after the test."""
         self.created.append(self.kube.create(manifest))
 
     def run(self, manifest, count):
-        """Creates the workload, and gives the nodes of the namespace's pods once the scheduler has seen `count`."""
+        """Create a workload, and return the nodes of the namespace's pods once the scheduler has seen `count` pods."""
         self.create(manifest)
         eventually(lambda: self.hosts() is not None and len(self.decided()) == count, "the scheduler")
         return self.hosts()
 
     def limit(self, hard, **spec):
+        """Create a quota, and return it once its controller has counted the use."""
         quota = thing("ResourceQuota", "team", self.name, spec={"hard": hard, **spec})
         self.create(quota)
         eventually(lambda: len(self.kube.get(quota)["status"].get("used", ())) == len(hard), "the quota controller")
         return quota
 
     def decided(self):
+        """Return the pods that the scheduler has bound or refused."""
         return [pod for pod in self.kube.items("v1", "Pod", self.name) if pod["status"].get("conditions")]
 
     def hosts(self):
+        """Start the pods that have a node, and return the names of those nodes."""
         Kubelet(self.kube, self.name).sync()
         return sorted(pod["spec"]["nodeName"] for pod in self.decided() if pod["spec"].get("nodeName"))
 
     def account(self, *resources):
-        """A client that may list only these, and create nothing."""
+        """Return a client that may list only these resources, and create nothing."""
         user = self.name
         rules = [{"apiGroups": ["*"], "resources": ["limitranges", "priorityclasses", *resources], "verbs": ["list"]}]
         binding = {"roleRef": {"kind": "ClusterRole", "name": user}, "subjects": [{"kind": "User", "name": user}]}

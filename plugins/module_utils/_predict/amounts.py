@@ -10,116 +10,156 @@ from typing import Any
 
 from .._schema.quantity import format_quantity, parse_quantity
 
+# Both map a resource's name to an amount. `Amounts` are rounded up to the scheduler's units.
 Amounts = dict[str, int]
-Exact = dict[str, Fraction]
-# A resource list as a cache key: a large cluster has many pods but few different sizes.
-_Frozen = tuple[tuple[str, str], ...]
-_NOTHING: dict[str, Any] = {}
+ExactAmounts = dict[str, Fraction]
+# A container's resources have these two sides.
+SIDES = ("requests", "limits")
+
+# Pairs of a resource and a quantity can be a cache key. A large cluster has many pods but few different sizes.
+_Size = tuple[tuple[str, str], ...]
+_Quantities = Iterable[tuple[str, str]]
+_EMPTY: dict[str, Any] = {}
+_MEBIBYTE = 2**20
 
 
 def node_amounts(allocatable: Mapping[str, str]) -> Amounts:
-    return {name: _units(name, quantity) for name, quantity in allocatable.items()}
+    """Return a node's quantities in the scheduler's units."""
+    return {resource: _in_scheduler_units(resource, quantity) for resource, quantity in allocatable.items()}
 
 
 def pod_requests(spec: Mapping[str, Any], status: Mapping[str, Any]) -> Amounts:
-    """Includes the pod itself, as one of `pods`. The result is shared: do not change it."""
-    containers, init = spec["containers"], spec.get("initContainers") or ()
-    running = [_requests(each) for each in containers]
-    starting = [(_requests(each), is_sidecar(each)) for each in init]
+    """Return what a pod holds of its node, including one of the node's `pods`.
+
+    Pods of the same size share the result, so do not change it.
+    """
+    containers, init_containers = spec["containers"], spec.get("initContainers") or ()
+    sizes = [_requested_size(container) for container in containers]
+    init_sizes = [(_requested_size(container), is_sidecar(container)) for container in init_containers]
     if status.get("containerStatuses"):
-        running = [_while_resizing(wish, each, status) for wish, each in zip(running, containers)]
-        starting = [
-            (_while_resizing(wish, each, status) if sidecar else wish, sidecar)
-            for (wish, sidecar), each in zip(starting, init)
+        sizes = [_held_size(size, container, status) for size, container in zip(sizes, containers)]
+        init_sizes = [
+            (_held_size(size, container, status) if keeps_running else size, keeps_running)
+            for (size, keeps_running), container in zip(init_sizes, init_containers)
         ]
-    pod_level = _requests(spec)
-    if pod_level and status.get("resources") is not None:
-        pod_level = _larger_size(pod_level, status, status)
-    return _total(tuple(running), tuple(starting), pod_level, tuple((spec.get("overhead") or _NOTHING).items()))
+    pod_level_size = _requested_size(spec)
+    if pod_level_size and status.get("resources") is not None:
+        pod_level_size = _size_while_resizing(pod_level_size, status, status)
+    overhead = tuple((spec.get("overhead") or _EMPTY).items())
+    return _pod_total(tuple(sizes), tuple(init_sizes), pod_level_size, overhead)
 
 
-def containers_total(spec: Mapping[str, Any], side: str) -> Exact:
-    """The most that the containers' `requests` or `limits` come to at any one time."""
-    return _peak(
-        [resources_of(each, side).items() for each in spec["containers"]],
-        [(resources_of(each, side).items(), is_sidecar(each)) for each in spec.get("initContainers") or ()],
-    )
+def containers_total(spec: Mapping[str, Any], side: str) -> ExactAmounts:
+    """Return the most that the containers' `requests` or `limits` come to at any one time."""
+    sizes = [resources_of(container, side).items() for container in spec["containers"]]
+    init_containers = spec.get("initContainers") or ()
+    init_sizes = [(resources_of(container, side).items(), is_sidecar(container)) for container in init_containers]
+    return _peak(sizes, init_sizes)
+
+
+def all_containers(spec: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Return a pod's containers and then its init containers."""
+    return [*spec["containers"], *(spec.get("initContainers") or ())]
 
 
 def resources_of(container_or_pod: Mapping[str, Any], side: str) -> dict[str, str]:
-    return (container_or_pod.get("resources") or _NOTHING).get(side) or _NOTHING
+    """Return the `requests` or the `limits` of a container or a pod spec."""
+    return (container_or_pod.get("resources") or _EMPTY).get(side) or _EMPTY
+
+
+def exact_amounts(quantities: Mapping[str, str]) -> ExactAmounts:
+    """Return the quantities as numbers, without rounding."""
+    return {resource: parse_quantity(quantity) for resource, quantity in quantities.items()}
 
 
 def is_extended(resource: str) -> bool:
-    """Whether a device plugin or the like offers it, as with nvidia.com/gpu."""
+    """Return whether a device plugin or the like offers the resource, as with nvidia.com/gpu."""
     return "/" in resource
 
 
 def is_sidecar(init_container: Mapping[str, Any]) -> bool:
+    """Return whether an init container keeps running beside the containers."""
     return init_container.get("restartPolicy") == "Always"
 
 
-def spelled(name: str, amount: int) -> str:
-    if name == "cpu":
+def format_amount(resource: str, amount: int) -> str:
+    """Return an amount in the scheduler's units as a quantity for a message. Bytes are rounded up to mebibytes."""
+    if resource == "cpu":
         return format_quantity(Fraction(amount, 1000))
-    in_bytes = name in ("memory", "ephemeral-storage") or name.startswith("hugepages-")
-    mebibyte = 2**20
-    return format_quantity(-(-amount // mebibyte) * mebibyte if in_bytes else amount, binary=in_bytes)
+    if resource in ("memory", "ephemeral-storage") or resource.startswith("hugepages-"):
+        return format_quantity(math.ceil(Fraction(amount, _MEBIBYTE)) * _MEBIBYTE, binary=True)
+    return format_quantity(amount, binary=False)
 
 
-def _requests(holder: Mapping[str, Any]) -> _Frozen:
-    return tuple(((holder.get("resources") or _NOTHING).get("requests") or _NOTHING).items())
+def _requested_size(container_or_pod: Mapping[str, Any]) -> _Size:
+    # This repeats `resources_of`, to save a call for every container of the cluster.
+    return tuple(((container_or_pod.get("resources") or _EMPTY).get("requests") or _EMPTY).items())
 
 
-def _while_resizing(wish: _Frozen, container: Mapping[str, Any], status: Mapping[str, Any]) -> _Frozen:
-    """A container that is being resized in place holds the larger of its two sizes."""
-    for state in (*status["containerStatuses"], *(status.get("initContainerStatuses") or ())):
-        if state["name"] == container["name"] and state.get("resources") is not None:
-            return _larger_size(wish, state, status)
-    return wish
+def _held_size(requested: _Size, container: Mapping[str, Any], pod_status: Mapping[str, Any]) -> _Size:
+    """Return what a running container holds, which differs from its requests while it is resized in place."""
+    for status in (*pod_status["containerStatuses"], *(pod_status.get("initContainerStatuses") or ())):
+        if status["name"] == container["name"] and status.get("resources") is not None:
+            return _size_while_resizing(requested, status, pod_status)
+    return requested
 
 
-def _larger_size(wish: _Frozen, state: Mapping[str, Any], status: Mapping[str, Any]) -> _Frozen:
-    held = (_requests(state), tuple((state.get("allocatedResources") or _NOTHING).items()))
-    if held[0] == wish and held[1] in (wish, ()):
-        return wish
-    refused = any(each.get("reason") == "Infeasible" for each in status.get("conditions") or ())
-    sizes = (*held[0], *held[1], *(() if refused else wish))
-    return tuple(dict(sorted(sizes, key=lambda pair: parse_quantity(pair[1]))).items())
+def _size_while_resizing(requested: _Size, own_status: Mapping[str, Any], pod_status: Mapping[str, Any]) -> _Size:
+    """Return, for every resource, the largest of what is requested, what is in effect and what is allocated.
+
+    A request that the kubelet has found infeasible does not count.
+    """
+    in_effect = _requested_size(own_status)
+    allocated = tuple((own_status.get("allocatedResources") or _EMPTY).items())
+    if in_effect == requested and allocated in (requested, ()):
+        return requested
+    quantities = [*in_effect, *allocated]
+    if not any(condition.get("reason") == "Infeasible" for condition in pod_status.get("conditions") or ()):
+        quantities += requested
+    # A mapping keeps the last quantity of a resource, which in this order is the largest.
+    ascending = sorted(quantities, key=lambda pair: parse_quantity(pair[1]))
+    return tuple(dict(ascending).items())
 
 
 @lru_cache(maxsize=16384)
-def _total(
-    running: tuple[_Frozen, ...], starting: tuple[tuple[_Frozen, bool], ...], pod_level: _Frozen, overhead: _Frozen
+def _pod_total(
+    sizes: tuple[_Size, ...], init_sizes: tuple[tuple[_Size, bool], ...], pod_level_size: _Size, overhead: _Size
 ) -> Amounts:
-    total = _peak(running, starting)
-    total.update((name, parse_quantity(quantity)) for name, quantity in pod_level)
-    return {**{name: _units(name, amount) for name, amount in _plus(total, overhead).items() if amount}, "pods": 1}
+    total = _peak(sizes, init_sizes)
+    # A request for the whole pod replaces the sum of its containers' requests.
+    total.update(exact_amounts(dict(pod_level_size)))
+    total = _plus(total, overhead)
+    amounts = {resource: _in_scheduler_units(resource, amount) for resource, amount in total.items() if amount}
+    return {**amounts, "pods": 1}
 
 
-def _peak(
-    running: Iterable[Iterable[tuple[str, str]]], starting: Iterable[tuple[Iterable[tuple[str, str]], bool]]
-) -> Exact:
-    """An init container runs beside the sidecars before it, and the containers beside all sidecars."""
-    steady: Exact = {}
-    moments = []
-    for amounts, sidecar in starting:
-        moments.append(_plus(steady, amounts))
-        if sidecar:
-            steady = moments[-1]
-    for amounts in running:
-        steady = _plus(steady, amounts)
-    peak = dict(steady)
-    for moment in moments:
-        peak.update({name: max(amount, peak.get(name, amount)) for name, amount in moment.items()})
+def _peak(sizes: Iterable[_Quantities], init_sizes: Iterable[tuple[_Quantities, bool]]) -> ExactAmounts:
+    """Return the most that runs at once. Every init size comes with whether its container is a sidecar.
+
+    An init container runs beside the sidecars before it, and the containers run beside all sidecars.
+    """
+    long_running: ExactAmounts = {}
+    startup_totals = []
+    for size, keeps_running in init_sizes:
+        startup_total = _plus(long_running, size)
+        startup_totals.append(startup_total)
+        if keeps_running:
+            long_running = startup_total
+    for size in sizes:
+        long_running = _plus(long_running, size)
+    peak = dict(long_running)
+    for startup_total in startup_totals:
+        for resource, amount in startup_total.items():
+            peak[resource] = max(amount, peak.get(resource, amount))
     return peak
 
 
-def _plus(total: Exact, amounts: Iterable[tuple[str, str]]) -> Exact:
-    return {**total, **{name: total.get(name, 0) + parse_quantity(quantity) for name, quantity in amounts}}
+def _plus(total: ExactAmounts, quantities: _Quantities) -> ExactAmounts:
+    sums = {resource: total.get(resource, 0) + parse_quantity(quantity) for resource, quantity in quantities}
+    return {**total, **sums}
 
 
 @lru_cache(maxsize=4096)
-def _units(name: str, amount: str | Fraction) -> int:
+def _in_scheduler_units(resource: str, amount: str | Fraction) -> int:
     exact = amount if isinstance(amount, Fraction) else parse_quantity(amount)
-    return math.ceil(exact * 1000 if name == "cpu" else exact)
+    return math.ceil(exact * 1000 if resource == "cpu" else exact)

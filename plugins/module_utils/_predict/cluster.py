@@ -1,10 +1,10 @@
-"""A cluster's state: read when first needed, indexed, and open to trying pods on it."""
+"""The scheduler's view of a cluster: its nodes and pods, indexed so that other pods can be tried on it."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from operator import attrgetter
@@ -13,13 +13,21 @@ from typing import Any
 from .._cluster.reader import ClusterReader
 from .._cluster.views import View
 from .._objects.kinds import dig
-from .model import ByOwner, NewPod, Node, Pod, Taint, Unknown, index_by_owner
+from .model import NewPod, Node, Pod, PodsByOwner, Taint, Unknown, index_by_owner
 from .scenario import AS_IT_IS, NODE_MODELS, Scenario
 
 _Label = tuple[str, str]
+# The rules were written from this version of Kubernetes, so it is assumed when the cluster's is not known.
+_ASSUMED_VERSION = (1, 34)
 
 
 class Cluster:
+    """The nodes with their pods, to which a prediction adds pods and from which it removes them.
+
+    Every object comes from the reader, when it is first needed. This class holds only indexes of those objects, and
+    what the prediction has changed.
+    """
+
     def __init__(
         self,
         reader: ClusterReader,
@@ -27,132 +35,154 @@ class Cluster:
         will_write: bool = False,
         scenario: Scenario = AS_IT_IS,
     ) -> None:
-        """`planned` objects, such as a claim beside its Deployment, stand in where the cluster lacks them.
+        """Take `planned` objects, such as a claim beside its Deployment, to exist where the cluster lacks them.
 
-        If the run `will_write` them, they also replace the stored ones whose change matters to a new pod.
+        If the run `will_write` them, they also replace the stored objects whose change matters to a new pod.
         """
         self.reader = reader
+        self.unread_kinds: list[str] = []
+        # These pods have no node yet. They hold nothing, but they take any room that becomes free.
+        self.pending_pods: list[NewPod] = []
+        # `scheduler.filter_by_node` keeps its answers here, by the pod settings that they follow from.
+        self.node_diagnoses: dict[str, Any] = {}
+
         self._scenario = scenario
-        self._planned: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        self._planned_by_kind: dict[str, list[dict[str, Any]]] = defaultdict(list)
         for manifest in planned:
-            self._planned[manifest["kind"]].append(manifest)
-        self._replaced = ("ResourceQuota", *(("LimitRange", "Namespace", "RuntimeClass") if will_write else ()))
-        self._objects: dict[tuple[str, str | None], dict[str, Any] | None] = {}
-        self._by_namespace: dict[str, set[Pod]] = defaultdict(set)
-        self._by_label: dict[str, dict[str, set[Pod]]] = {}
-        self._by_shunned_label: dict[_Label | None, set[Pod]] = defaultdict(set)
-        self.unread: list[str] = []
-        # The pods that have no node yet. They hold nothing, but take what room they can get.
-        self.waiting: list[NewPod] = []
-        # What the rules about nodes alone say, by the settings that they look at.
-        self.node_verdicts: dict[str, Any] = {}
-        self._has_pods: bool | None = None
-        self._by_owner: dict[tuple[str, str], ByOwner] = {}
+            self._planned_by_kind[manifest["kind"]].append(manifest)
+        self._replaced_kinds = {"ResourceQuota"}
+        if will_write:
+            self._replaced_kinds |= {"LimitRange", "Namespace", "RuntimeClass"}
+        self._stored_and_planned: dict[tuple[str, str | None], dict[str, Any] | None] = {}
+
+        self._are_pods_readable: bool | None = None
+        self._pods_by_namespace: dict[str, set[Pod]] = defaultdict(set)
+        self._pods_by_label: dict[str, dict[str, set[Pod]]] = {}
+        self._pods_by_repelled_label: dict[_Label | None, set[Pod]] = defaultdict(set)
+        self._bound_by_owner: dict[str, PodsByOwner] = {}
+        self._pending_by_owner: dict[str, PodsByOwner] = {}
+        self._listed_by_owner: dict[str, PodsByOwner] = {}
 
     @cached_property
     def nodes(self) -> dict[str, Node]:
-        staying = (
-            node for node in self._read("Node", NODE_MODELS) or () if node.name not in self._scenario.removed_nodes
-        )
-        return {node.name: node.without_pods() for node in sorted(staying, key=attrgetter("name"))}
+        """The nodes by name and in that order, without those that the scenario removes."""
+        all_nodes = self._list_across_cluster("Node", NODE_MODELS) or ()
+        remaining = (node for node in all_nodes if node.name not in self._scenario.removed_nodes)
+        return {node.name: node.without_pods() for node in sorted(remaining, key=attrgetter("name"))}
 
-    def read_pods(self) -> bool:
-        """Puts the cluster's pods on their nodes, once. False if they cannot be read."""
-        if self._has_pods is None:
-            found = self._read("Pod", self._scenario.pod_view)
-            self._has_pods = found is not None
-            # Snapshots that were joined may hold a pod twice.
-            for pod in {(each.namespace, each.name): each for each in found or ()}.values():
-                if pod.node_name in self.nodes:
-                    self.add(pod)
-                elif isinstance(pod, NewPod) and not pod.terminating:
-                    self.waiting.append(pod)
-        return self._has_pods
-
-    def placed_pods(self, namespace: str) -> ByOwner:
-        """As they were read, whatever has been tried since."""
-        return self._indexed("placed", namespace, lambda: self.select({}, [namespace]))
-
-    def waiting_pods(self, namespace: str) -> ByOwner:
-        return self._indexed("waiting", namespace, lambda: (pod for pod in self.waiting if pod.namespace == namespace))
-
-    def listed_pods(self, namespace: str) -> ByOwner:
-        """With a node or without. It takes a list of the namespace, which needs fewer rights than `read_pods`."""
-        return self._indexed("listed", namespace, lambda: map(Pod, (self.objects("Pod", namespace) or {}).values()))
-
-    def _indexed(self, name: str, namespace: str, pods: Callable[[], Iterable[Pod]]) -> ByOwner:
-        if (name, namespace) not in self._by_owner:
-            self._by_owner[name, namespace] = index_by_owner(pods())
-        return self._by_owner[name, namespace]
+    @property
+    def are_nodes_unread(self) -> bool:
+        """Whether the nodes could not be read, as opposed to there being none."""
+        return not self.nodes and "Node" in self.unread_kinds
 
     @cached_property
     def taints(self) -> set[Taint]:
-        return {each for node in self.nodes.values() for each in (*node.taints, *node.soft_taints)}
+        """Every taint that some node has."""
+        return {taint for node in self.nodes.values() for taint in (*node.taints, *node.soft_taints)}
 
     @cached_property
-    def release(self) -> tuple[int, int]:
-        """The server's major and minor version. Where it is not known, the one that the rules were written from."""
+    def kubernetes_version(self) -> tuple[int, int]:
+        """The API server's major and minor version."""
         match = re.match(r"v?([0-9]+)\.([0-9]+)", self.reader.version)
-        return (int(match[1]), int(match[2])) if match else (1, 34)
+        return (int(match[1]), int(match[2])) if match else _ASSUMED_VERSION
 
     def objects(self, kind: str, namespace: str | None = None) -> dict[str, Any] | None:
-        """A kind's objects by name, or None if they cannot be read. The user is then told so."""
-        found = self.objects_if_readable(kind, namespace)
-        if found is None and kind not in self.unread:
-            self.unread.append(kind)
-        return found
+        """Return a kind's stored and planned objects by name.
+
+        Return None if they cannot be read, and note the kind for `unread_warning`.
+        """
+        objects = self.objects_if_readable(kind, namespace)
+        if objects is None:
+            self._note_unread(kind)
+        return objects
 
     def objects_if_readable(self, kind: str, namespace: str | None = None) -> dict[str, Any] | None:
-        if (kind, namespace) not in self._objects:
-            found = self.reader.list_objects(kind, namespace)
-            objects = self._objects[kind, namespace] = (
-                None if found is None else {item["metadata"]["name"]: item for item in found}
-            )
-            for name, item in self.planned(kind, namespace).items():
-                if objects is not None and (name not in objects or kind in self._replaced):
-                    # What a quota has used so far stays true when its limits change.
-                    objects[name] = {**item, "status": {"used": dig(objects, name, "status", "used")}}
-        return self._objects[kind, namespace]
+        """Return the same as `objects`, for a kind that is not worth a warning when it cannot be read."""
+        if (kind, namespace) not in self._stored_and_planned:
+            self._stored_and_planned[kind, namespace] = self._merge_stored_and_planned(kind, namespace)
+        return self._stored_and_planned[kind, namespace]
 
     def planned(self, kind: str, namespace: str | None = None) -> dict[str, Any]:
-        items = (item for item in self._planned[kind] if namespace in (None, item["metadata"]["namespace"]))
-        return {item["metadata"].get("name", ""): item for item in items}
+        """Return a kind's planned objects by name, in one namespace or in all."""
+        return {
+            manifest["metadata"].get("name", ""): manifest
+            for manifest in self._planned_by_kind[kind]
+            if namespace in (None, manifest["metadata"]["namespace"])
+        }
 
-    def unknown_kind(self, kind: str, may_help: bool = False) -> Unknown:
+    def unknown_about(self, kind: str, may_help: bool = False) -> Unknown:
+        """Return the unknown that stands for a kind whose objects could not be read."""
         return Unknown(f"{_plural(kind)}, which {self.reader.why_unread}", may_help, is_unread=True)
 
     def unread_warning(self) -> str:
-        kinds = ", ".join(dict.fromkeys(map(_plural, self.unread)))
-        return kinds and f"Placement was checked only in part: {kinds} {self.reader.why_unread}."
+        """Return a warning that names the kinds which could not be read, or empty text if all could."""
+        if not self.unread_kinds:
+            return ""
+        kinds = ", ".join(dict.fromkeys(map(_plural, self.unread_kinds)))
+        return f"Placement was checked only in part: {kinds} {self.reader.why_unread}."
 
-    def _read(self, kind: str, view: View) -> list[Any] | None:
-        found = self.reader.list_objects(kind, None, view)
-        if found is None and kind not in self.unread:
-            self.unread.append(kind)
-        return found
+    def read_pods(self) -> bool:
+        """Put the cluster's pods on their nodes, unless that is done. Return whether the pods could be read."""
+        if self._are_pods_readable is None:
+            pods = self._list_across_cluster("Pod", self._scenario.pod_view)
+            self._are_pods_readable = pods is not None
+            # Snapshots that were joined may hold a pod twice.
+            distinct_pods = {(pod.namespace, pod.name): pod for pod in pods or ()}
+            for pod in distinct_pods.values():
+                if pod.node_name in self.nodes:
+                    self.add(pod)
+                elif isinstance(pod, NewPod) and not pod.terminating:
+                    self.pending_pods.append(pod)
+        return self._are_pods_readable
+
+    def bound_pods_by_owner(self, namespace: str) -> PodsByOwner:
+        """Return the namespace's pods that are on a node. Pods added or removed after the first call do not show."""
+        if namespace not in self._bound_by_owner:
+            self._bound_by_owner[namespace] = index_by_owner(self.pods_in(namespace))
+        return self._bound_by_owner[namespace]
+
+    def pending_pods_by_owner(self, namespace: str) -> PodsByOwner:
+        """Return the namespace's pods that have no node."""
+        if namespace not in self._pending_by_owner:
+            pods = (pod for pod in self.pending_pods if pod.namespace == namespace)
+            self._pending_by_owner[namespace] = index_by_owner(pods)
+        return self._pending_by_owner[namespace]
+
+    def listed_pods_by_owner(self, namespace: str) -> PodsByOwner:
+        """Return the namespace's pods, with a node or without.
+
+        They come from a list of that one namespace, which needs fewer rights than `read_pods`.
+        """
+        if namespace not in self._listed_by_owner:
+            manifests = self.objects("Pod", namespace) or {}
+            self._listed_by_owner[namespace] = index_by_owner(map(Pod, manifests.values()))
+        return self._listed_by_owner[namespace]
 
     def add(self, pod: Pod) -> None:
+        """Put a pod on the node that it names."""
         node = self.nodes[pod.node_name]
         node.pods.add(pod)
         free = node.free
-        for name, amount in pod.requests.items():
-            free[name] = free.get(name, 0) - amount
-        self._by_namespace[pod.namespace].add(pod)
-        if self._by_label or pod.anti_affinity:
-            for group in self._label_groups(pod):
+        for resource, amount in pod.requests.items():
+            free[resource] = free.get(resource, 0) - amount
+        self._pods_by_namespace[pod.namespace].add(pod)
+        if self._pods_by_label or pod.anti_affinity:
+            for group in self._label_groups_of(pod):
                 group.add(pod)
 
     def remove(self, pod: Pod) -> None:
+        """Take a pod off its node."""
         node = self.nodes[pod.node_name]
         node.pods.remove(pod)
-        for name, amount in pod.requests.items():
-            node.free[name] += amount
-        self._by_namespace[pod.namespace].remove(pod)
-        for group in self._label_groups(pod):
+        for resource, amount in pod.requests.items():
+            node.free[resource] += amount
+        self._pods_by_namespace[pod.namespace].remove(pod)
+        for group in self._label_groups_of(pod):
             group.discard(pod)
 
     @contextmanager
     def without(self, pods: Collection[Pod]) -> Iterator[None]:
+        """Take the pods off their nodes for the length of a block."""
         for pod in pods:
             self.remove(pod)
         yield
@@ -161,48 +191,81 @@ class Cluster:
 
     @property
     def namespaces(self) -> Iterable[str]:
-        """The namespaces that hold a pod, or did before it was removed."""
-        return self._by_namespace.keys()
+        """The namespaces that have a pod on a node, or had one before it was removed."""
+        return self._pods_by_namespace.keys()
+
+    def pods_in(self, namespace: str) -> set[Pod]:
+        """Return the namespace's pods that are on a node now."""
+        return self.select({}, [namespace])
 
     def select(self, selector: Mapping[str, Any], namespaces: Iterable[str] | None) -> set[Pod]:
-        """The pods that a LabelSelector selects in these namespaces, or in all."""
-        wanted = [] if namespaces is None else [_union(self._by_namespace, namespaces)]
-        unwanted: list[set[Pod]] = []
+        """Return the pods on nodes that a LabelSelector selects, in these namespaces or, with None, in all."""
+        # A selected pod is in every one of the required groups, and in none of the excluded groups.
+        required: list[set[Pod]] = []
+        excluded: list[set[Pod]] = []
+        if namespaces is not None:
+            required.append(_union(self._pods_by_namespace, namespaces))
         for key, value in (selector.get("matchLabels") or {}).items():
-            wanted.append(_union(self._label_index(key), [value]))
+            required.append(_union(self._pods_by_value_of(key), [value]))
         for expression in selector.get("matchExpressions") or ():
-            index, operator = self._label_index(expression["key"]), expression["operator"]
-            values = (expression.get("values") or ()) if operator in ("In", "NotIn") else index
-            (wanted if operator in ("In", "Exists") else unwanted).append(_union(index, values))
-        smallest, *others = sorted(wanted or [_union(self._by_namespace, self._by_namespace)], key=len)
+            pods_by_value, operator = self._pods_by_value_of(expression["key"]), expression["operator"]
+            values = (expression.get("values") or ()) if operator in ("In", "NotIn") else pods_by_value.keys()
+            groups = required if operator in ("In", "Exists") else excluded
+            groups.append(_union(pods_by_value, values))
+        if not required:
+            required.append(_union(self._pods_by_namespace, self.namespaces))
+        smallest, *others = sorted(required, key=len)
         selected = smallest.intersection(*others)
-        for group in unwanted:
+        for group in excluded:
             selected = selected - group
         return selected
 
-    def may_shun(self, labels: Mapping[str, str]) -> set[Pod]:
-        """The pods whose anti-affinity could select these labels, and maybe a few more."""
-        return _union(self._by_shunned_label, [None, *labels.items()])
+    def pods_that_may_repel(self, labels: Mapping[str, str]) -> set[Pod]:
+        """Return the pods whose anti-affinity selects a pod with these labels, and possibly a few more."""
+        return _union(self._pods_by_repelled_label, [None, *labels.items()])
 
-    def _label_index(self, key: str) -> dict[str, set[Pod]]:
-        if key not in self._by_label:
-            index = self._by_label[key] = defaultdict(set)
-            for pods in self._by_namespace.values():
+    def _list_across_cluster(self, kind: str, view: View) -> list[Any] | None:
+        listed = self.reader.list_objects(kind, None, view)
+        if listed is None:
+            self._note_unread(kind)
+        return listed
+
+    def _note_unread(self, kind: str) -> None:
+        if kind not in self.unread_kinds:
+            self.unread_kinds.append(kind)
+
+    def _merge_stored_and_planned(self, kind: str, namespace: str | None) -> dict[str, Any] | None:
+        stored = self.reader.list_objects(kind, namespace)
+        if stored is None:
+            return None
+        objects = {manifest["metadata"]["name"]: manifest for manifest in stored}
+        for name, manifest in self.planned(kind, namespace).items():
+            if name not in objects or kind in self._replaced_kinds:
+                # What a quota has used so far stays true when its limits change.
+                objects[name] = {**manifest, "status": {"used": dig(objects, name, "status", "used")}}
+        return objects
+
+    def _pods_by_value_of(self, key: str) -> dict[str, set[Pod]]:
+        """Return the index of the pods by their value of a label. Only labels that a selector names get an index."""
+        if key not in self._pods_by_label:
+            index = self._pods_by_label[key] = defaultdict(set)
+            for pods in self._pods_by_namespace.values():
                 for pod in pods:
                     if key in pod.labels:
                         index[pod.labels[key]].add(pod)
-        return self._by_label[key]
+        return self._pods_by_label[key]
 
-    def _label_groups(self, pod: Pod) -> Iterator[set[Pod]]:
-        for key in self._by_label.keys() & pod.labels.keys():
-            yield self._by_label[key][pod.labels[key]]
+    def _label_groups_of(self, pod: Pod) -> Iterator[set[Pod]]:
+        """Yield the sets, in the two indexes by label, in which the pod belongs."""
+        for key in self._pods_by_label.keys() & pod.labels.keys():
+            yield self._pods_by_label[key][pod.labels[key]]
         for term in pod.anti_affinity:
-            for label in _telling_labels(term.get("labelSelector") or {}):
-                yield self._by_shunned_label[label]
+            for label in _index_labels(term.get("labelSelector") or {}):
+                yield self._pods_by_repelled_label[label]
 
 
-def _telling_labels(selector: Mapping[str, Any]) -> list[_Label | None]:
-    """Labels of which every selected pod has one, or [None] if the selector needs no particular label."""
+def _index_labels(selector: Mapping[str, Any]) -> list[_Label | None]:
+    """Return labels of which every selected pod has one, or [None] if the selector needs no particular label."""
     if selector.get("matchLabels"):
         return [next(iter(selector["matchLabels"].items()))]
     for expression in selector.get("matchExpressions") or ():
@@ -212,11 +275,11 @@ def _telling_labels(selector: Mapping[str, Any]) -> list[_Label | None]:
 
 
 def _union(index: Mapping[Any, set[Pod]], keys: Iterable[Any]) -> set[Pod]:
-    """May be one of the index's own sets: do not change it."""
+    """Return the pods under any of the keys. The result may be one of the index's own sets, so do not change it."""
     groups = [index[key] for key in keys if key in index]
     return groups[0] if len(groups) == 1 else set().union(*groups)
 
 
 def _plural(kind: str) -> str:
     name = kind.partition(".")[0].lower()
-    return name + ("es" if name.endswith("s") else "s")
+    return f"{name}es" if name.endswith("s") else f"{name}s"

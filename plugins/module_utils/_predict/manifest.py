@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._errors import PodspecError
 from .._objects.kinds import KINDS, display_name
@@ -15,17 +15,26 @@ from .._wording import suggestion, type_name
 INLINE_DISKS = ("awsElasticBlockStore", "gcePersistentDisk", "iscsi", "rbd")
 
 
+class _Field(NamedTuple):
+    name: str
+    shape: Shape
+    is_required: bool
+
+
 def _struct(**fields: str | Shape) -> Shape:
-    """A shape for what lies outside the pod schema. Text is a type in that schema's notation."""
+    """Return the shape of a mapping that the pod schema does not describe.
+
+    A field is a shape, or the name of a type in that schema's notation, where a closing `!` makes it required.
+    """
     return Shape(
         "struct",
-        fields={name: shape_of(each) if isinstance(each, str) else each for name, each in fields.items()},
-        required=tuple(name for name, each in fields.items() if isinstance(each, str) and each.endswith("!")),
+        fields={name: shape_of(field) if isinstance(field, str) else field for name, field in fields.items()},
+        required=tuple(name for name, field in fields.items() if isinstance(field, str) and field.endswith("!")),
     )
 
 
-# Of these types, only the named fields are read.
-_READ = {
+# Of these types, only the named fields are read. Of any other type, all fields are.
+_FIELDS_READ = {
     "PodSpec": "containers initContainers resources overhead nodeName nodeSelector tolerations affinity hostNetwork "
     "topologySpreadConstraints volumes runtimeClassName priorityClassName schedulerName schedulingGates resourceClaims "
     "activeDeadlineSeconds",
@@ -33,7 +42,8 @@ _READ = {
     "ObjectMeta": "name generateName namespace labels",
     "Volume": "name persistentVolumeClaim",
 }
-# Where this reading differs from the schema: newer servers know more operators, and some volumes need only be there.
+# These fields are read more loosely or more strictly than the schema says. For example, newer servers know more
+# operators, and of some volumes it only matters that they are there.
 _OVERRIDES = {
     "Container": _struct(name="string"),
     "Toleration": _struct(operator="Equal|Exists|Gt|Lt", tolerationSeconds="signed"),
@@ -42,10 +52,10 @@ _OVERRIDES = {
     ),
     "Volume": _struct(name="string", **dict.fromkeys(("ephemeral", *INLINE_DISKS), "any")),
 }
-_PACE = _struct(maxSurge="int-or-string", maxUnavailable="int-or-string", partition="integer")
-_STRATEGY = _struct(type="string", rollingUpdate=_PACE, rollingParams=_PACE)
+_ROLLING_UPDATE = _struct(maxSurge="int-or-string", maxUnavailable="int-or-string", partition="integer")
+_STRATEGY = _struct(type="string", rollingUpdate=_ROLLING_UPDATE, rollingParams=_ROLLING_UPDATE)
 _CLAIM_TEMPLATE = Shape("struct", fields={"metadata": _struct(name="string!")}, required=("metadata",))
-_CONTROLLER: dict[str, str | Shape] = {
+_CONTROLLER_FIELDS: dict[str, str | Shape] = {
     **dict.fromkeys(("replicas", "parallelism", "completions"), "integer"),
     **dict.fromkeys(("strategy", "updateStrategy"), _STRATEGY),
     "paused": "boolean",
@@ -54,95 +64,112 @@ _CONTROLLER: dict[str, str | Shape] = {
     "volumeClaimTemplates": Shape("list", element=_CLAIM_TEMPLATE),
     "template": TEMPLATE,
 }
-_BOUNDS = dict.fromkeys(("min", "max", "default", "defaultRequest", "maxLimitRequestRatio"), "{}quantity")
-_SCOPES = Shape("list", element=_struct(scopeName="string!", operator="string!", values="[]string"))
-# Kinds that a pod may depend on, and that users keep beside their workloads.
+_LIMIT_RANGE_BOUNDS = dict.fromkeys(("min", "max", "default", "defaultRequest", "maxLimitRequestRatio"), "{}quantity")
+_QUOTA_SCOPES = Shape("list", element=_struct(scopeName="string!", operator="string!", values="[]string"))
+# A pod may depend on objects of these kinds, and users keep such objects beside their workloads.
 COMPANIONS = {
-    "LimitRange": _struct(spec=_struct(limits=Shape("list", element=_struct(type="string!", **_BOUNDS)))),
+    "LimitRange": _struct(spec=_struct(limits=Shape("list", element=_struct(type="string!", **_LIMIT_RANGE_BOUNDS)))),
     "Namespace": _struct(),
     "PersistentVolumeClaim": _struct(spec=_struct(accessModes="[]string")),
     "PriorityClass": _struct(value="signed", globalDefault="boolean", preemptionPolicy="string"),
     "ResourceQuota": _struct(
-        spec=_struct(hard="{}quantity", scopes="[]string", scopeSelector=_struct(matchExpressions=_SCOPES))
+        spec=_struct(hard="{}quantity", scopes="[]string", scopeSelector=_struct(matchExpressions=_QUOTA_SCOPES))
     ),
     "ServiceAccount": _struct(),
     "RuntimeClass": _struct(
         scheduling=_struct(nodeSelector="{}label", tolerations="[]Toleration"), overhead=_struct(podFixed="{}quantity")
     ),
 }
-_EXPECTED = {dict: "a mapping", list: "a list", str: "text", bool: "true or false"}
+_TYPE_WORDS = {dict: "a mapping", list: "a list", str: "text", bool: "true or false"}
 
 
 def checked_placement_fields(manifest: dict[str, Any]) -> dict[str, Any]:
-    """A copy that holds only the fields that matter here, without nulls and with numbers as numbers."""
-    name = kind = manifest["kind"]
+    """Return a copy of the manifest with only the fields that decide placement, or raise PodspecError.
+
+    The copy holds no nulls, and numbers that were given as text are numbers.
+    """
+    kind = manifest["kind"]
+    # An error names the object in full only once its metadata is known to be sound.
+    name_in_errors = kind
     try:
-        metadata = _conform(manifest.get("metadata") or {}, shape_of("ObjectMeta"), "metadata")
-        name = display_name(manifest)
-        fields = _conform(manifest, COMPANIONS.get(kind) or _workload_shape(kind), "")
+        metadata = _checked(manifest.get("metadata") or {}, shape_of("ObjectMeta"), "metadata")
+        name_in_errors = display_name(manifest)
+        fields = _checked(manifest, COMPANIONS.get(kind) or _workload_shape(kind), "")
     except PodspecError as error:
-        raise PodspecError(f"{name}: {error}") from None
+        raise PodspecError(f"{name_in_errors}: {error}") from None
     return {**fields, "kind": kind, "metadata": metadata}
 
 
 @cache
 def _workload_shape(kind: str) -> Shape:
     selector = "{}label" if kind in ("DeploymentConfig", "ReplicationController") else "LabelSelector"
-    shape = TEMPLATE if kind == "Pod" else _struct(**_CONTROLLER, selector=selector)
+    shape = TEMPLATE if kind == "Pod" else _struct(**_CONTROLLER_FIELDS, selector=selector)
     for key in reversed(KINDS[kind].template_path[:-1]):
         shape = _struct(**{key: shape})
     return shape
 
 
 @cache
-def _fields(shape: Shape) -> list[tuple[str, Shape, bool]]:
-    """Each field that is read, with its shape and whether it is required."""
-    read = _READ[shape.name].split() if shape.name in _READ else shape.fields
-    fields = {name: (name, shape.fields[name], name in shape.required) for name in read}
-    fields.update((name, (name, each, False)) for name, each in _OVERRIDES.get(shape.name, _struct()).fields.items())
+def _fields_to_read(shape: Shape) -> list[_Field]:
+    names = _FIELDS_READ[shape.name].split() if shape.name in _FIELDS_READ else shape.fields
+    fields = {name: _Field(name, shape.fields[name], name in shape.required) for name in names}
+    if shape.name in _OVERRIDES:
+        for name, field_shape in _OVERRIDES[shape.name].fields.items():
+            fields[name] = _Field(name, field_shape, is_required=False)
     return list(fields.values())
 
 
-def _conform(value: Any, shape: Shape, path: str) -> Any:
+def _checked(value: Any, shape: Shape, path: str) -> Any:
     if shape.kind == "struct":
-        given, fields = _of_type(value, dict, path), {}
-        for name, field_shape, is_required in _fields(shape):
-            if given.get(name) not in (None, ""):
-                fields[name] = _conform(given[name], field_shape, f"{path}.{name}".lstrip("."))
-            elif is_required:
-                raise PodspecError(f"{path}.{name} is missing; add it")
-        return fields
+        return _checked_struct(_require_type(value, dict, path), shape, path)
     if shape.kind == "map":
-        items = _of_type(value, dict, path).items()
-        return {key: _conform(item, shape.item, f"{path}.{key}") for key, item in items if item is not None}
+        entries = _require_type(value, dict, path).items()
+        return {key: _checked(item, shape.item, f"{path}.{key}") for key, item in entries if item is not None}
     if shape.kind == "list":
-        return [_conform(item, shape.item, f"{path}[{at}]") for at, item in enumerate(_of_type(value, list, path))]
-    return value if shape.kind == "any" else _scalar(value, shape, path)
-
-
-def _scalar(value: Any, shape: Shape, path: str) -> Any:
-    if shape.kind == "quantity":
-        try:
-            return canonical_quantity(value if isinstance(value, (int, float)) else _of_type(value, str, path))
-        except PodspecError as error:
-            raise PodspecError(f"{path}: {error}") from None
-    if shape.kind == "int-or-string" and re.fullmatch(r"[0-9]{1,9}%", str(value)):
+        items = _require_type(value, list, path)
+        return [_checked(item, shape.item, f"{path}[{index}]") for index, item in enumerate(items)]
+    if shape.kind == "any":
         return value
+    if shape.kind == "quantity":
+        return _checked_quantity(value, path)
     if shape.kind in ("integer", "signed", "int-or-string"):
-        # Before ansible-core 2.19, a templated number arrives as text.
-        if not re.fullmatch(r"-?[0-9]{1,10}", str(value)):
-            raise PodspecError(f"{path} must be a whole number")
-        if int(value) < 0 and shape.kind != "signed":
-            raise PodspecError(f"{path} cannot be negative")
-        return int(value)
-    _of_type(value, bool if shape.kind == "boolean" else str, path)
+        return _checked_number(value, shape, path)
+    _require_type(value, bool if shape.kind == "boolean" else str, path)
     if shape.choices and value not in shape.choices:
         raise PodspecError(f"{path} cannot be {value[:80]!r}; {suggestion(value, shape.choices)}")
     return value
 
 
-def _of_type(value: Any, expected: type, path: str) -> Any:
+def _checked_struct(mapping: dict[str, Any], shape: Shape, path: str) -> dict[str, Any]:
+    fields = {}
+    for name, field_shape, is_required in _fields_to_read(shape):
+        if mapping.get(name) not in (None, ""):
+            fields[name] = _checked(mapping[name], field_shape, f"{path}.{name}".lstrip("."))
+        elif is_required:
+            raise PodspecError(f"{path}.{name} is missing; add it")
+    return fields
+
+
+def _checked_quantity(value: Any, path: str) -> Any:
+    try:
+        return canonical_quantity(value if isinstance(value, (int, float)) else _require_type(value, str, path))
+    except PodspecError as error:
+        raise PodspecError(f"{path}: {error}") from None
+
+
+def _checked_number(value: Any, shape: Shape, path: str) -> int | str:
+    if shape.kind == "int-or-string" and re.fullmatch(r"[0-9]{1,9}%", str(value)):
+        return value
+    # Before ansible-core 2.19, a templated number arrives as text.
+    if not re.fullmatch(r"-?[0-9]{1,10}", str(value)):
+        raise PodspecError(f"{path} must be a whole number")
+    if int(value) < 0 and shape.kind != "signed":
+        raise PodspecError(f"{path} cannot be negative")
+    return int(value)
+
+
+def _require_type(value: Any, expected: type, path: str) -> Any:
     if not isinstance(value, expected):
         fix = "; quote it" if expected is str and isinstance(value, (int, float)) else ""
-        raise PodspecError(f"{path} must be {_EXPECTED[expected]}, not {type_name(value)}{fix}")
+        raise PodspecError(f"{path} must be {_TYPE_WORDS[expected]}, not {type_name(value)}{fix}")
     return value

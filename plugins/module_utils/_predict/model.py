@@ -12,11 +12,17 @@ from .._schema.shapes import REQUIRED
 from .amounts import is_sidecar, node_amounts, pod_requests
 
 ANY_ADDRESS = "0.0.0.0"
-HOSTNAME, ZONE, ARCHITECTURE = "kubernetes.io/hostname", "topology.kubernetes.io/zone", "kubernetes.io/arch"
-_NOTHING: dict[str, Any] = {}
+HOSTNAME = "kubernetes.io/hostname"
+ZONE = "topology.kubernetes.io/zone"
+REGION = "topology.kubernetes.io/region"
+ARCHITECTURE = "kubernetes.io/arch"
+# All absent mappings share this one, which saves an allocation for every pod. Nothing may change it.
+_EMPTY: dict[str, Any] = {}
 
 
 class Taint(NamedTuple):
+    """A node's taint. As text it is spelled as `kubectl taint` takes it."""
+
     key: str
     value: str
     effect: str
@@ -26,22 +32,25 @@ class Taint(NamedTuple):
 
 
 class HostPort(NamedTuple):
+    """A port that a pod holds on its node."""
+
     number: int
     protocol: str
     address: str
 
 
 class Unknown(NamedTuple):
-    """Something that the outcome may hang on, and that is not modelled or could not be read."""
+    """Something that the outcome may depend on, and that is not modelled or could not be read."""
 
+    # This text completes the sentence "The outcome depends on ...".
     text: str
-    # Most unknowns can only rule out more nodes, so they leave "no node fits" certain.
+    # Most unknowns can only rule out more nodes, so "no node fits" stays certain. One that may help can open a node.
     may_help: bool = False
     is_unread: bool = False
 
 
 class RefusedError(Exception):
-    """The pod is turned away before any node is looked at."""
+    """A refusal of a pod by the API server or the scheduler, before any node is considered."""
 
     def __init__(self, reason: str, fix: str) -> None:
         super().__init__(reason)
@@ -50,32 +59,37 @@ class RefusedError(Exception):
 
 
 class Node:
+    """A node, with the pods that are on it and the resources that they leave free."""
+
     __slots__ = ("allocatable", "annotations", "cordoned", "free", "labels", "name", "pods", "soft_taints", "taints")
 
     def __init__(self, manifest: dict[str, Any]) -> None:
-        spec, status = manifest.get("spec") or _NOTHING, manifest.get("status") or _NOTHING
-        self.name: str = manifest["metadata"]["name"]
-        self.labels: dict[str, str] = dict(manifest["metadata"].get("labels") or ())
+        metadata = manifest["metadata"]
+        spec = manifest.get("spec") or _EMPTY
+        status = manifest.get("status") or _EMPTY
+        self.name: str = metadata["name"]
+        self.labels: dict[str, str] = dict(metadata.get("labels") or ())
         if not all(isinstance(value, str) for value in self.labels.values()):
             raise TypeError("a label's value is not text")
         self.cordoned = bool(spec.get("unschedulable"))
-        self.annotations: dict[str, str] = manifest["metadata"].get("annotations") or _NOTHING
+        self.annotations: dict[str, str] = metadata.get("annotations") or _EMPTY
         taints = taints_of(spec)
         self.taints = tuple(taint for taint in taints if taint.effect != "PreferNoSchedule")
         self.soft_taints = tuple(taint for taint in taints if taint.effect == "PreferNoSchedule")
-        self.allocatable = node_amounts(status.get("allocatable") or status.get("capacity") or _NOTHING)
+        self.allocatable = node_amounts(status.get("allocatable") or status.get("capacity") or _EMPTY)
         self.free = dict(self.allocatable)
         self.pods: set[Pod] = set()
 
     def without_pods(self) -> Node:
         """Return an empty copy of the node, on which pods can be tried."""
         node = copy.copy(self)
-        node.free, node.pods = dict(self.allocatable), set()
+        node.free = dict(self.allocatable)
+        node.pods = set()
         return node
 
 
 class Pod:
-    """A pod that holds a place on a node."""
+    """A pod, with what it holds on its node: resources, host ports and claims."""
 
     __slots__ = (
         "anti_affinity",
@@ -94,15 +108,15 @@ class Pod:
     )
 
     def __init__(self, manifest: dict[str, Any]) -> None:
-        # This runs for every pod of the cluster, hence the plain loops.
+        # This runs for every pod of the cluster, so it makes as few calls as it can.
         metadata, spec = manifest["metadata"], manifest["spec"]
         self.name: str = metadata["name"]
         self.namespace: str = metadata.get("namespace") or "default"
-        self.labels: dict[str, str] = metadata.get("labels") or _NOTHING
+        self.labels: dict[str, str] = metadata.get("labels") or _EMPTY
         self.terminating = bool(metadata.get("deletionTimestamp"))
         self.node_name: str = spec.get("nodeName", "")
         self.priority: int = spec.get("priority") or 0
-        self.requests = pod_requests(spec, manifest.get("status") or _NOTHING)
+        self.requests = pod_requests(spec, manifest.get("status") or _EMPTY)
         self.ports = _host_ports(spec, spec["containers"])
         init_containers = spec.get("initContainers")
         self.sidecar_ports = _host_ports(spec, filter(is_sidecar, init_containers)) if init_containers else ()
@@ -136,33 +150,47 @@ class NewPod(Pod):
         super().__init__(manifest)
         self.spec: dict[str, Any] = manifest["spec"]
         self.is_daemon = is_daemon
-        # With a nodeName, only the kubelet's own checks apply.
+        # A pod with a nodeName goes straight to the kubelet, so only the kubelet's own checks apply to it.
         self.bypasses_scheduler = bool(self.node_name) and not is_daemon
+        # These are the PersistentVolumes to which the pod's claims are bound.
         self.volumes: list[dict[str, Any]] = []
-        # Claims that only one pod may use, and those whose disk only one node may attach.
+        # Only one pod at a time may use an exclusive claim.
         self.exclusive_claims: set[str] = set()
+        # Only one node at a time may attach the disk of an attached claim.
         self.attached_claims: set[str] = set()
-        # Extended resources that a DeviceClass serves on the nodes that do not offer them.
+        # A DeviceClass may serve these extended resources, even on nodes that do not list them.
         self.device_resources: set[str] = set()
         self.unknowns: list[Unknown] = []
 
-    def on(self, node: Node) -> Pod:
-        """A replica of this pod, bound to the node."""
+    def bound_to(self, node: Node) -> Pod:
+        """Return a replica of this pod that is bound to the node."""
         replica = copy.copy(self)
         replica.node_name = node.name
         return replica
 
+    def add_unknown(self, unknown: Unknown) -> None:
+        """Note something that the pod's placement depends on, unless it is noted already."""
+        if unknown not in self.unknowns:
+            self.unknowns.append(unknown)
+
 
 class Replicas(NamedTuple):
+    """A new pod, and how many pods like it the workload wants."""
+
     pod: NewPod
     wanted: int
 
 
-ByOwner = dict[Optional[tuple[str, str]], list[Pod]]  # By kind and name.
+# The key is an owner's kind and name. The pods that have no owner are under None.
+PodsByOwner = dict[Optional[tuple[str, str]], list[Pod]]
 
 
-def index_by_owner(pods: Iterable[Pod]) -> ByOwner:
-    index: ByOwner = defaultdict(list)
+def index_by_owner(pods: Iterable[Pod]) -> PodsByOwner:
+    """Return the pods indexed by every workload that they may belong to.
+
+    A pod is listed under its own name, under its owner, and under the workload that presumably made that owner.
+    """
+    index: PodsByOwner = defaultdict(list)
     for pod in pods:
         index["Pod", pod.name].append(pod)
         index[pod.owner].append(pod)
@@ -172,24 +200,45 @@ def index_by_owner(pods: Iterable[Pod]) -> ByOwner:
 
 
 def taints_of(spec: dict[str, Any]) -> list[Taint]:
-    return [Taint(each["key"], each.get("value") or "", each["effect"]) for each in spec.get("taints") or ()]
+    """Return the taints in the spec of a node, or of a template for nodes."""
+    return [Taint(taint["key"], taint.get("value") or "", taint["effect"]) for taint in spec.get("taints") or ()]
 
 
-def required_terms(spec: dict[str, Any], kind: str) -> Any:
+def required_terms(spec: dict[str, Any], affinity_kind: str) -> Any:
+    """Return the required part of a pod's `nodeAffinity`, `podAffinity` or `podAntiAffinity`, or an empty tuple."""
     affinity = spec.get("affinity")
-    return ((affinity.get(kind) or _NOTHING).get(REQUIRED) or ()) if affinity else ()
+    if not affinity:
+        return ()
+    return (affinity.get(affinity_kind) or _EMPTY).get(REQUIRED) or ()
+
+
+def node_selector_terms(spec: dict[str, Any]) -> Any:
+    """Return the terms of a pod's required node affinity. A node must match one of them, if there are any."""
+    return (required_terms(spec, "nodeAffinity") or _EMPTY).get("nodeSelectorTerms", ())
 
 
 def pod_affinity_terms(spec: dict[str, Any]) -> list[dict[str, Any]]:
-    """Every term about other pods: for or against, required or preferred."""
-    rules = [(spec.get("affinity") or _NOTHING).get(kind) or _NOTHING for kind in ("podAffinity", "podAntiAffinity")]
-    return [term.get("podAffinityTerm", term) for rule in rules for terms in rule.values() for term in terms or ()]
+    """Return all of a pod's terms about other pods: affinity and anti-affinity, required and preferred."""
+    affinity = spec.get("affinity") or _EMPTY
+    terms: list[dict[str, Any]] = []
+    for affinity_kind in ("podAffinity", "podAntiAffinity"):
+        for entries in (affinity.get(affinity_kind) or _EMPTY).values():
+            # A preferred entry wraps its term together with a weight.
+            terms += (entry.get("podAffinityTerm", entry) for entry in entries or ())
+    return terms
+
+
+def hard_spread_constraints(spec: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return the topology spread constraints that can keep the pod off a node."""
+    constraints = spec.get("topologySpreadConstraints", ())
+    return [constraint for constraint in constraints if constraint["whenUnsatisfiable"] == "DoNotSchedule"]
 
 
 def _host_ports(spec: dict[str, Any], containers: Iterable[dict[str, Any]]) -> tuple[HostPort, ...]:
     ports: tuple[HostPort, ...] = ()
     for container in containers:
         for port in container.get("ports") or ():
-            if number := port.get("hostPort") or (spec.get("hostNetwork") and port.get("containerPort")):
+            number = port.get("hostPort") or (spec.get("hostNetwork") and port.get("containerPort"))
+            if number:
                 ports += (HostPort(number, port.get("protocol") or "TCP", port.get("hostIP") or ANY_ADDRESS),)
     return ports

@@ -1,4 +1,4 @@
-"""Judges manifests against a source of cluster state."""
+"""The predictor's entry point, which judges manifests against a live or a saved cluster."""
 
 from __future__ import annotations
 
@@ -34,12 +34,15 @@ _ABOUT_THE_UPDATE = (Code.OUTAGE, Code.ROLLOUT_BLOCKED)
 
 
 class Judged(NamedTuple):
+    """One workload's prediction, with its findings and the names of the pools that would have to grow."""
+
     prediction: Prediction
     findings: list[Finding]
     pools: list[str]
 
     @classmethod
     def of(cls, move: Move) -> Judged:
+        """Return the judgement that follows from a move."""
         return cls(move.prediction, findings_of(move), move.pools)
 
     def placement(self) -> Placement:
@@ -56,7 +59,7 @@ class Judged(NamedTuple):
             prediction.replicas,
             prediction.replicas_fit,
             dict(prediction.reasons),
-            NodeChanges(**prediction.moves) if prediction.workload.is_daemon else None,
+            NodeChanges(**prediction.node_changes) if prediction.workload.is_daemon else None,
         )
 
     def _nodes_summary(self) -> str:
@@ -77,9 +80,9 @@ def judge(
     deletes_stuck_pods: bool = False,
     scenario: Scenario = AS_IT_IS,
 ) -> list[Judged]:
-    """One result for each workload. Other manifests count as existing where a workload refers to them.
+    """Return a judgement for every workload. The other manifests count as existing where a workload refers to them.
 
-    With `together`, the manifests are taken to be written in one run. Else each workload is judged by itself.
+    With `together`, the manifests are taken to be written in one run. Otherwise each workload is judged by itself.
     Without `dry_runs` the API server is not asked about the pods, and only the built-in admission is modelled.
     """
     for manifest in manifests:
@@ -91,84 +94,99 @@ def judge(
     cluster = Cluster(reader, planned, will_write=together, scenario=scenario)
     admission = Admission(cluster, dry_runs)
     predictions = _predict(workloads, cluster, admission, Pools(cluster, node_pools), warn)
-    moves = _moves(predictions, cluster, together and len(predictions) > 1)
+    moves = _simulate_moves(predictions, cluster, together=together and len(predictions) > 1)
     judged = [Judged.of(move._replace(deletes_stuck_pods=deletes_stuck_pods)) for move in moves]
-    if unseen := sentences(cluster.unread_warning(), admission.unseen_warning()):
-        warn(unseen)
+    if warning := sentences(cluster.unread_warning(), admission.unseen_warning()):
+        warn(warning)
     return judged
 
 
 def _predict(
     workloads: list[Workload], cluster: Cluster, admission: Admission, pools: Pools, warn: Warn
 ) -> list[Prediction]:
-    requested = [requested_pod(workload) for workload in workloads]
-    admission.ask_about(requested)
-    quotas = {namespace: Quotas(cluster, namespace) for namespace in {each.namespace for each in workloads}}
+    """Return the prediction for every workload, judged by itself: admission, then the scheduler, then the quotas."""
+    requested_pods = [requested_pod(workload) for workload in workloads]
+    admission.ask_about(requested_pods)
+    namespaces = {workload.namespace for workload in workloads}
+    quotas = {namespace: Quotas(cluster, namespace) for namespace in namespaces}
     predictions = [Prediction(workload, cluster, pools, quotas[workload.namespace]) for workload in workloads]
-    admitted: dict[Prediction, Admitted] = {}
-    for each, pod in zip(predictions, requested):
+    admitted_pods: dict[Prediction, Admitted] = {}
+    for prediction, pod in zip(predictions, requested_pods):
         try:
-            stored = admission.admit(pod, requested_spec(each.workload), each.workload.is_outline)
-            each.schedule(stored)
-            admitted[each] = stored
+            admitted = admission.admit(pod, requested_spec(prediction.workload), prediction.workload.is_outline)
+            prediction.schedule(admitted)
+            admitted_pods[prediction] = admitted
         except RefusedError as refusal:
-            each.refuse(refusal)
-    _pass_on_warnings(admitted, warn)
-    _read_quotas(admitted, cluster)
-    for each, stored in admitted.items():
+            prediction.refuse(refusal)
+    _pass_on_warnings(admitted_pods, warn)
+    _read_quotas_that_may_matter(admitted_pods, cluster)
+    for prediction, admitted in admitted_pods.items():
         try:
-            each.apply_quotas(stored)
+            prediction.apply_quotas(admitted)
         except RefusedError as refusal:
-            each.refuse(refusal)
+            prediction.refuse(refusal)
     return predictions
 
 
-def _pass_on_warnings(admitted: dict[Prediction, Admitted], warn: Warn) -> None:
-    concerned = defaultdict(list)
-    for each, stored in admitted.items():
-        for warning in stored.warnings:
-            concerned[warning].append(str(each.workload))
-    for warning, names in concerned.items():
+def _pass_on_warnings(admitted_pods: dict[Prediction, Admitted], warn: Warn) -> None:
+    """Give each of the API server's warnings once, with the workloads that it concerns."""
+    workloads_by_warning = defaultdict(list)
+    for prediction, admitted in admitted_pods.items():
+        for warning in admitted.warnings:
+            workloads_by_warning[warning].append(str(prediction.workload))
+    for warning, names in workloads_by_warning.items():
         warn(f"{abridged(names, 3)}: {POD_WARNING}{warning}")
 
 
-def _read_quotas(admitted: dict[Prediction, Admitted], cluster: Cluster) -> None:
-    """Where a namespace gets a single pod and the server has accepted it, no quota can matter."""
-    pods: Counter[str] = Counter()
-    for each in admitted:
-        pods[each.workload.namespace] += each.replicas
-    for each, stored in admitted.items():
-        namespace = each.workload.namespace
-        is_settled = (
-            stored.is_within_quotas and pods[namespace] <= 1 and not cluster.planned("ResourceQuota", namespace)
+def _read_quotas_that_may_matter(admitted_pods: dict[Prediction, Admitted], cluster: Cluster) -> None:
+    """Read the quotas, except in a namespace that gets a single pod which the API server has already accepted."""
+    pod_counts: Counter[str] = Counter()
+    for prediction in admitted_pods:
+        pod_counts[prediction.workload.namespace] += prediction.replicas
+    for prediction, admitted in admitted_pods.items():
+        if prediction.verdict is Verdict.UNSCHEDULABLE:
+            continue
+        namespace = prediction.workload.namespace
+        is_dry_run_enough = (
+            admitted.is_within_quotas and pod_counts[namespace] <= 1 and not cluster.planned("ResourceQuota", namespace)
         )
         # A Recreate Deployment stops its pods even if a quota then refuses its next ReplicaSet.
-        if each.verdict is not Verdict.UNSCHEDULABLE and (not is_settled or each.workload.strategy == "Recreate"):
-            each.quotas.read(stored.exceeded)
+        if not is_dry_run_enough or prediction.workload.strategy == "Recreate":
+            prediction.quotas.read(admitted.exceeded)
 
 
-def _moves(predictions: list[Prediction], cluster: Cluster, together: bool) -> list[Move]:
+def _simulate_moves(predictions: list[Prediction], cluster: Cluster, together: bool) -> list[Move]:
+    """Return every prediction with the outcome of its update and, with `together`, its room beside the others."""
     run = _first_versions(predictions) if together else []
-    counts = place_together(run, cluster) if run else {}
-    for each, count in counts.items():
-        if count and each.verdict is Verdict.UNSCHEDULABLE:
-            each.unknowns.append(Unknown("the other workloads that change with it, which let it fit", may_help=True))
-    in_run, outcomes = set(run), {}
-    for group in (run, *([each] for each in predictions if each not in in_run)):
-        outcomes.update(simulate([each for each in group if each.verdict is not Verdict.UNSCHEDULABLE]))
-    return [Move(each, outcomes.get(each), counts.get(each), predictions) for each in predictions]
+    counts_together = place_together(run, cluster)
+    for prediction, count in counts_together.items():
+        if count and prediction.verdict is Verdict.UNSCHEDULABLE:
+            text = "the other workloads that change with it, which let it fit"
+            prediction.unknowns.append(Unknown(text, may_help=True))
+    in_run = set(run)
+    groups = [run, *([prediction] for prediction in predictions if prediction not in in_run)]
+    outcomes = {}
+    for group in groups:
+        schedulable = [prediction for prediction in group if prediction.verdict is not Verdict.UNSCHEDULABLE]
+        outcomes.update(simulate(schedulable))
+    return [
+        Move(prediction, outcomes.get(prediction), counts_together.get(prediction), predictions)
+        for prediction in predictions
+    ]
 
 
 def _first_versions(predictions: list[Prediction]) -> list[Prediction]:
-    """Two versions of one workload never run at once, so a later one is judged by itself."""
-    first: dict[object, Prediction] = {}
-    for each in predictions:
-        first.setdefault(str(each.workload) if each.workload.is_named else each, each)
-    return list(first.values())
+    """Return the predictions without later versions of the same workload, since two versions never run at once."""
+    first_versions: dict[object, Prediction] = {}
+    for prediction in predictions:
+        # A workload with only a generateName is a new object every time.
+        identity = str(prediction.workload) if prediction.workload.is_named else prediction
+        first_versions.setdefault(identity, prediction)
+    return list(first_versions.values())
 
 
 def check_kind(manifest: dict[str, Any]) -> None:
-    """A manifest that was meant to be judged must not be passed over in silence."""
+    """Raise PodspecError for a missing kind or a misspelled workload kind, which would otherwise go unjudged."""
     kind = manifest.get("kind")
     if not isinstance(kind, str):
         raise PodspecError("a manifest has no kind; give whole manifests, not a pod spec or a layer")

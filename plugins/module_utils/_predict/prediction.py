@@ -7,203 +7,271 @@ from collections.abc import Mapping
 from .._findings.placement import Verdict
 from .._wording import abridged, counted, sentences
 from .admission.dry_run import Admitted
-from .admission.quotas import Charge, Quotas
+from .admission.quotas import QuotaAmounts, Quotas
 from .cluster import Cluster
 from .model import NewPod, Node, Pod, RefusedError, Replicas, Unknown
 from .new_pods import new_pods, pod_before_admission
 from .pools.growth import Pools
 from .pools.pool import Pool
 from .preemption import may_preempt
-from .rules.volume_binding import affinity_terms
+from .rules.volume_binding import volume_terms
 from .rules.volume_limits import attach_limit_unknowns
-from .scheduler import Diagnosis, Scheduler, filter_by_node, without_hosts
+from .scheduler import Diagnosis, Scheduler, filter_by_node, nodes_not_hosting
 from .workload import Workload
 
 PREEMPTION = "preemption of lower-priority pods"
 
 
 class Prediction:
-    """Where the workload's new pods could be once its old ones are gone. How they get there is the rollout's part."""
+    """Where a workload's new pods could be once its old pods are gone.
+
+    It is filled in by `schedule` and then `apply_quotas`, or by `refuse` if either raises RefusedError. How the pods
+    get from the old state to the new is simulated in `updates/`.
+    """
 
     def __init__(self, workload: Workload, cluster: Cluster, pools: Pools, quotas: Quotas) -> None:
         self.workload = workload
         self.cluster = cluster
         self.pools = pools
         self.quotas = quotas
-        self.pods: list[Replicas] = []
-        # What one new pod takes of the quotas.
-        self.charge: Charge = {}
+
+        # There is one group for every different new pod. There is none if no pod would be created.
+        self.replica_groups: list[Replicas] = []
+        # This is what one new pod takes of the quotas.
+        self.charge: QuotaAmounts = {}
+        # These are the workload's pods that are on a node today.
         self.own_pods: set[Pod] = set()
+        # A DaemonSet wants one replica for each of the nodes that its controller selects.
+        self.daemon_nodes: list[Node] = []
         self.replicas = 0 if workload.is_daemon else workload.replicas
-        # The nodes that a DaemonSet's controller picks.
-        self.selected: list[Node] = []
+
+        # These are the names of the nodes that could take a new pod.
         self.nodes: set[str] = set()
         self.placed: list[Pod] = []
-        # The pools that may add nodes for the replicas that fit none, and the number of those replicas.
         self.growing_pools: dict[str, Pool] = {}
-        self.awaiting_nodes = 0
+        self.replicas_awaiting_nodes = 0
         self.replicas_within_quotas = workload.replicas
         self.unknowns: list[Unknown] = []
+        # For each of the scheduler's reasons, this holds the number of nodes that it refuses.
         self.reasons: Mapping[str, int] = {}
-        # Why no pod would be created. Else why the first replica that does not fit is refused. Each with the fix.
+        # `refusal` says why no pod would be created, and `shortfall` why the first replica without a place has none.
         self.refusal = ""
         self.shortfall = ""
 
     def refuse(self, refusal: RefusedError) -> None:
+        """Record that no pod can start, and forget the places that were found."""
         self.reasons = {refusal.reason: len(self.cluster.nodes)}
-        self.refusal = sentences(f"No pod can start: {refusal.reason}", refusal.fix and f"To fix: {refusal.fix}")
-        self.nodes, self.placed, self.growing_pools, self.awaiting_nodes, self.unknowns = set(), [], {}, 0, []
+        self.refusal = sentences(f"No pod can start: {refusal.reason}", f"To fix: {refusal.fix}" if refusal.fix else "")
+        self.nodes = set()
+        self.placed = []
+        self.growing_pools = {}
+        self.replicas_awaiting_nodes = 0
+        self.unknowns = []
         if self.workload.is_daemon and self.cluster.nodes and self.cluster.read_pods():
-            self.own_pods = self.workload.own_pods(self.cluster)
+            self.own_pods = self.workload.bound_pods(self.cluster)
 
     def schedule(self, admitted: Admitted) -> None:
-        """May raise RefusedError."""
+        """Find places for the new pods, and leave the cluster as it was. Raise RefusedError if none can start."""
         cluster, workload = self.cluster, self.workload
-        self.pods = new_pods(workload, admitted, cluster)
-        first = self.pods[0].pod
-        if not cluster.nodes and "Node" in cluster.unread:
-            self.unknowns.append(cluster.unknown_kind("Node", may_help=True))
+        self.replica_groups = new_pods(workload, admitted, cluster)
+        if cluster.are_nodes_unread:
+            self.unknowns.append(cluster.unknown_about("Node", may_help=True))
             return
         if workload.is_daemon:
-            # Its controller goes by the template, before admission adds anything.
-            self.selected = filter_by_node(pod_before_admission(workload), cluster).feasible
-            self.replicas = self.replicas_within_quotas = len(self.selected)
-            self.pods = [Replicas(first if self.selected else pod_before_admission(workload), self.replicas)]
-        if workload.is_daemon or filter_by_node(first, cluster).feasible or self.pools.matching(first):
+            self._select_daemon_nodes()
+        if self._needs_cluster_pods():
             if not cluster.read_pods():
-                self.unknowns.append(cluster.unknown_kind("Pod"))
-            self.own_pods = workload.own_pods(cluster)
+                self.unknowns.append(cluster.unknown_about("Pod"))
+            self.own_pods = workload.bound_pods(cluster)
         with cluster.without(self.own_pods):
-            for pod, count in self.pinned_first:
-                self._place(self.scheduler_for(pod), count)
-            for pod_on_node in self.placed:
-                cluster.remove(pod_on_node)
-        self.unknowns += [unknown for pod, _count in self.pods for unknown in pod.unknowns]
+            for pod, wanted in self.pinned_groups_first:
+                self._place(self.scheduler_for(pod), wanted)
+            for replica in self.placed:
+                cluster.remove(replica)
+        for group in self.replica_groups:
+            self.unknowns += group.pod.unknowns
 
     def apply_quotas(self, admitted: Admitted) -> None:
-        """May raise RefusedError."""
-        quotas, spec = self.quotas, self.pods[0].pod.spec
-        self.charge = quotas.charge_of(spec, admitted.exceeded)
-        if not self.workload.is_outline and (fault := quotas.describe_missing_resources(spec)):
-            self.pods = []
-            raise RefusedError(fault, "set it, or give the namespace a LimitRange with a default")
+        """Work out how many replicas the quotas allow. Raise RefusedError if they allow none."""
+        spec = self.first_pod.spec
+        self.charge = self.quotas.charge_of(spec, admitted.exceeded)
+        if not self.workload.is_outline and (refusal := self.quotas.describe_missing_resources(spec)):
+            self.replica_groups = []
+            raise RefusedError(refusal, "set it, or give the namespace a LimitRange with a default")
         if not self.charge:
             return
-        freed = [quotas.charge_of_stored(pod.name) for pod in self.workload.listed_pods(self.cluster)]
-        wanted = max(self.replicas, 1)
-        with quotas.restored():
-            for charge in freed:
-                quotas.take(charge, -1)
-            room = quotas.room_for(self.charge, wanted)
-            quotas.take(self.charge, room)
-            shortage = quotas.describe_shortage(self.charge) if room < wanted else ""
-        if shortage and self.cluster.objects("Pod", self.workload.namespace) is None:
+        room, shortage = self._room_in_quotas()
+        if not shortage:
+            return
+        if self.cluster.objects("Pod", self.workload.namespace) is None:
             self.unknowns.append(Unknown(f"what its own pods use of the quotas: today {shortage}"))
-        elif shortage:
+        else:
             self.limit_by_quota(room, shortage)
 
     def limit_by_quota(self, room: int, shortage: str) -> None:
-        """A quota has room for only so many pods. Raises RefusedError if for none."""
-        self.replicas_within_quotas, fix = room, "raise the quota, or ask for less"
+        """Record that a quota has room for only so many pods. Raise RefusedError if it has room for none."""
+        fix = "raise the quota, or ask for less"
+        self.replicas_within_quotas = room
         if not room:
             raise RefusedError(shortage, fix)
-        if room <= len(self.placed) + self.awaiting_nodes or not self.shortfall:
+        does_quota_run_out_first = room <= len(self.placed) + self.replicas_awaiting_nodes
+        if does_quota_run_out_first or not self.shortfall:
             self.shortfall = sentences(shortage, f"To fix: {fix}")
 
+    def pods_charged_to_quotas(self) -> list[Pod]:
+        """Return the workload's stored pods. Where no quota has been read, return none and list nothing."""
+        return self.workload.listed_pods(self.cluster) if self.quotas.has_limits else []
+
     def scheduler_for(self, pod: NewPod) -> Scheduler:
-        return Scheduler(pod, self.cluster, self.selected or None)
+        """Return a scheduler for one of the new pods. A DaemonSet's pod is tried only on the selected nodes."""
+        return Scheduler(pod, self.cluster, only=self.daemon_nodes or None)
 
     def pools_for(self, scheduler: Scheduler) -> list[Pool]:
-        """Those that may add a node for a pod that fits none. No node is ever added for a DaemonSet's pod."""
-        pools = [] if self.selected else self.pools.matching(scheduler.pod)
+        """Return the pools that may add a node for a pod that fits none. No node is added for a DaemonSet's pod."""
+        if self.daemon_nodes:
+            return []
+        pools = self.pools.matching(scheduler.pod)
         return [] if pools and scheduler.rules_out_new_nodes() else pools
 
     @property
-    def pinned_first(self) -> list[Replicas]:
-        """So that a replica which may go anywhere does not take the one node that another's disk can reach."""
-        return sorted(self.pods, key=lambda each: not any(map(affinity_terms, each.pod.volumes)))
+    def first_pod(self) -> NewPod:
+        """The new pod that stands for all of them, where their differences do not matter."""
+        return self.replica_groups[0].pod
+
+    @property
+    def pinned_groups_first(self) -> list[Replicas]:
+        """The groups whose volumes tie them to certain nodes, and then the others.
+
+        In this order, a replica that may go anywhere does not take the one node that can reach another's disk.
+        """
+        return sorted(self.replica_groups, key=lambda group: not any(map(volume_terms, group.pod.volumes)))
 
     @property
     def verdict(self) -> Verdict:
+        """Whether a new pod has a node. That is unknown if an unknown decides it, or if a node must be added."""
         if self.deciding_unknowns or (self.growing_pools and not self.nodes):
             return Verdict.UNKNOWN
         return Verdict.FITS if self.nodes else Verdict.UNSCHEDULABLE
 
     @property
     def deciding_unknowns(self) -> list[Unknown]:
-        return [each for each in dict.fromkeys(self.unknowns) if self.nodes or self.growing_pools or each.may_help]
+        """The unknowns that could change the verdict. If the pod has no place, only those that may help could."""
+        has_place = bool(self.nodes or self.growing_pools)
+        return [unknown for unknown in dict.fromkeys(self.unknowns) if has_place or unknown.may_help]
 
     @property
     def may_find_more_room(self) -> bool:
-        return any(unknown.may_help for pod, _count in self.pods for unknown in pod.unknowns)
+        """Whether something that is not modelled may give a new pod a node that the rules refuse."""
+        return any(unknown.may_help for group in self.replica_groups for unknown in group.pod.unknowns)
 
     @property
     def replicas_fit(self) -> int:
+        """The number of replicas that have a place on today's nodes and within the quotas."""
         return min(len(self.placed), self.replicas, self.replicas_within_quotas)
 
     @property
-    def moves(self) -> dict[str, list[str]]:
-        """The nodes that a DaemonSet gains and loses."""
-        before, after = ({pod.node_name for pod in group} for group in (self.own_pods, self.placed))
+    def node_changes(self) -> dict[str, list[str]]:
+        """The names of the nodes that a DaemonSet `gains` and `loses`."""
+        before = {pod.node_name for pod in self.own_pods}
+        after = {pod.node_name for pod in self.placed}
         return {"gains": sorted(after - before), "loses": sorted(before - after)}
 
     @property
     def message(self) -> str:
-        causes = [unknown.text for unknown in self.deciding_unknowns]
-        if self.growing_pools and not self.nodes:
-            causes.insert(0, f"whether a node is added by {abridged(self.growing_pools, 5)}")
-        parts = [f"The outcome depends on {abridged(causes, 3)}" if causes else "", self.refusal]
+        """The prediction in a few sentences, with a fix where there is one."""
+        doubt = self._describe_doubt()
+        parts = [doubt, self.refusal]
         if self.nodes:
-            hedge = "Apart from that, " if causes else ""
-            count = f"{self.replicas_fit} of {self.replicas} replicas fit" if self.replicas else "0 replicas are wanted"
-            parts.append(f"{hedge}{count}, and {counted(len(self.nodes), 'node')} can take a pod")
+            parts.append(f"Apart from that, {self._describe_fit()}" if doubt else self._describe_fit())
         if self.shortfall and not self.refusal:
             parts.append(f"For the next, {self.shortfall}" if self.nodes else self.shortfall)
-        elif self.nodes and self.awaiting_nodes:
+        elif self.nodes and self.replicas_awaiting_nodes:
             parts.append(f"The others wait for {abridged(self.growing_pools, 5)} to add nodes")
         if self.workload.is_daemon and self.own_pods:
-            parts += [f"It {verb} {abridged(names, 5)}" for verb, names in self.moves.items() if names]
+            parts += [f"It {verb} {abridged(names, 5)}" for verb, names in self.node_changes.items() if names]
         return sentences(*parts)
 
     def explain(self, scheduler: Scheduler, diagnosis: Diagnosis) -> str:
-        """Why no node takes the pod, in the scheduler's words, and what would help."""
-        fixes = [] if self.selected else self.pools.fixes(scheduler.pod)
+        """Say why no node takes the pod, in the scheduler's words, and give up to three fixes."""
+        fixes = [] if self.daemon_nodes else self.pools.fixes(scheduler.pod)
         summary = "no nodes available to schedule pods"
         if diagnosis.refused:
+            node_count = sum(len(nodes) for nodes in diagnosis.refused.values())
             reasons = ", ".join(sorted(f"{count} {reason}" for reason, count in diagnosis.reasons.items()))
-            summary = f"0/{sum(map(len, diagnosis.refused.values()))} nodes are available: {reasons}"
-            for_nodes = scheduler.fixes(diagnosis)
-            # Where no node is what the pod asks for, it was probably meant for a pool.
-            fixes = [*for_nodes, *fixes] if scheduler.candidates else [*fixes, *for_nodes]
+            summary = f"0/{node_count} nodes are available: {reasons}"
+            node_fixes = scheduler.fixes(diagnosis)
+            # If no node is what the pod asks for, the pod was probably meant for a pool, so that fix comes first.
+            fixes = [*node_fixes, *fixes] if scheduler.candidates else [*fixes, *node_fixes]
         return sentences(summary, *(f"{lead}: {fix}" for lead, fix in zip(("To fix", "Or", "Or"), fixes)))
 
-    def _place(self, scheduler: Scheduler, count: int) -> None:
+    def _describe_doubt(self) -> str:
+        doubts = [unknown.text for unknown in self.deciding_unknowns]
+        if self.growing_pools and not self.nodes:
+            doubts.insert(0, f"whether a node is added by {abridged(self.growing_pools, 5)}")
+        return f"The outcome depends on {abridged(doubts, 3)}" if doubts else ""
+
+    def _describe_fit(self) -> str:
+        replicas = f"{self.replicas_fit} of {self.replicas} replicas fit" if self.replicas else "0 replicas are wanted"
+        return f"{replicas}, and {counted(len(self.nodes), 'node')} can take a pod"
+
+    def _select_daemon_nodes(self) -> None:
+        # The controller selects nodes by the template, before admission adds anything to it.
+        template_pod = pod_before_admission(self.workload)
+        self.daemon_nodes = filter_by_node(template_pod, self.cluster).feasible
+        self.replicas = self.replicas_within_quotas = len(self.daemon_nodes)
+        # If the template selects no node, it is the template that needs explaining.
+        self.replica_groups = [Replicas(self.first_pod if self.daemon_nodes else template_pod, self.replicas)]
+
+    def _needs_cluster_pods(self) -> bool:
+        """Return whether other pods matter. Listing them is slow, and they cannot help a pod that matches nothing."""
+        if self.workload.is_daemon:
+            return True
+        return bool(filter_by_node(self.first_pod, self.cluster).feasible or self.pools.matching(self.first_pod))
+
+    def _room_in_quotas(self) -> tuple[int, str]:
+        """Return how many new pods the quotas allow once the old pods are gone, and why not all, if not all."""
+        wanted = max(self.replicas, 1)
+        with self.quotas.restored():
+            for pod in self.pods_charged_to_quotas():
+                self.quotas.give_back_pod(pod.name)
+            room = self.quotas.room_for(self.charge, wanted)
+            self.quotas.take(self.charge, room)
+            return room, self.quotas.describe_shortage(self.charge) if room < wanted else ""
+
+    def _place(self, scheduler: Scheduler, wanted: int) -> None:
+        """Add the replicas of one group to the cluster, and record what becomes of those that fit no node."""
         diagnosis = scheduler.diagnose()
-        if not self.nodes and (diagnosis.feasible or scheduler.pod is self.pods[0].pod):
+        # The reasons that are reported are those of the first group that fits, or else those of the first pod.
+        if not self.nodes and (diagnosis.feasible or scheduler.pod is self.first_pod):
             self.reasons = dict(diagnosis.reasons)
         self.nodes.update(node.name for node in diagnosis.feasible)
         self.unknowns += attach_limit_unknowns(scheduler.pod, diagnosis.feasible, self.cluster)
-        placed = scheduler.place(count) if diagnosis.feasible else []
+        placed = scheduler.place(wanted) if diagnosis.feasible else []
         self.placed += placed
-        if placed and len(placed) == count:
+        if placed and len(placed) == wanted:
             return
         if pools := self.pools_for(scheduler):
             self.growing_pools.update((pool.name, pool) for pool in pools)
-            self.awaiting_nodes += count - len(placed)
-            if not all(pool.is_described for pool in pools) and not (scheduler.candidates or self.shortfall):
-                # Nothing is known of such a pool's labels, so a typo looks the same.
+            self.replicas_awaiting_nodes += wanted - len(placed)
+            # A pool whose labels are not known matches a typo too, so the typo is still pointed out.
+            may_be_typo = not scheduler.candidates and not all(pool.is_described for pool in pools)
+            if may_be_typo and not self.shortfall:
                 self.shortfall = self.explain(scheduler, diagnosis)
-            return
-        if self.shortfall:
-            return
-        rest = without_hosts(scheduler.candidates, placed) if self.selected else scheduler.candidates
-        if self.selected:
-            diagnosis = scheduler.diagnose(without_hosts(self.selected, placed))
+        elif not self.shortfall:
+            self._record_shortfall(scheduler, diagnosis, placed)
+
+    def _record_shortfall(self, scheduler: Scheduler, diagnosis: Diagnosis, placed: list[Pod]) -> None:
+        """Record why the next replica has no place, and whether preemption may give it one."""
+        candidates = scheduler.candidates
+        if self.daemon_nodes:
+            candidates = nodes_not_hosting(candidates, placed)
+            diagnosis = scheduler.diagnose(nodes_not_hosting(self.daemon_nodes, placed))
         elif placed:
             diagnosis = scheduler.diagnose()
         self.shortfall = self.explain(scheduler, diagnosis)
-        if may_preempt(scheduler, rest):
-            if self.nodes:
-                self.shortfall += f" More may fit through {PREEMPTION}."
-            else:
-                self.unknowns.append(Unknown(PREEMPTION, may_help=True))
+        if not may_preempt(scheduler, candidates):
+            return
+        if self.nodes:
+            self.shortfall += f" More may fit through {PREEMPTION}."
+        else:
+            self.unknowns.append(Unknown(PREEMPTION, may_help=True))

@@ -13,36 +13,49 @@ _HIGHEST_USER_PRIORITY = 1_000_000_000
 
 
 def may_preempt(scheduler: Scheduler, nodes: list[Node]) -> bool:
-    """Whether the pod would pass on one of these refused candidates without its pods of lower priority."""
+    """Return whether one of these refused candidates would take the pod if its pods of lower priority were gone."""
     requests = scheduler.pod.requests.items()
-    roomy = [node for node in nodes if all(amount <= node.allocatable.get(name, 0) for name, amount in requests)]
-    priority = _evicting_priority(scheduler.pod, scheduler.cluster) if roomy else None
+    large_enough = [
+        node for node in nodes if all(amount <= node.allocatable.get(resource, 0) for resource, amount in requests)
+    ]
+    if not large_enough:
+        return False
+    priority = _preempting_priority(scheduler.pod, scheduler.cluster)
     if priority is None:
         return False
-    for node in roomy:
-        victims = [each for each in node.pods if each.priority < priority and not isinstance(each, NewPod)]
-        for victim in victims:
-            scheduler.remove(victim)
-        helps = bool(victims) and scheduler.passes(node)
-        for victim in victims:
-            scheduler.add(victim)
-        if helps:
-            return True
-    return False
+    return any(_passes_after_evictions(scheduler, node, priority) for node in large_enough)
 
 
-def _evicting_priority(pod: NewPod, cluster: Cluster) -> int | None:
-    """None for a pod that evicts nothing. A class that cannot be read is taken to be the highest."""
-    name = pod.spec.get("priorityClassName")
-    if name in BUILT_IN_PRIORITIES:
-        return BUILT_IN_PRIORITIES[name]
+def _passes_after_evictions(scheduler: Scheduler, node: Node, priority: int) -> bool:
+    # Pods that this prediction has placed are never victims.
+    victims = [pod for pod in node.pods if pod.priority < priority and not isinstance(pod, NewPod)]
+    if not victims:
+        return False
+    for victim in victims:
+        scheduler.remove(victim)
+    passes = scheduler.passes(node)
+    for victim in victims:
+        scheduler.add(victim)
+    return passes
+
+
+def _preempting_priority(pod: NewPod, cluster: Cluster) -> int | None:
+    """Return the pod's priority, or None if it never preempts. A class that cannot be read counts as the highest."""
+    class_name = pod.spec.get("priorityClassName")
+    if class_name in BUILT_IN_PRIORITIES:
+        return BUILT_IN_PRIORITIES[class_name]
     if pod.bypasses_scheduler:
         return None
-    if "priority" in pod.spec:  # The API server has looked the class up.
+    if "priority" in pod.spec:  # The API server has looked the class up, in the dry run.
         return None if pod.spec.get("preemptionPolicy") == "Never" else pod.priority
     classes = cluster.objects("PriorityClass")
     if classes is None:
-        return _HIGHEST_USER_PRIORITY if name else 0
-    defaults = [each for each in classes.values() if each.get("globalDefault")]
-    chosen: Any = classes[name] if name else min(defaults, key=lambda each: each.get("value", 0), default={})
-    return None if chosen.get("preemptionPolicy") == "Never" else chosen.get("value", 0)
+        return _HIGHEST_USER_PRIORITY if class_name else 0
+    priority_class = classes[class_name] if class_name else _default_class(classes)
+    return None if priority_class.get("preemptionPolicy") == "Never" else priority_class.get("value", 0)
+
+
+def _default_class(classes: dict[str, Any]) -> Any:
+    """Return the class of a pod that names none. Of several defaults, the API server takes the lowest."""
+    defaults = [priority_class for priority_class in classes.values() if priority_class.get("globalDefault")]
+    return min(defaults, key=lambda priority_class: priority_class.get("value", 0), default={})

@@ -11,6 +11,7 @@ from .model import NewPod, Node, Pod
 
 
 def _pod_model(manifest: Manifest) -> Pod:
+    """Return the model of a stored pod. A pod without a node keeps its spec, so that it can be tried on nodes."""
     if manifest["spec"].get("nodeName"):
         return Pod(manifest)
     return NewPod({**manifest, "spec": {"tolerations": [], **manifest["spec"]}}, is_daemon=False)

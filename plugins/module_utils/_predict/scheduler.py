@@ -21,7 +21,7 @@ from .rules.volume_binding import VolumeBinding
 from .rules.volume_restrictions import VolumeRestrictions
 from .rules.volume_zone import VolumeZone
 
-# These look at the node alone, so no pod needs to be read to apply them.
+# These rules look at the node alone, so the cluster's pods need not be read to apply them.
 _NODE_RULES = (NamedNodes, NodeUnschedulable, NodeName, TaintToleration, NodeAffinity)
 _LATER_RULES = (
     NodePorts,
@@ -35,7 +35,7 @@ _LATER_RULES = (
 
 
 class Diagnosis(NamedTuple):
-    """The nodes that pass, those that each rule refused, and the number of nodes for each reason."""
+    """The nodes that pass, the nodes that each rule refused, and the number of nodes for each reason."""
 
     feasible: list[Node]
     refused: dict[Rule, list[Node]]
@@ -43,115 +43,141 @@ class Diagnosis(NamedTuple):
 
 
 def filter_by_node(pod: NewPod, cluster: Cluster) -> Diagnosis:
-    """Applies the rules about nodes alone. Workloads with the same settings share the answer."""
-    settings = [pod.spec.get(key) for key in ("nodeName", "nodeSelector", "tolerations")]
+    """Apply the rules that look at the node alone. Pods with the same settings share the answer."""
+    settings = [pod.spec.get(field) for field in ("nodeName", "nodeSelector", "tolerations")]
     key = repr((settings, required_terms(pod.spec, "nodeAffinity"), pod.bypasses_scheduler))
-    if key not in cluster.node_verdicts:
-        cluster.node_verdicts[key] = _diagnose(_prepared(_NODE_RULES, pod, cluster), cluster.nodes.values())
-    return cluster.node_verdicts[key]
+    if key not in cluster.node_diagnoses:
+        cluster.node_diagnoses[key] = _diagnose(_applying_rules(_NODE_RULES, pod, cluster), cluster.nodes.values())
+    return cluster.node_diagnoses[key]
 
 
 class Scheduler:
-    """The rules, prepared for one pod. They keep counts, so add and remove pods only through this object."""
+    """All the rules, prepared for one pod.
+
+    The rules keep counts of other pods. While a scheduler is in use, add and remove pods only through it.
+    """
 
     def __init__(self, pod: NewPod, cluster: Cluster, only: list[Node] | None = None) -> None:
-        """A DaemonSet's pods are made for certain nodes, and are tried on those `only`."""
+        """Try the pod on all nodes, or `only` on some, as for a DaemonSet, whose pods are made for certain nodes."""
         self.pod = pod
         self.cluster = cluster
-        self._by_node = filter_by_node(pod, cluster)
-        self.candidates = self._by_node.feasible
+        self._node_diagnosis = filter_by_node(pod, cluster)
+        # The candidates have passed the rules that look at the node alone.
+        self.candidates = self._node_diagnosis.feasible
         if only is not None:
             passing = set(self.candidates)
             self.candidates = [node for node in only if node in passing]
-        self._rules = []
+        self._later_rules = []
         if self.candidates:
             cluster.read_pods()
-            self._rules = _prepared(_LATER_RULES, pod, cluster)
+            self._later_rules = _applying_rules(_LATER_RULES, pod, cluster)
 
     def passes(self, node: Node) -> bool:
-        """Whether a node, which must be one of `candidates`, can take the pod now."""
-        return not any(rule.reasons(node) for rule in self._rules)
+        """Return whether a node can take the pod now. The node must be one of `candidates`."""
+        return not any(rule.reasons(node) for rule in self._later_rules)
 
     def diagnose(self, nodes: list[Node] | None = None) -> Diagnosis:
-        """Tries these nodes, or all."""
+        """Return which of these nodes, or of all, can take the pod now, and why the others cannot."""
         if nodes is not None:
-            return _diagnose([*_prepared(_NODE_RULES, self.pod, self.cluster), *self._rules], nodes)
-        first, later = self._by_node, _diagnose(self._rules, self.candidates)
+            return _diagnose([*_applying_rules(_NODE_RULES, self.pod, self.cluster), *self._later_rules], nodes)
+        first, later = self._node_diagnosis, _diagnose(self._later_rules, self.candidates)
         return Diagnosis(later.feasible, {**first.refused, **later.refused}, first.reasons + later.reasons)
 
     def add(self, other: Pod) -> None:
+        """Put a pod on its node, and have the rules count it."""
         self.cluster.add(other)
-        for rule in self._rules:
+        for rule in self._later_rules:
             rule.count(other, 1)
 
     def remove(self, other: Pod) -> None:
+        """Take a pod off its node, and have the rules stop counting it."""
         self.cluster.remove(other)
-        for rule in self._rules:
+        for rule in self._later_rules:
             rule.count(other, -1)
 
     def place(self, count: int, nodes: list[Node] | None = None) -> list[Pod]:
-        """Adds up to `count` replicas to the cluster, going round these candidates, or all from the emptiest."""
-        nodes = sorted(self.candidates, key=free_share, reverse=True) if nodes is None else nodes
+        """Add up to `count` replicas to the cluster, and return them.
+
+        Every round offers one replica to each of these candidates. By default those are all, the emptiest first.
+        """
+        if nodes is None:
+            nodes = emptiest_first(self.candidates)
         placed: list[Pod] = []
         while True:
-            before = len(placed)
+            placed_before_round = len(placed)
             for node in nodes:
                 if self.passes(node):
-                    placed.append(self.pod.on(node))
-                    self.add(placed[-1])
+                    replica = self.pod.bound_to(node)
+                    self.add(replica)
+                    placed.append(replica)
                     if len(placed) == count:
                         return placed
-            if len(placed) == before:
+            if len(placed) == placed_before_round:
                 return placed
             if self.pod.is_daemon:
-                nodes = without_hosts(nodes, placed)
+                nodes = nodes_not_hosting(nodes, placed)
 
     def rules_out_new_nodes(self) -> bool:
-        """Whether the pod is refused for a reason that one more node would not remove."""
-        if self.pod.exclusive_claims or required_terms(self.pod.spec, "podAffinity"):
-            self.cluster.read_pods()
-            rules = _prepared((VolumeRestrictions, InterPodAffinity), self.pod, self.cluster)
-            return any(rule.rules_out_new_nodes() for rule in rules)
-        return False
+        """Return whether the pod is refused for a reason that one more node would not remove."""
+        if not (self.pod.exclusive_claims or required_terms(self.pod.spec, "podAffinity")):
+            return False
+        self.cluster.read_pods()
+        rules = _applying_rules((VolumeRestrictions, InterPodAffinity), self.pod, self.cluster)
+        return any(rule.rules_out_new_nodes() for rule in rules)
 
     def fixes(self, diagnosis: Diagnosis) -> list[str]:
-        """What would help on the nodes that the pod asks for, starting with those that came closest."""
-        affinity, named = NodeAffinity(self.pod, self.cluster), self.pod.node_name
-        if named and named not in self.cluster.nodes:
+        """Return what would help on the nodes that the pod asks for, starting with the nodes that came closest."""
+        nodes = self.cluster.nodes
+        if self.pod.node_name and self.pod.node_name not in nodes:
             return [NodeName(self.pod, self.cluster).fix([])]
-        asked_for = {node for node in self.cluster.nodes.values() if affinity.matches(node)}
+        affinity = NodeAffinity(self.pod, self.cluster)
+        asked_for = {node for node in nodes.values() if affinity.matches(node)}
         if not asked_for:
             return [affinity.fix([])]
-        if self.pod.is_daemon and asked_for.isdisjoint(node for nodes in diagnosis.refused.values() for node in nodes):
+        if self.pod.is_daemon and all(asked_for.isdisjoint(refused) for refused in diagnosis.refused.values()):
             return ["admission narrows the pod's node selector; give the DaemonSet's template the same one"]
-        if named and self.cluster.nodes[named] in asked_for:
-            asked_for = {self.cluster.nodes[named]}
-        refusals = [(rule, [node for node in nodes if node in asked_for]) for rule, nodes in diagnosis.refused.items()]
-        return [rule.fix(nodes) for rule, nodes in reversed(refusals) if nodes]
+        if self.pod.node_name and nodes[self.pod.node_name] in asked_for:
+            asked_for = {nodes[self.pod.node_name]}
+        fixes = []
+        # A node that a later rule refused has passed all the earlier rules, so it came closer.
+        for rule, refused in reversed(diagnosis.refused.items()):
+            if relevant_nodes := [node for node in refused if node in asked_for]:
+                fixes.append(rule.fix(relevant_nodes))
+        return fixes
 
 
-def without_hosts(nodes: list[Node], others: Iterable[Pod]) -> list[Node]:
-    hosts = {other.node_name for other in others}
+def nodes_not_hosting(nodes: list[Node], pods: Iterable[Pod]) -> list[Node]:
+    """Return the nodes that none of these pods is on."""
+    hosts = {pod.node_name for pod in pods}
     return [node for node in nodes if node.name not in hosts]
 
 
-def _prepared(kinds: Iterable[type[Rule]], pod: NewPod, cluster: Cluster) -> list[Rule]:
-    return [rule for kind in kinds if (rule := kind(pod, cluster)).applies]
+def emptiness(node: Node) -> float:
+    """Return the free share of a node's CPU plus that of its memory: 0 for a full node, and 2 for an empty one."""
+    free, size = node.free, node.allocatable
+    return free.get("cpu", 0) / (size.get("cpu") or 1) + free.get("memory", 0) / (size.get("memory") or 1)
+
+
+def emptiest_first(nodes: list[Node]) -> list[Node]:
+    """Return the nodes in the order that the scheduler's default scoring prefers."""
+    return sorted(nodes, key=emptiness, reverse=True)
+
+
+def _applying_rules(rule_classes: Iterable[type[Rule]], pod: NewPod, cluster: Cluster) -> list[Rule]:
+    """Prepare the rules for the pod, and return those that could refuse a node."""
+    rules = (rule_class(pod, cluster) for rule_class in rule_classes)
+    return [rule for rule in rules if rule.applies]
 
 
 def _diagnose(rules: list[Rule], nodes: Iterable[Node]) -> Diagnosis:
-    """A node reports only the first rule that it fails."""
-    remaining, refused = list(nodes), {}
-    counts: Counter[str] = Counter()
+    """Apply the rules in order. As in kube-scheduler, a node reports only the first rule that it fails."""
+    remaining = list(nodes)
+    refused = {}
+    reason_counts: Counter[str] = Counter()
     for rule in rules:
-        answers = list(map(rule.reasons, remaining))
-        if any(answers):
-            counts.update(reason for reasons in answers for reason in reasons)
-            refused[rule] = [node for node, reasons in zip(remaining, answers) if reasons]
-            remaining = [node for node, reasons in zip(remaining, answers) if not reasons]
-    return Diagnosis(remaining, refused, counts)
-
-
-def free_share(node: Node) -> float:
-    free, size = node.free, node.allocatable
-    return free.get("cpu", 0) / (size.get("cpu") or 1) + free.get("memory", 0) / (size.get("memory") or 1)
+        reasons_by_node = list(map(rule.reasons, remaining))
+        if any(reasons_by_node):
+            reason_counts.update(reason for reasons in reasons_by_node for reason in reasons)
+            refused[rule] = [node for node, reasons in zip(remaining, reasons_by_node) if reasons]
+            remaining = [node for node, reasons in zip(remaining, reasons_by_node) if not reasons]
+    return Diagnosis(remaining, refused, reason_counts)

@@ -1,4 +1,4 @@
-"""Workloads that are written in one run: how many pods each gets once all of them are in place."""
+"""How many pods every workload of a run gets, once all of the workloads are in place."""
 
 from __future__ import annotations
 
@@ -10,40 +10,58 @@ from .prediction import Prediction
 
 
 def place_together(predictions: list[Prediction], cluster: Cluster) -> dict[Prediction, int]:
-    """Those that wait for a new node are counted too. Workloads with the least choice go first."""
-    wanted = [each for each in predictions if each.replicas and each.pods and cluster.nodes]
+    """Return how many replicas of each workload have a place, on a node or on one that a pool may add.
+
+    The cluster and the quotas are left as they were.
+    """
+    with_pods = [prediction for prediction in predictions if prediction.replicas and prediction.replica_groups]
+    if not with_pods or not cluster.nodes:
+        return {}
+    with ExitStack() as stack:
+        stack.enter_context(cluster.without({pod for prediction in with_pods for pod in prediction.own_pods}))
+        for quotas in {prediction.quotas for prediction in with_pods}:
+            stack.enter_context(quotas.restored())
+        for prediction in with_pods:
+            for pod in prediction.pods_charged_to_quotas():
+                prediction.quotas.give_back_pod(pod.name)
+        return _count_places(with_pods, cluster)
+
+
+def least_choice_first(predictions: list[Prediction]) -> list[Prediction]:
+    """Return the DaemonSets, and then the other workloads from the fewest feasible nodes to the most."""
+    return sorted(predictions, key=lambda prediction: (not prediction.workload.is_daemon, len(prediction.nodes)))
+
+
+def _count_places(predictions: list[Prediction], cluster: Cluster) -> dict[Prediction, int]:
     counts: dict[Prediction, int] = {}
     placed: list[Pod] = []
-    with ExitStack() as stack:
-        stack.enter_context(cluster.without({pod for each in wanted for pod in each.own_pods}))
-        for quotas in {each.quotas for each in wanted}:
-            stack.enter_context(quotas.restored())
-        for each in wanted:
-            for pod in each.workload.listed_pods(cluster) if each.quotas.hard else ():
-                each.quotas.take(each.quotas.charge_of_stored(pod.name), -1)
-        waiting = by_choice(wanted)
-        while waiting:
-            counts.update((each, _place(each, placed)) for each in waiting)
-            # A pod's affinity may have been waiting for a workload later in the order.
-            unplaced = [each for each in waiting if not counts[each]]
-            waiting = unplaced if len(unplaced) < len(waiting) else []
-        for pod in placed:
-            cluster.remove(pod)
+    waiting = least_choice_first(predictions)
+    while waiting:
+        for prediction in waiting:
+            counts[prediction] = _place_workload(prediction, placed)
+        unplaced = [prediction for prediction in waiting if not counts[prediction]]
+        if len(unplaced) == len(waiting):
+            break
+        # A pod's affinity may have been waiting for a workload later in the order, so the unplaced get another try.
+        waiting = unplaced
+    for pod in placed:
+        cluster.remove(pod)
     return counts
 
 
-def by_choice(predictions: list[Prediction]) -> list[Prediction]:
-    return sorted(predictions, key=lambda each: (not each.workload.is_daemon, len(each.nodes)))
-
-
-def _place(prediction: Prediction, placed: list[Pod]) -> int:
+def _place_workload(prediction: Prediction, placed: list[Pod]) -> int:
+    """Add the workload's replicas to the cluster and to `placed`. Return how many have a place or await a node."""
     total = 0
-    for pod, wanted in prediction.pinned_first:
-        if allowed := prediction.quotas.room_for(prediction.charge, wanted):
-            scheduler = prediction.scheduler_for(pod)
-            bound = scheduler.place(allowed)
-            placed += bound
-            count = allowed if len(bound) == allowed or prediction.pools_for(scheduler) else len(bound)
-            prediction.quotas.take(prediction.charge, count)
-            total += count
+    for pod, wanted in prediction.pinned_groups_first:
+        allowed = prediction.quotas.room_for(prediction.charge, wanted)
+        if not allowed:
+            continue
+        scheduler = prediction.scheduler_for(pod)
+        bound = scheduler.place(allowed)
+        placed += bound
+        count = len(bound)
+        if count < allowed and prediction.pools_for(scheduler):
+            count = allowed
+        prediction.quotas.take(prediction.charge, count)
+        total += count
     return total

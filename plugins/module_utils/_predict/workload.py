@@ -10,7 +10,7 @@ from .._objects.kinds import INTERMEDIATE_KINDS, KINDS, dig, pod_selector, pod_t
 from .._schema.selectors import selector_matches
 from .cluster import Cluster
 from .manifest import checked_placement_fields
-from .model import ByOwner, Pod
+from .model import Pod, PodsByOwner
 
 
 class UpdateLimits(NamedTuple):
@@ -21,6 +21,8 @@ class UpdateLimits(NamedTuple):
 
 
 class Workload:
+    """A built-in workload or a bare pod, whose placement is to be predicted."""
+
     def __init__(self, manifest: dict[str, Any], default_namespace: str = "default") -> None:
         fields = checked_placement_fields(manifest)
         metadata = fields["metadata"]
@@ -29,66 +31,80 @@ class Workload:
         self.is_named = "name" in metadata
         self.namespace: str = metadata.get("namespace", default_namespace)
         self.is_daemon = self.kind == "DaemonSet"
-        # The pod template as far as it decides placement, and as it was given.
+        # `template` holds only the checked fields that decide placement, and `whole_template` all that the user gave.
         self.template = pod_template(fields)
         self.whole_template = pod_template(manifest)
+        # This is the spec that holds the pod template. For a CronJob, that is the spec of its Jobs.
         self.spec = {} if self.kind == "Pod" else dig(fields, *KINDS[self.kind].template_path[:-1])
-        parallelism = self.spec.get("parallelism", 1)
-        self.replicas: int = self.spec.get("replicas", min(parallelism, self.spec.get("completions", parallelism)))
-        self._selector = pod_selector(fields) if self.kind != "Pod" else {}
+        self.replicas = _wanted_pods(self.spec)
+        self._selector = {} if self.kind == "Pod" else pod_selector(fields)
         strategy = self.spec.get("strategy") or self.spec.get("updateStrategy") or {}
         self.strategy: str = strategy.get("type", "RollingUpdate")
-        self._rolling = strategy.get("rollingUpdate") or strategy.get("rollingParams") or {}
-        self.partition: int = self._rolling.get("partition", 0)
+        self._rolling_update = strategy.get("rollingUpdate") or strategy.get("rollingParams") or {}
+        self.partition: int = self._rolling_update.get("partition", 0)
 
     def __str__(self) -> str:
         return f"{self.kind} {self.namespace}/{self.name}"
 
     @property
     def is_outline(self) -> bool:
-        """Whether it only outlines the pods that an operator will make. A real pod has its images."""
-        return not all(each.get("image") for each in self.whole_template["spec"]["containers"])
+        """Whether the manifest only outlines the pods that an operator will make. The sign is a missing image."""
+        return not all(container.get("image") for container in self.whole_template["spec"]["containers"])
 
     @property
     def ordinals(self) -> range:
+        """The numbers that end the names of a StatefulSet's pods."""
         start = dig(self.spec, "ordinals", "start") or 0
         return range(start, start + self.replicas)
 
     @property
-    def pace(self) -> UpdateLimits:
+    def update_limits(self) -> UpdateLimits:
+        """The strategy's `maxSurge` and `maxUnavailable` as numbers of pods. A DaemonSet's hold for one node."""
         if self.strategy == "Recreate":
-            return UpdateLimits(0, self.replicas)
+            return UpdateLimits(surge=0, unavailable=self.replicas)
         if self.is_daemon:
-            return UpdateLimits(1, 0) if resolve_percentage(self._rolling.get("maxSurge", 0), 1) else UpdateLimits(0, 1)
-        surge, fewer = (
-            resolve_percentage(self._rolling.get(key, "25%"), self.replicas) for key in ("maxSurge", "maxUnavailable")
-        )
-        # The controller lets one pod go if both come to nothing.
-        return UpdateLimits(math.ceil(surge), math.floor(fewer) or int(not surge))
+            has_surge = resolve_percentage(self._rolling_update.get("maxSurge", 0), 1) != 0
+            return UpdateLimits(surge=1, unavailable=0) if has_surge else UpdateLimits(surge=0, unavailable=1)
+        surge = math.ceil(resolve_percentage(self._rolling_update.get("maxSurge", "25%"), self.replicas))
+        unavailable = math.floor(resolve_percentage(self._rolling_update.get("maxUnavailable", "25%"), self.replicas))
+        if surge == 0 and unavailable == 0:
+            # The update could never begin, so the controller lets one pod go.
+            unavailable = 1
+        return UpdateLimits(surge, unavailable)
 
     def stored(self, cluster: Cluster) -> dict[str, Any] | None:
-        """The workload as the cluster has it now, if it is there and can be read."""
+        """Return the workload as the cluster has it now, or None if it is not there or cannot be read."""
         return dig(cluster.objects_if_readable(self.kind, self.namespace), self.name)
 
-    def own_pods(self, cluster: Cluster) -> set[Pod]:
-        """Those that are on a node."""
-        return set(self._own(cluster.placed_pods(self.namespace)))
+    def bound_pods(self, cluster: Cluster) -> set[Pod]:
+        """Return the workload's pods that are on a node."""
+        return set(self._own_pods(cluster.bound_pods_by_owner(self.namespace)))
+
+    def pending_pods(self, cluster: Cluster) -> list[Pod]:
+        """Return the workload's pods that have no node."""
+        return self._own_pods(cluster.pending_pods_by_owner(self.namespace))
 
     def listed_pods(self, cluster: Cluster) -> list[Pod]:
-        """All of its pods, those without a node too."""
-        return self._own(cluster.listed_pods(self.namespace))
+        """Return all of the workload's pods, from a list of its namespace alone."""
+        return self._own_pods(cluster.listed_pods_by_owner(self.namespace))
 
-    def own_waiting_pods(self, cluster: Cluster) -> list[Pod]:
-        return self._own(cluster.waiting_pods(self.namespace))
-
-    def _own(self, pods: ByOwner) -> list[Pod]:
-        own = pods.get((self.kind, self.name), [])
+    def _own_pods(self, pods_by_owner: PodsByOwner) -> list[Pod]:
+        pods = pods_by_owner.get((self.kind, self.name), [])
         if self._selector and self.kind not in INTERMEDIATE_KINDS:
-            # These controllers adopt the pods that they select and that nothing owns.
-            name = re.escape(self.name) + r"-[0-9]+" if self.kind == "StatefulSet" else ".*"
-            own = own + [pod for pod in pods.get(None, ()) if re.fullmatch(name, pod.name)]
-        return [pod for pod in own if selector_matches(self._selector, pod.labels)]
+            # A controller that makes its pods directly also adopts the pods that it selects and that nothing owns.
+            adoptable_name = re.escape(self.name) + r"-[0-9]+" if self.kind == "StatefulSet" else ".*"
+            pods = pods + [pod for pod in pods_by_owner.get(None, ()) if re.fullmatch(adoptable_name, pod.name)]
+        return [pod for pod in pods if selector_matches(self._selector, pod.labels)]
 
 
 def resolve_percentage(count_or_percent: int | str, total: int) -> float:
-    return int(count_or_percent.rstrip("%")) * total / 100 if isinstance(count_or_percent, str) else count_or_percent
+    """Return a count as it is, or a percentage such as "25%" as that share of the total. The caller rounds it."""
+    if isinstance(count_or_percent, str):
+        return int(count_or_percent.rstrip("%")) * total / 100
+    return count_or_percent
+
+
+def _wanted_pods(spec: dict[str, Any]) -> int:
+    """Return how many pods the controller runs at once. A Job runs no more than it needs completions."""
+    parallelism = spec.get("parallelism", 1)
+    return spec.get("replicas", min(parallelism, spec.get("completions", parallelism)))

@@ -19,7 +19,7 @@ def warned():
 
 @pytest.fixture
 def predict(tmp_path, warned):
-    """The result for the last of some manifests, on a snapshot of the given objects."""
+    """Return a function that gives the result for the last of some manifests, on a snapshot of the given objects."""
 
     def run(cluster, *manifests, **options):
         path = tmp_path / "cluster.json"

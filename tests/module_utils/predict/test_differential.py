@@ -1,6 +1,6 @@
 import pytest
 
-from tools.differential import RELEASES, compare
+from tools.differential import VERSIONS, compare
 
 RULES = (
     "were unschedulable",
@@ -30,7 +30,7 @@ def test_the_predictor_agrees_with_kube_scheduler(programs):
 
 
 @pytest.mark.differential
-@pytest.mark.parametrize("release", RELEASES[:-1])
-def test_it_agrees_with_older_releases(programs, release):
-    tally = compare(pods=300, seed=1, release=release)
+@pytest.mark.parametrize("version", VERSIONS[:-1])
+def test_it_agrees_with_older_versions(programs, version):
+    tally = compare(pods=300, seed=1, version=version)
     assert (tally.disagreements, sum(tally.outcomes.values())) == ([], 300)

@@ -127,7 +127,7 @@ def test_a_spoiled_manifest_gives_a_verdict_or_our_own_error(random_cluster, ran
     parent, key = random.choice(list(places(manifest)))
     parent[key] = random.choice([None, "", "x", 0, -1, 1.5, True, [], [None], {}, {"x": {}}])
     try:
-        results = [prediction_result(each.placement()) for each in judge([manifest], random_cluster, print)]
+        results = [prediction_result(judged.placement()) for judged in judge([manifest], random_cluster, print)]
     except PodspecError:
         return
-    assert all(each["message"] and each["replicas_fit"] <= each["replicas"] for each in results)
+    assert all(result["message"] and result["replicas_fit"] <= result["replicas"] for result in results)

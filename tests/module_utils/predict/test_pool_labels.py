@@ -16,4 +16,4 @@ GKE, KARPENTER = "cloud.google.com/gke-nodepool", "karpenter.sh/nodepool"
     ],
 )
 def test_nodes_are_counted_by_pool_and_a_few_are_named(labels, words):
-    assert describe_by_pool({f"n{number}": each for number, each in enumerate(labels)}) == words
+    assert describe_by_pool({f"n{number}": node_labels for number, node_labels in enumerate(labels)}) == words

@@ -81,9 +81,11 @@ def test_each_mode_treats_a_typo_in_its_own_way(shop):
         ClusterReader(shop.api), list(map(Candidate, manifests)), Check(Preflight.FAIL, "mine"), shop.warned.append
     )
     assert (fine.refusal, fine.nodes_summary, len(refused)) == ("", "3 in shared (a1, a2, b1)", 50)
-    assert all(re.search(r"fit no node.*mean dedicated \(1 node\).*`mine: warn`", each.refusal) for each in refused)
+    assert all(
+        re.search(r"fit no node.*mean dedicated \(1 node\).*`mine: warn`", placement.refusal) for placement in refused
+    )
     assert (shop.check(*manifests, mode="skip"), shop.warned) == ([], [])
-    assert [each.verdict for each in shop.check(*manifests)] == ["fits"] + 50 * ["unschedulable"]
+    assert [placement.verdict for placement in shop.check(*manifests)] == ["fits"] + 50 * ["unschedulable"]
     assert ["did you mean dedicated" in warning for warning in shop.warned] == [True]
     with pytest.raises(PodspecError, match="workloads_preflight cannot be 'wran'; did you mean warn"):
         shop.check(*manifests, mode="wran")
@@ -94,7 +96,7 @@ def test_workloads_that_fit_only_singly_are_a_warning(shop):
     web, api = (shop.workload(name=name, containers=sized("3"), **DEDICATED) for name in ("web", "api"))
     shop.check(anywhere, web, mode="fail")
     assert shop.warned == []
-    assert [each.verdict for each in shop.check(web, api, mode="fail")] == ["fits", "fits"]
+    assert [placement.verdict for placement in shop.check(web, api, mode="fail")] == ["fits", "fits"]
     (warning,) = shop.warned
     assert "singly but not together" in warning
     assert warning.startswith(f"Deployment {shop.name}/api: ")
@@ -107,24 +109,24 @@ def test_a_workload_that_needs_another_of_the_same_run_is_not_refused(shop):
     comer = shop.workload(name="comer", containers=sized("3"), **DEDICATED)
     assert "Insufficient cpu" in shop.refusal(follower, comer)
     results = shop.check(follower, comer, shop.workload(name="leaver", containers=sized("3")), mode="fail")
-    assert [each.verdict for each in results] == ["unknown", "unknown", "fits"]
-    assert ["other workloads that change with it" in each.message for each in results] == [True, True, False]
+    assert [placement.verdict for placement in results] == ["unknown", "unknown", "fits"]
+    assert ["other workloads that change with it" in placement.message for placement in results] == [True, True, False]
 
 
 def test_without_the_right_to_list_pods_the_nodes_are_still_checked(shop):
     api = shop.account("nodes", "resourcequotas")
     results = shop.check(shop.workload(affinity=near("db")), shop.workload(name="api"), mode="fail", api=api)
-    assert [(each.verdict, each.nodes) for each in results] == 2 * [("unknown", ["a1", "a2", "b1"])]
+    assert [(placement.verdict, placement.nodes) for placement in results] == 2 * [("unknown", ["a1", "a2", "b1"])]
     (warning,) = shop.warned
     assert re.match(r"Placement was checked only in part: pods.* may not be listed.*may not create pods", warning)
-    for settings, mend in ((TYPO, "did you mean dedicated"), ({"containers": sized("5")}, "lacks 1 of cpu")):
-        assert mend in shop.refusal(shop.workload(**settings), api=api)
+    for settings, fix in ((TYPO, "did you mean dedicated"), ({"containers": sized("5")}, "lacks 1 of cpu")):
+        assert fix in shop.refusal(shop.workload(**settings), api=api)
 
 
 def test_without_the_right_to_list_nodes_admission_is_still_checked(shop):
     api = shop.account("resourcequotas")
     results = shop.check(shop.workload(**TYPO), shop.workload("DaemonSet"), mode="fail", api=api)
-    assert [each.verdict for each in results] == ["unknown", "unknown"]
+    assert [placement.verdict for placement in results] == ["unknown", "unknown"]
     (warning,) = shop.warned
     assert re.match(r"Placement was checked only in part: nodes.* may not be listed.*may not create pods", warning)
     assert "no PriorityClass with name absent" in shop.refusal(shop.workload(priorityClassName="absent"), api=api)
@@ -166,7 +168,7 @@ def test_a_snapshot_from_kubectl_gives_the_live_answer(plane, shop, tmp_path, ou
     params = {"definition": definition, "namespace": None, "kubeconfig": str(plane.kubeconfig)}
     live = asked(**params)
     assert not live["warnings"]
-    assert [each["replicas_fit"] for each in live["workloads"]] == [9, 4, 2]
+    assert [result["replicas_fit"] for result in live["workloads"]] == [9, 4, 2]
     saved = asked(**params, snapshot=str(path))
     assert saved["workloads"] == live["workloads"]
     assert ["a snapshot cannot be asked" in warning for warning in saved["warnings"]] == [True]

@@ -243,7 +243,7 @@ def test_each_pod_of_a_stateful_set_has_labels_of_its_own(shop):
     assert len(shop.run(manifest, 4)) == 4
 
 
-def of_release(version, name="a"):
+def node_of_version(version, name="a"):
     manifest = node(name)
     manifest["status"]["nodeInfo"] = {"kubeletVersion": version}
     return manifest
@@ -261,15 +261,15 @@ def of_release(version, name="a"):
 def test_a_device_class_may_serve_an_extended_resource(predict, version, resource, verdict):
     devices = {**thing("DeviceClass", "gpus", spec={"extendedResourceName": GPU}), "apiVersion": "resource.k8s.io/v1"}
     containers = [{"name": "app", "resources": {"limits": {resource: 1}}}]
-    assert predict([of_release(version), devices], workload(containers=containers))["verdict"] == verdict
+    assert predict([node_of_version(version), devices], workload(containers=containers))["verdict"] == verdict
 
 
 @pytest.mark.parametrize(
     ("version", "verdict"), [("v1.33.4", "fits"), ("v1.34.3", "unschedulable"), ("v1.35.0", "fits")]
 )
-def test_only_one_release_lets_not_in_reach_every_namespace(predict, version, verdict):
+def test_only_one_version_lets_not_in_reach_every_namespace(predict, version, verdict):
     elsewhere = having("kubernetes.io/metadata.name", "NotIn", "shop")
-    cluster = [of_release(version), pod("db", "a", labels={"app": "db"})]
+    cluster = [node_of_version(version), pod("db", "a", labels={"app": "db"})]
     assert predict(cluster, workload(affinity=apart("db", namespaceSelector=elsewhere)))["verdict"] == verdict
 
 

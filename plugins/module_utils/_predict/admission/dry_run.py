@@ -1,4 +1,4 @@
-"""Asks the API server what it would make of a pod, by creating it as a dry run."""
+"""Asks the API server what it would make of a pod, by creating the pod as a dry run."""
 
 from __future__ import annotations
 
@@ -8,201 +8,264 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from ..._cluster.api import Api
 from ..._cluster.concurrency import at_once
 from ..._cluster.errors import ApiError, tolerating
 from ..._errors import PodspecError
 from ..._objects.kinds import dig
+from ..._objects.reference import Manifest
 from ..._wording import abridged
-from ..amounts import resources_of
+from ..amounts import SIDES, resources_of
 from ..cluster import Cluster
 from ..model import RefusedError, Unknown
 from .built_in import admit_by_model, assume_optional_features
-from .quotas import ExceededQuota, read_exceeded
+from .quotas import ExceededQuota, parse_exceeded_quota
 
-Manifest = dict[str, Any]
-_ENFORCE = "pod-security.kubernetes.io/enforce"
-_SIDES = ("requests", "limits")
-# The fields that name another object, and how the server says that it is missing.
-_REFERENCES = {
-    "ServiceAccount": (("serviceAccountName", "serviceAccount"), "error looking up service account"),
-    "PriorityClass": (("priorityClassName",), "no PriorityClass with name"),
-    "RuntimeClass": (("runtimeClassName",), "pod rejected: RuntimeClass"),
-}
-# The refusals that a planned object of each kind may lift.
-_LIFTED_BY = {
-    "LimitRange": r"usage per|ratio per|less than or equal to \S+ limit|must specify",
-    "ResourceQuota": "must specify",
-    "Namespace": "violates PodSecurity",
-}
-_REFUSAL = re.compile(r"is forbidden|is invalid|denied|failed calling webhook")
-_POD_NAMED = re.compile(r'^(pods|Pod) "[^"]*" is (forbidden|invalid): ')
+
+class _Reference(NamedTuple):
+    """A kind of object that a pod names, and the words by which the API server says that the object is missing."""
+
+    kind: str
+    fields: tuple[str, ...]
+    words_if_missing: str
+    is_namespaced: bool = False
+
+
+_REFERENCES = (
+    _Reference(
+        "ServiceAccount",
+        ("serviceAccountName", "serviceAccount"),
+        "error looking up service account",
+        is_namespaced=True,
+    ),
+    _Reference("PriorityClass", ("priorityClassName",), "no PriorityClass with name"),
+    _Reference("RuntimeClass", ("runtimeClassName",), "pod rejected: RuntimeClass"),
+)
+_ENFORCE_LABEL = "pod-security.kubernetes.io/enforce"
+_LIMIT_RANGE_REFUSAL = re.compile(r"usage per|ratio per|less than or equal to \S+ limit|must specify")
+_ANY_REFUSAL = re.compile(r"is forbidden|is invalid|denied|failed calling webhook")
+_LEAD_WITH_POD_NAME = re.compile(r'^(pods|Pod) "[^"]*" is (forbidden|invalid): ')
 
 
 class Admitted(NamedTuple):
-    """A pod as it would be stored."""
+    """A pod as the API server would store it."""
 
     labels: dict[str, str]
     spec: dict[str, Any]
     unknowns: list[Unknown]
-    # Whether the server has room for one more such pod in every quota, or else which one it named.
+    # This is true if the API server has confirmed that every quota has room for one more such pod.
     is_within_quotas: bool = False
     exceeded: ExceededQuota | None = None
-    # What the server said beside accepting it.
+    # The API server sent these warnings while it accepted the pod.
     warnings: Sequence[str] = ()
 
 
 class _Reply(NamedTuple):
+    """The result of one dry run: the stored pod, a refusal of the pod, or the reason why there is neither."""
+
     pod: Manifest | None = None
     refusal: str = ""
-    # Why the reply tells nothing about the pod.
-    obstacle: str = ""
+    why_unanswered: str = ""
     warnings: Sequence[str] = ()
 
 
 class Admission:
+    """Tells what admission does to pods: by a dry run where that is possible, and otherwise by the model."""
+
     def __init__(self, cluster: Cluster, dry_runs: bool) -> None:
         self._cluster = cluster
-        self._dry_runs = dry_runs
+        self._wants_dry_runs = dry_runs
         self._replies: dict[str, _Reply] = {}
-        self._barred: dict[str, _Reply] = {}
-        self._obstacles: dict[str, None] = {}
+        # In these namespaces no dry run can succeed, so every further pod gets the same reply without a request.
+        self._replies_by_namespace: dict[str, _Reply] = {}
+        self._reasons_for_using_model: list[str] = []
 
     def ask_about(self, pods: Iterable[Manifest]) -> None:
-        """Fetches the answers side by side, so that `admit` need not wait for each."""
-        if self._dry_runs and self._cluster.reader.is_live:
-            distinct = list({_identity(pod): pod for pod in pods}.values())
-            # The first goes alone: it shows whether this account may create pods at all.
-            for reply in (*map(self._ask, distinct[:1]), *at_once(self._ask, distinct[1:])):
-                if isinstance(reply, PodspecError):
-                    raise reply
+        """Make the dry runs for these pods concurrently, so that `admit` need not wait for them one by one."""
+        if not self._can_ask:
+            return
+        distinct_pods = list({_identity(pod): pod for pod in pods}.values())
+        if not distinct_pods:
+            return
+        # The first pod goes alone, because it shows whether this account may create pods at all.
+        self._ask(distinct_pods[0])
+        for reply in at_once(self._ask, distinct_pods[1:]):
+            if isinstance(reply, PodspecError):
+                raise reply
 
     def admit(self, pod: Manifest, spec: dict[str, Any], is_outline: bool) -> Admitted:
-        """`spec` is the pod's checked spec, for the model. Raises RefusedError if the pod would not be created.
+        """Return the pod as it would be stored. Raise RefusedError if it would not be created.
 
-        An outline lacks what its operator will add, so a refusal of it says nothing about the real pod.
+        `spec` holds the pod's checked placement fields, which the model changes in place. An outline lacks what its
+        operator will add, so the API server's refusal of an outline says nothing about the real pod.
         """
         namespace, labels = pod["metadata"]["namespace"], pod["metadata"]["labels"]
-        pod, reply, withheld = self._ask_without_planned(pod)
-        exceeded = read_exceeded(reply.refusal)
+        pod, reply, withheld_fields = self._ask_without_planned_references(pod)
         if reply.pod:
-            stored = self._stored(reply.pod, {key: spec[key] for key in withheld if key in spec})
-            return stored._replace(is_within_quotas=not withheld, warnings=() if is_outline else reply.warnings)
+            admitted = self._admitted(reply.pod, _only(spec, withheld_fields))
+            warnings = () if is_outline else reply.warnings
+            return admitted._replace(is_within_quotas=not withheld_fields, warnings=warnings)
+
+        exceeded = parse_exceeded_quota(reply.refusal)
         if reply.refusal and not (exceeded or is_outline or self._may_be_lifted(reply.refusal, namespace)):
-            # The model knows the fix for the refusals that it can foresee.
-            try:
-                admit_by_model(spec, namespace, self._cluster)
-            except RefusedError as foreseen:
-                raise RefusedError(reply.refusal, foreseen.fix) from None
-            raise RefusedError(reply.refusal, "")
+            raise RefusedError(reply.refusal, self._fix_from_model(spec, namespace))
+
         unknowns = admit_by_model(spec, namespace, self._cluster)
-        if exceeded and (small := self._ask(_resized(pod, spec, to_nothing=True)).pod):
-            # A full quota keeps the server from showing the pod, but it lets a pod through that asks for nothing.
-            stored = self._stored(_resized(small, spec), {key: spec[key] for key in withheld if key in spec})
-            return stored._replace(exceeded=exceeded)
-        if self._dry_runs and (reply.obstacle or not is_outline):
-            refused = "a quota is full" if exceeded else "this run changes the rules of their namespace"
-            self._obstacles[reply.obstacle or refused] = None
+        if exceeded and (stored_pod := self._ask_despite_full_quota(pod, spec)):
+            return self._admitted(stored_pod, _only(spec, withheld_fields))._replace(exceeded=exceeded)
+        if reply.why_unanswered:
+            self._note_use_of_model(reply.why_unanswered)
+        elif not is_outline:
+            self._note_use_of_model("a quota is full" if exceeded else "this run changes the rules of their namespace")
         return Admitted(labels, spec, unknowns + assume_optional_features(spec, self._cluster), exceeded=exceeded)
 
     def unseen_warning(self) -> str:
-        if not self._obstacles:
+        """Return a warning that says why the model had to stand in for some dry runs, or empty text if it did not."""
+        if not self._reasons_for_using_model:
             return ""
         return (
             "What Pod Security, admission policies, webhooks and namespace-wide selectors would do to some new pods "
-            f"was not seen: {abridged(self._obstacles, 3)}."
+            f"was not seen: {abridged(self._reasons_for_using_model, 3)}."
         )
 
-    def _ask_without_planned(self, pod: Manifest) -> tuple[Manifest, _Reply, list[str]]:
-        """Leaves out the fields that name an object which this run is about to create."""
-        reply = self._ask(pod)
-        withheld: list[str] = []
-        for kind, (fields, words) in _REFERENCES.items():
-            planned = self._cluster.planned(kind, pod["metadata"]["namespace"] if kind == "ServiceAccount" else None)
-            if words in reply.refusal and any(pod["spec"].get(field) in planned for field in fields):
-                withheld += fields
-                pod = {**pod, "spec": {key: value for key, value in pod["spec"].items() if key not in fields}}
-                reply = self._ask(pod)
-        return pod, reply, withheld
+    @property
+    def _can_ask(self) -> bool:
+        return self._wants_dry_runs and self._cluster.reader.is_live
 
-    def _stored(self, pod: Manifest, withheld: dict[str, Any]) -> Admitted:
-        namespace, spec = pod["metadata"]["namespace"], {"tolerations": [], **pod["spec"], **withheld}
+    def _note_use_of_model(self, reason: str) -> None:
+        if self._wants_dry_runs and reason not in self._reasons_for_using_model:
+            self._reasons_for_using_model.append(reason)
+
+    def _fix_from_model(self, spec: dict[str, Any], namespace: str) -> str:
+        """Return the fix for a refusal that the model foresees too, and empty text for any other refusal."""
+        try:
+            admit_by_model(spec, namespace, self._cluster)
+        except RefusedError as foreseen:
+            return foreseen.fix
+        return ""
+
+    def _ask_without_planned_references(self, pod: Manifest) -> tuple[Manifest, _Reply, list[str]]:
+        """Ask about the pod, leaving out the fields that name an object which this run is about to create.
+
+        Return the pod that was last sent, the reply to it, and the fields that were left out.
+        """
+        reply = self._ask(pod)
+        withheld_fields: list[str] = []
+        for reference in _REFERENCES:
+            if reference.words_if_missing in reply.refusal and self._names_planned_object(pod, reference):
+                withheld_fields += reference.fields
+                spec = {field: value for field, value in pod["spec"].items() if field not in reference.fields}
+                pod = {**pod, "spec": spec}
+                reply = self._ask(pod)
+        return pod, reply, withheld_fields
+
+    def _names_planned_object(self, pod: Manifest, reference: _Reference) -> bool:
+        namespace = pod["metadata"]["namespace"] if reference.is_namespaced else None
+        planned = self._cluster.planned(reference.kind, namespace)
+        return any(pod["spec"].get(field) in planned for field in reference.fields)
+
+    def _ask_despite_full_quota(self, pod: Manifest, modelled_spec: dict[str, Any]) -> Manifest | None:
+        """Return the pod as it would be stored if its quota had room, or None.
+
+        A full quota lets through a pod that asks for nothing. So the pod is sent with zero of every resource, and its
+        real resources are put back into the answer.
+        """
+        stored_pod = self._ask(_with_resources_from(pod, modelled_spec, as_zero=True)).pod
+        return _with_resources_from(stored_pod, modelled_spec) if stored_pod else None
+
+    def _admitted(self, stored_pod: Manifest, withheld: dict[str, Any]) -> Admitted:
+        """Complete the API server's answer with the withheld fields, and with the effect of planned objects."""
+        namespace = stored_pod["metadata"]["namespace"]
+        spec = {"tolerations": [], **stored_pod["spec"], **withheld}
         unknowns = []
         if "priorityClassName" in withheld:
+            # The API server has filled in the priority of a pod without a class.
             spec.pop("priority", None)
         if withheld or self._cluster.planned("LimitRange", namespace):
             spec = copy.deepcopy(spec)
             unknowns = admit_by_model(spec, namespace, self._cluster)
-        if level := self._stricter_level(namespace):
+        if level := self._stricter_planned_security_level(namespace):
             unknowns.append(Unknown(f"the Pod Security level {level}, which its namespace is about to enforce"))
-        return Admitted(pod["metadata"].get("labels") or {}, spec, unknowns)
+        return Admitted(stored_pod["metadata"].get("labels") or {}, spec, unknowns)
 
-    def _stricter_level(self, namespace: str) -> str:
-        """The server has answered by the namespace's labels as they are, not as they are planned."""
-        planned = dig(self._cluster.planned("Namespace"), namespace, "metadata", "labels", _ENFORCE)
-        if planned not in ("baseline", "restricted"):
+    def _stricter_planned_security_level(self, namespace: str) -> str:
+        """Return the Pod Security level that the run gives a namespace, if the dry run met only a weaker level."""
+        planned_level = dig(self._cluster.planned("Namespace"), namespace, "metadata", "labels", _ENFORCE_LABEL)
+        if planned_level not in ("baseline", "restricted"):
             return ""
-        stored = None
+        stored_namespace = None
         with tolerating(403):
-            stored = self._cluster.reader.get("Namespace", None, namespace)
-        return "" if dig(stored, "metadata", "labels", _ENFORCE) in (planned, "restricted") else planned
+            stored_namespace = self._cluster.reader.get("Namespace", None, namespace)
+        stored_level = dig(stored_namespace, "metadata", "labels", _ENFORCE_LABEL)
+        return "" if stored_level in (planned_level, "restricted") else planned_level
 
     def _may_be_lifted(self, refusal: str, namespace: str) -> bool:
-        planned = {
-            **{kind: self._cluster.planned(kind, namespace) for kind in ("LimitRange", "ResourceQuota")},
-            "Namespace": self._cluster.planned("Namespace").get(namespace, {}).get("metadata", {}).get("labels"),
-        }
-        return any(planned[kind] and re.search(pattern, refusal) for kind, pattern in _LIFTED_BY.items())
+        """Return whether an object that this run is about to write may remove the cause of a refusal."""
+        planned = self._cluster.planned
+        if _LIMIT_RANGE_REFUSAL.search(refusal) and planned("LimitRange", namespace):
+            return True
+        if "must specify" in refusal and planned("ResourceQuota", namespace):
+            return True
+        return "violates PodSecurity" in refusal and bool(dig(planned("Namespace"), namespace, "metadata", "labels"))
 
     def _ask(self, pod: Manifest) -> _Reply:
-        if not (self._dry_runs and self._cluster.reader.is_live):
-            return _Reply(obstacle="a snapshot cannot be asked")
+        if not self._can_ask:
+            return _Reply(why_unanswered="a snapshot cannot be asked")
         namespace, identity = pod["metadata"]["namespace"], _identity(pod)
         if identity not in self._replies:
-            self._replies[identity] = self._barred.get(namespace) or self._create(
-                self._cluster.reader.api, pod, namespace
-            )
+            self._replies[identity] = self._replies_by_namespace.get(namespace) or self._dry_run(pod, namespace)
         return self._replies[identity]
 
-    def _create(self, api: Api, pod: Manifest, namespace: str) -> _Reply:
+    def _dry_run(self, pod: Manifest, namespace: str) -> _Reply:
         warnings: list[str] = []
         try:
-            return _Reply(api.dry_run(pod, create=True, warn=warnings.append), warnings=warnings)
+            stored_pod = self._cluster.reader.api.dry_run(pod, create=True, warn=warnings.append)
         except ApiError as error:
-            said = " ".join(_POD_NAMED.sub("", str(error)).split())
-            if "status unknown for quota" in said:
-                return _Reply(obstacle="a quota is too new to have been counted")
-            if _REFUSAL.search(str(error)) and "cannot create resource" not in said:
-                if error.is_transient:  # Each further pod would use up its retries too.
-                    self._barred[namespace] = _Reply(obstacle="a webhook does not answer")
-                return _Reply(refusal=said)
-            if error.status == 400:
-                return _Reply(obstacle=f"the API server could not try them ({said})")
-            if error.status not in (403, 404, 405):
-                raise
-            barred = "their namespace does not exist yet" if error.status == 404 else "this account may not create pods"
-            return self._barred.setdefault(namespace, _Reply(obstacle=barred))
+            return self._reply_from_error(error, namespace)
+        return _Reply(stored_pod, warnings=warnings)
+
+    def _reply_from_error(self, error: ApiError, namespace: str) -> _Reply:
+        """Tell a refusal of the pod from a failure to ask. Raise the error again if it is neither."""
+        message = " ".join(_LEAD_WITH_POD_NAME.sub("", str(error)).split())
+        if "status unknown for quota" in message:
+            return _Reply(why_unanswered="a quota is too new to have been counted")
+        lacks_right = "cannot create resource" in message
+        if _ANY_REFUSAL.search(str(error)) and not lacks_right:
+            if error.is_transient:  # Every further pod would use up its retries too.
+                self._replies_by_namespace[namespace] = _Reply(why_unanswered="a webhook does not answer")
+            return _Reply(refusal=message)
+        if error.status == 400:
+            return _Reply(why_unanswered=f"the API server could not try them ({message})")
+        if error.status not in (403, 404, 405):
+            raise error
+        reason = "their namespace does not exist yet" if error.status == 404 else "this account may not create pods"
+        return self._replies_by_namespace.setdefault(namespace, _Reply(why_unanswered=reason))
 
 
 def _identity(pod: Manifest) -> str:
-    """Equal for pods that differ only in the name of their workload."""
+    """Return a key that is equal for pods which differ only in the name of their workload."""
     metadata = pod["metadata"]
-    owners = [owner["kind"] for owner in metadata["ownerReferences"]]
-    return json.dumps([{**metadata, "generateName": "", "ownerReferences": owners}, pod["spec"]], default=str)
+    owner_kinds = [owner["kind"] for owner in metadata["ownerReferences"]]
+    return json.dumps([{**metadata, "generateName": "", "ownerReferences": owner_kinds}, pod["spec"]], default=str)
 
 
-def _resized(pod: Manifest, sizes: dict[str, Any], to_nothing: bool = False) -> Manifest:
-    """The pod with the resources that its containers have in the spec `sizes`, or with none of each of those."""
+def _only(spec: dict[str, Any], fields: list[str]) -> dict[str, Any]:
+    return {field: spec[field] for field in fields if field in spec}
+
+
+def _with_resources_from(pod: Manifest, source_spec: dict[str, Any], as_zero: bool = False) -> Manifest:
+    """Return the pod with the resources that its containers have in another spec, or with zero of each of those."""
     spec = dict(pod["spec"])
-    for group in spec.keys() & {"containers", "initContainers"}:
-        resources = {
-            each.get("name"): {
-                side: dict.fromkeys(resources_of(each, side), "0") if to_nothing else resources_of(each, side)
-                for side in _SIDES
-            }
-            for each in sizes.get(group, ())
-        }
-        spec[group] = [
-            {**each, "resources": resources.get(each.get("name"), each.get("resources"))} for each in spec[group] or ()
+    for field in spec.keys() & {"containers", "initContainers"}:
+        resources_by_name = {source.get("name"): _resources(source, as_zero) for source in source_spec.get(field, ())}
+        spec[field] = [
+            {**container, "resources": resources_by_name.get(container.get("name"), container.get("resources"))}
+            for container in spec[field] or ()
         ]
     return {**pod, "spec": spec}
+
+
+def _resources(container: dict[str, Any], as_zero: bool) -> dict[str, dict[str, str]]:
+    resources = {side: resources_of(container, side) for side in SIDES}
+    if as_zero:
+        return {side: dict.fromkeys(quantities, "0") for side, quantities in resources.items()}
+    return resources

@@ -1,4 +1,7 @@
-"""A namespace's ResourceQuotas. A dry run tests one more pod on top of today's use, so a move needs its own sums."""
+"""A namespace's ResourceQuotas.
+
+A dry run tests only one more pod on top of today's use. A move stops and creates many pods, so it needs its own sums.
+"""
 
 from __future__ import annotations
 
@@ -11,18 +14,20 @@ from typing import Any, NamedTuple
 from ..._objects.kinds import dig
 from ..._schema.quantity import format_quantity, parse_quantity
 from ..._schema.selectors import requirement_matches
-from ..amounts import Exact, containers_total, resources_of
+from ..amounts import SIDES, ExactAmounts, all_containers, containers_total, exact_amounts, resources_of
 from ..cluster import Cluster
 from ..model import pod_affinity_terms
 
-# Amounts by the name of the quota and of the resource.
-Charge = dict[tuple[str, str], Fraction]
+# The key is the name of a quota and the name of one of its resources, such as ("team", "requests.cpu").
+QuotaAmounts = dict[tuple[str, str], Fraction]
 _EXCEEDED = re.compile(r"exceeded quota: (\S+), requested: (\S+), used: (\S+), limited: (\S+)")
+# The redactor blanks a figure that is also an env value of the pod, so only figures that begin with a digit are read.
+_FIGURE = re.compile(r"([^,=]+)=([0-9][^,]*)")
 _REPLICA_SETS = "count/replicasets.apps"
 
 
 class ExceededQuota(NamedTuple):
-    """The server's own figures for a quota that has no room for one more pod."""
+    """The API server's own figures for a quota that has no room for one more pod."""
 
     name: str
     requested: dict[str, str]
@@ -30,126 +35,155 @@ class ExceededQuota(NamedTuple):
     hard: dict[str, str]
 
 
-def read_exceeded(refusal: str) -> ExceededQuota | None:
+def parse_exceeded_quota(refusal: str) -> ExceededQuota | None:
+    """Return the figures in the API server's refusal of a pod, or None if the refusal is not about a full quota."""
     match = _EXCEEDED.fullmatch(refusal)
     if not match:
         return None
-    # A figure that is also an env value of the pod has been blanked.
-    requested, used, hard = (dict(re.findall(r"([^,=]+)=([0-9][^,]*)", text)) for text in match.groups()[1:])
-    return ExceededQuota(match[1], requested, used, {name: hard[name] for name in hard.keys() & used.keys()})
+    name, *figure_lists = match.groups()
+    requested, used, hard = (dict(_FIGURE.findall(figures)) for figures in figure_lists)
+    return ExceededQuota(name, requested, used, {resource: hard[resource] for resource in hard if resource in used})
 
 
 class Quotas:
-    """What is left of each quota, as pods are tried. Until `read` is called there are none."""
+    """What is left of a namespace's quotas, as pods are tried. Until `read` is called there are no quotas."""
 
     def __init__(self, cluster: Cluster, namespace: str) -> None:
         self._cluster = cluster
         self._namespace = namespace
         self._specs: dict[str, dict[str, Any]] = {}
         self._is_read = False
-        self.hard: Charge = {}
-        self.left: Charge = {}
+        self._hard: QuotaAmounts = {}
+        self._left: QuotaAmounts = {}
+
+    @property
+    def has_limits(self) -> bool:
+        """Whether any quota that has been read limits anything."""
+        return bool(self._hard)
 
     def read(self, exceeded: ExceededQuota | None) -> None:
-        """Without the right to list quotas, the one that the server has named still counts."""
+        """Read the quotas, unless that is done. The one that the API server named counts even if none can be listed."""
         if not self._is_read:
             self._is_read = True
             for name, quota in (self._cluster.objects("ResourceQuota", self._namespace) or {}).items():
-                self._add(name, quota.get("spec") or {}, dig(quota, "status", "used") or {})
+                self._add_quota(name, quota.get("spec") or {}, dig(quota, "status", "used") or {})
         if exceeded and exceeded.name not in self._specs:
-            self._add(exceeded.name, {"hard": exceeded.hard}, exceeded.used)
+            self._add_quota(exceeded.name, {"hard": exceeded.hard}, exceeded.used)
 
-    def charge_of(self, spec: dict[str, Any], exceeded: ExceededQuota | None = None) -> Charge:
-        usage = _usage(spec) if self.hard else {}
-        charge = {key: usage[key[1]] for key in self.hard if usage.get(key[1]) and self._covers(key[0], spec)}
+    def charge_of(self, spec: dict[str, Any], exceeded: ExceededQuota | None = None) -> QuotaAmounts:
+        """Return what one pod takes of the quotas. Where the API server has given its own figures, those count."""
+        if not self._hard:
+            return {}
+        usage = _usage_of(spec)
+        charge = {
+            (name, resource): usage[resource]
+            for name, resource in self._hard
+            if usage.get(resource) and self._covers(name, spec)
+        }
         if exceeded:
-            asked = {(exceeded.name, resource): amount for resource, amount in exceeded.requested.items()}
-            charge.update({key: parse_quantity(amount) for key, amount in asked.items() if key in self.hard})
+            for resource, quantity in exceeded.requested.items():
+                if (exceeded.name, resource) in self._hard:
+                    charge[exceeded.name, resource] = parse_quantity(quantity)
         return charge
 
-    def charge_of_stored(self, pod_name: str) -> Charge:
-        pod = dig(self._cluster.objects("Pod", self._namespace), pod_name) if self.hard else None
-        return self.charge_of(pod["spec"]) if pod else {}
-
-    def take(self, charge: Charge, count: int = 1) -> None:
-        """A negative count gives back."""
+    def take(self, charge: QuotaAmounts, count: int = 1) -> None:
+        """Charge the quotas for a number of pods. A negative number gives their share back."""
         for key, amount in charge.items():
-            self.left[key] -= amount * count
+            self._left[key] -= amount * count
+
+    def give_back_pod(self, pod_name: str) -> None:
+        """Give back what a stored pod of the namespace takes of the quotas."""
+        if self._hard and (pod := dig(self._cluster.objects("Pod", self._namespace), pod_name)):
+            self.take(self.charge_of(pod["spec"]), -1)
 
     @contextmanager
     def restored(self) -> Iterator[None]:
-        """What is taken or given back inside the block is forgotten after it."""
-        left = dict(self.left)
+        """Forget, at the end of a block, what was taken or given back inside it."""
+        left = dict(self._left)
         yield
-        self.left = left
+        self._left = left
 
-    def room_for(self, charge: Charge, wanted: int) -> int:
-        return max(0, min([wanted, *(self.left[key] // amount for key, amount in charge.items())]))
+    def room_for(self, charge: QuotaAmounts, wanted: int) -> int:
+        """Return how many of the wanted pods the quotas allow."""
+        counts = [self._left[key] // amount for key, amount in charge.items()]
+        return max(0, min([wanted, *counts]))
 
-    def describe_shortage(self, charge: Charge) -> str:
-        """Says which quota has no room for one more pod."""
-        key = min(key for key, amount in charge.items() if amount > self.left[key])
-        asked, left, hard = (_spelled(key[1], max(each[key], Fraction())) for each in (charge, self.left, self.hard))
-        return f"quota {key[0]} has {left} of its {hard} {key[1]} left, and a pod needs {asked}"
+    def describe_shortage(self, charge: QuotaAmounts) -> str:
+        """Say which quota has no room for one more pod. There must be such a quota."""
+        key = min(key for key, amount in charge.items() if amount > self._left[key])
+        name, resource = key
+        needed, left, hard = (_shown(resource, amounts[key]) for amounts in (charge, self._left, self._hard))
+        return f"quota {name} has {left} of its {hard} {resource} left, and a pod needs {needed}"
 
     def describe_missing_resources(self, spec: dict[str, Any]) -> str:
-        """A quota on CPU or memory refuses containers that do not say how much they need."""
-        containers = [] if spec.get("resources") else [*spec["containers"], *(spec.get("initContainers") or ())]
-        for name, resource in self.hard:
-            side, _dot, amount = resource.rpartition(".")
-            if amount in ("cpu", "memory") and self._covers(name, spec):
-                lacking = [each for each in containers if amount not in resources_of(each, side or "requests")]
-                if lacking:
-                    names = ",".join(str(each.get("name")) for each in lacking)
-                    return f"failed quota: {name}: must specify {resource} for: {names}"
+        """Return the refusal for a container that does not state CPU or memory which a quota limits, or empty text."""
+        if spec.get("resources"):  # Resources for the pod as a whole stand in for those of its containers.
+            return ""
+        for name, quota_resource in self._hard:
+            side, _dot, resource = quota_resource.rpartition(".")
+            if resource not in ("cpu", "memory") or not self._covers(name, spec):
+                continue
+            container_names = [
+                str(container.get("name"))
+                for container in all_containers(spec)
+                if resource not in resources_of(container, side or "requests")
+            ]
+            if container_names:
+                return f"failed quota: {name}: must specify {quota_resource} for: {','.join(container_names)}"
         return ""
 
-    def without_room_for_a_replica_set(self) -> str:
-        """The name of a quota that would keep a Deployment from making its next ReplicaSet."""
-        return next(
-            (name for (name, resource), left in self.left.items() if resource == _REPLICA_SETS and left < 1), ""
-        )
+    def full_replica_set_quota(self) -> str:
+        """Return the name of a quota that would keep a Deployment from making its next ReplicaSet, or empty text."""
+        for (name, resource), left in self._left.items():
+            if resource == _REPLICA_SETS and left < 1:
+                return name
+        return ""
 
-    def _add(self, name: str, spec: dict[str, Any], used: dict[str, str]) -> None:
+    def _add_quota(self, name: str, spec: dict[str, Any], used: dict[str, str]) -> None:
         self._specs[name] = spec
         for resource, hard in (spec.get("hard") or {}).items():
-            self.hard[name, resource] = parse_quantity(hard)
-            spent = parse_quantity(used[resource]) if resource in used else sum(self._stored_usage(name, resource))
-            self.left[name, resource] = self.hard[name, resource] - spent
+            self._hard[name, resource] = parse_quantity(hard)
+            # A new quota has no status yet.
+            spent = parse_quantity(used[resource]) if resource in used else self._used_by_stored_pods(name, resource)
+            self._left[name, resource] = self._hard[name, resource] - spent
 
-    def _stored_usage(self, name: str, resource: str) -> Iterator[Fraction]:
-        """For a quota that is new, and has no status yet."""
-        for pod in (self._cluster.objects("Pod", self._namespace) or {}).values():
-            if self._covers(name, pod["spec"]):
-                yield _usage(pod["spec"]).get(resource, Fraction())
+    def _used_by_stored_pods(self, name: str, resource: str) -> Fraction:
+        specs = (pod["spec"] for pod in (self._cluster.objects("Pod", self._namespace) or {}).values())
+        return Fraction(sum(_usage_of(spec).get(resource, 0) for spec in specs if self._covers(name, spec)))
 
     def _covers(self, name: str, spec: dict[str, Any]) -> bool:
+        """Return whether a pod is in all the scopes of a quota."""
         quota = self._specs[name]
         scopes = [{"scopeName": scope, "operator": "Exists"} for scope in quota.get("scopes") or ()]
         scopes += dig(quota, "scopeSelector", "matchExpressions") or ()
-        return all(requirement_matches({**each, "key": each["scopeName"]}, _scopes(spec)) for each in scopes)
+        return all(requirement_matches({**scope, "key": scope["scopeName"]}, _scopes_of(spec)) for scope in scopes)
 
 
-def _usage(spec: dict[str, Any]) -> Exact:
-    usage = {"pods": Fraction(1), "count/pods": Fraction(1)}
-    for side in ("limits", "requests"):
-        amounts = containers_total(spec, side)
-        amounts.update((name, parse_quantity(quantity)) for name, quantity in resources_of(spec, side).items())
-        for name, quantity in (spec.get("overhead") or {}).items():
-            if side == "requests" or name in amounts:
-                amounts[name] = amounts.get(name, 0) + parse_quantity(quantity)
-        usage.update((f"{side}.{name}", amount) for name, amount in amounts.items())
-    # A bare name stands for the request.
-    return {**amounts, **usage}
+def _usage_of(spec: dict[str, Any]) -> ExactAmounts:
+    """Return what a pod uses, under every name by which a quota can limit it."""
+    requests, limits = _pod_total(spec, "requests"), _pod_total(spec, "limits")
+    return {
+        **requests,  # In a quota, a bare name such as `cpu` stands for the request.
+        **{f"requests.{resource}": amount for resource, amount in requests.items()},
+        **{f"limits.{resource}": amount for resource, amount in limits.items()},
+        "pods": Fraction(1),
+        "count/pods": Fraction(1),
+    }
 
 
-def _scopes(spec: dict[str, Any]) -> dict[str, str]:
-    """The scopes that a pod is in, as labels."""
-    holders = [spec, *spec["containers"], *(spec.get("initContainers") or ())]
-    sizes = [pair for each in holders for side in ("requests", "limits") for pair in resources_of(each, side).items()]
-    is_sized = any(name in ("cpu", "memory") and parse_quantity(amount) for name, amount in sizes)
+def _pod_total(spec: dict[str, Any], side: str) -> ExactAmounts:
+    amounts = {**containers_total(spec, side), **exact_amounts(resources_of(spec, side))}
+    for resource, quantity in (spec.get("overhead") or {}).items():
+        # Overhead adds to a limit only where there is a limit.
+        if side == "requests" or resource in amounts:
+            amounts[resource] = amounts.get(resource, 0) + parse_quantity(quantity)
+    return amounts
+
+
+def _scopes_of(spec: dict[str, Any]) -> dict[str, str]:
+    """Return the quota scopes that a pod is in, as labels that a scope selector can be matched against."""
     scopes = {
-        "NotBestEffort" if is_sized else "BestEffort": "",
+        "BestEffort" if _is_best_effort(spec) else "NotBestEffort": "",
         "NotTerminating" if spec.get("activeDeadlineSeconds") is None else "Terminating": "",
     }
     if spec.get("priorityClassName"):
@@ -159,5 +193,16 @@ def _scopes(spec: dict[str, Any]) -> dict[str, str]:
     return scopes
 
 
-def _spelled(resource: str, amount: Fraction | int) -> str:
-    return format_quantity(amount, binary=any(word in resource for word in ("memory", "storage", "hugepages")))
+def _is_best_effort(spec: dict[str, Any]) -> bool:
+    for container_or_pod in (spec, *all_containers(spec)):
+        for side in SIDES:
+            quantities = resources_of(container_or_pod, side)
+            if any(parse_quantity(quantities[resource]) for resource in ("cpu", "memory") if resource in quantities):
+                return False
+    return True
+
+
+def _shown(resource: str, amount: Fraction) -> str:
+    """Return an amount for a message. A quota that is overdrawn shows as having nothing left."""
+    is_in_bytes = any(word in resource for word in ("memory", "storage", "hugepages"))
+    return format_quantity(max(amount, Fraction()), binary=is_in_bytes)

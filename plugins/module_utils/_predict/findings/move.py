@@ -9,26 +9,31 @@ from ..updates.update import Outcome
 
 
 class Move(NamedTuple):
+    """One workload's prediction, together with how its update goes and how it fares beside the other workloads."""
+
     prediction: Prediction
-    # Where its update comes to rest. None if it replaces no pod, or if that cannot be foreseen.
+    # This is None if the write replaces no pod, or if the update cannot be foreseen.
     outcome: Outcome | None
-    # How many replicas have a place once the whole run is through. None if it is judged by itself.
+    # This many replicas have a place once the whole run is through. It is None if the workload is judged by itself.
     fit_together: int | None
-    # Every workload that was given, itself too.
+    # These are the predictions for all the workloads that were given, including this one.
     run: list[Prediction]
     deletes_stuck_pods: bool = False
 
     @property
     def fit_alone(self) -> int:
-        """The replicas that have a place, on a node that is there or on one that a pool may add."""
-        each = self.prediction
-        return min(len(each.placed) + each.awaiting_nodes, each.replicas, each.replicas_within_quotas)
+        """The number of replicas that have a place if no other workload moves, counting nodes that a pool may add."""
+        prediction = self.prediction
+        with_place = len(prediction.placed) + prediction.replicas_awaiting_nodes
+        return min(with_place, prediction.replicas, prediction.replicas_within_quotas)
 
     @property
     def fit(self) -> int:
+        """The number of replicas that have a place both alone and beside the other workloads."""
         return self.fit_alone if self.fit_together is None else min(self.fit_alone, self.fit_together)
 
     @property
     def pools(self) -> list[str]:
-        """Those that would have to grow, for good or for the time of the update."""
-        return sorted({*self.prediction.growing_pools, *(self.outcome.pools if self.outcome else ())})
+        """The names of the pools that would have to grow, for good or for the time of the update."""
+        pools_for_update = self.outcome.pools if self.outcome else ()
+        return sorted({*self.prediction.growing_pools, *pools_for_update})

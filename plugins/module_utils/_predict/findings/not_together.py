@@ -11,6 +11,7 @@ NOT_TOGETHER = FindingKind(Code.NOT_TOGETHER, Stops.UNDER_STRICT)
 
 
 def not_together(move: Move) -> Iterator[Finding]:
+    """Yield a finding if fewer replicas fit beside the run's other workloads than would fit alone."""
     if move.fit < move.fit_alone:
         yield NOT_TOGETHER.finding(
             f"The workloads fit singly but not together: beside the others, {move.fit} of {move.prediction.replicas} "

@@ -17,46 +17,49 @@ PODS_STAY = FindingKind(Code.PODS_STAY, Stops.UNDER_STRICT)
 
 
 def pods_stay(move: Move) -> Iterator[Finding]:
-    prediction, workload = move.prediction, move.prediction.workload
-    if workload.kind == "StatefulSet" and not move.deletes_stuck_pods and (stuck := _stuck_pods(prediction)):
+    """Yield a finding if a stuck pod holds the update up, and one if the workload's own settings hold it back."""
+    prediction = move.prediction
+    waits_for_stuck_pods = prediction.workload.kind == "StatefulSet" and not move.deletes_stuck_pods
+    if waits_for_stuck_pods and (stuck_names := _stuck_pod_names(prediction)):
         yield PODS_STAY.finding(
-            f"No pod is replaced while {abridged(stuck, 3)} is not ready: under OrderedReady, Kubernetes waits for "
-            "such a pod even when its revision is outdated. "
+            f"No pod is replaced while {abridged(stuck_names, 3)} is not ready: under OrderedReady, Kubernetes waits "
+            "for such a pod even when its revision is outdated. "
             "To fix: delete that pod after the write, or set delete_stuck_pods."
         )
-    if not outdates_pods(prediction):
-        return
+    if outdates_pods(prediction) and (message := _why_outdated_pods_stay(prediction)):
+        yield PODS_STAY.finding(message)
+
+
+def _why_outdated_pods_stay(prediction: Prediction) -> str:
+    workload = prediction.workload
     if workload.spec.get("paused"):
-        yield PODS_STAY.finding("It is paused, so its pods stay as they are. To move them: kubectl rollout resume.")
-    elif workload.strategy == "OnDelete":
-        yield PODS_STAY.finding(
-            "Its update strategy is OnDelete, so its pods stay as they are. To move them, delete them one by one."
-        )
-    elif workload.kind in KINDS_THAT_KEEP_PODS:
-        yield PODS_STAY.finding(
-            f"A {workload.kind} replaces no pod, so its pods stay as they are. To move them, delete them one by one."
-        )
-    elif held := [
-        pod.name for pod in running_pods(prediction) if ordinal_of(pod.name) in workload.ordinals[: workload.partition]
-    ]:
-        yield PODS_STAY.finding(
-            f"With partition {workload.partition}, {abridged(held, 3)} will not be replaced. To fix: lower it to 0."
-        )
+        return "It is paused, so its pods stay as they are. To move them: kubectl rollout resume."
+    if workload.strategy == "OnDelete":
+        return "Its update strategy is OnDelete, so its pods stay as they are. To move them, delete them one by one."
+    if workload.kind in KINDS_THAT_KEEP_PODS:
+        return f"A {workload.kind} replaces no pod, so its pods stay as they are. To move them, delete them one by one."
+    held_ordinals = workload.ordinals[: workload.partition]
+    held_names = [pod.name for pod in running_pods(prediction) if ordinal_of(pod.name) in held_ordinals]
+    if not held_names:
+        return ""
+    held_pods = abridged(held_names, 3)
+    return f"With partition {workload.partition}, {held_pods} will not be replaced. To fix: lower it to 0."
 
 
-def _stuck_pods(prediction: Prediction) -> list[str]:
+def _stuck_pod_names(prediction: Prediction) -> list[str]:
     workload, cluster = prediction.workload, prediction.cluster
     status = dig(workload.stored(cluster), "status")
     if not may_wait_for_unready_pod({"kind": workload.kind, "spec": workload.spec, "status": status}):
         return []
-    stored = cluster.objects("Pod", workload.namespace) or {}
-    return sorted(
-        pod.name for pod in workload.listed_pods(cluster) if not pod.terminating and _is_stuck(stored[pod.name])
-    )
+    manifests = cluster.objects("Pod", workload.namespace) or {}
+    names = (pod.name for pod in workload.listed_pods(cluster) if not pod.terminating)
+    return sorted(name for name in names if _is_stuck(manifests[name]))
 
 
 def _is_stuck(pod: dict[str, Any]) -> bool:
-    """A pod that has only just got its node is starting, not stuck."""
+    """Return whether a pod has been refused by the scheduler, or is neither ready nor just starting."""
+    if find_condition(pod, "PodScheduled", "False"):
+        return True
     status = pod.get("status") or {}
     is_starting = status.get("phase") == "Pending" and not status.get("containerStatuses")
-    return bool(find_condition(pod, "PodScheduled", "False")) or not (is_ready(pod) or is_starting)
+    return not is_ready(pod) and not is_starting

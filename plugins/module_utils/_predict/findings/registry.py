@@ -19,8 +19,16 @@ from .unknown import unknown
 from .unschedulable import unschedulable
 
 _CHECKS = (
-    *(outage, too_few, not_together, rollout_blocked, pods_stay),
-    *(loses_nodes, downtime, new_architecture, no_effect, unknown),
+    outage,
+    too_few,
+    not_together,
+    rollout_blocked,
+    pods_stay,
+    loses_nodes,
+    downtime,
+    new_architecture,
+    no_effect,
+    unknown,
 )
 
 

@@ -1,4 +1,4 @@
-"""The outcome hangs on something that is not modelled, or could not be read."""
+"""The outcome depends on something that is not modelled, or could not be read."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ UNKNOWN = FindingKind(Code.UNKNOWN, Stops.NEVER)
 
 
 def unknown(move: Move) -> Iterator[Finding]:
+    """Yield a finding for an unknown verdict, and for an update that needs a new node or preemption."""
     prediction, outcome = move.prediction, move.outcome
     if prediction.verdict is Verdict.UNKNOWN:
         yield UNKNOWN.finding(prediction.message)

@@ -17,18 +17,20 @@ from .pool import Pool
 
 
 def read_node_pools(value: Any, variable: str, warn: Warn) -> list[Pool]:
+    """Return the pools that the user has declared. Errors name the option as `variable`."""
     reader, where = LayerReader(warn), Where(variable)
     value = reader.parsed(value, where)
     if value is BLANK or is_empty(value):
         return []
     entries = value if isinstance(value, list) else [value]
-    return [_pool(reader, entry, Where(f"{variable}[{index}]")) for index, entry in enumerate(entries)]
+    return [_read_pool(reader, entry, Where(f"{variable}[{index}]")) for index, entry in enumerate(entries)]
 
 
-def _pool(reader: LayerReader, entry: Any, where: Where) -> Pool:
-    given = read_node(reader, entry, where, name=shape_of("string"), allocatable=shape_of("{}quantity"))
+def _read_pool(reader: LayerReader, entry: Any, where: Where) -> Pool:
+    fields = read_node(reader, entry, where, name=shape_of("string"), allocatable=shape_of("{}quantity"))
     for key in ("name", "labels"):
-        if key not in given:
+        if key not in fields:
             raise where.error(f"{key} is missing; give the pool's name, and the labels that its nodes will have")
-    sizes = node_amounts(given.get("allocatable", {}))
-    return Pool(given["name"], as_requirements(given["labels"]), taints_of(given), sizes, lists_devices=bool(sizes))
+    allocatable = node_amounts(fields.get("allocatable", {}))
+    requirements = as_requirements(fields["labels"])
+    return Pool(fields["name"], requirements, taints_of(fields), allocatable, lists_devices=bool(allocatable))

@@ -4,159 +4,217 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import product
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 from ..._schema.selectors import Requirement, as_requirements, requirement_matches
-from ..amounts import is_extended, spelled
-from ..model import ARCHITECTURE, HOSTNAME, ZONE, NewPod, Node, Taint, required_terms
-from ..rules.taint_toleration import add_tolerations, tolerates
-from ..rules.volume_binding import translated_terms
+from ..amounts import format_amount, is_extended
+from ..model import (
+    ARCHITECTURE,
+    HOSTNAME,
+    REGION,
+    ZONE,
+    NewPod,
+    Node,
+    Taint,
+    hard_spread_constraints,
+    node_selector_terms,
+    required_terms,
+)
+from ..rules.taint_toleration import fix_for_taints, tolerates
+from ..rules.volume_binding import BETA_REGION, BETA_ZONE, terms_with_zone_key
 
-OS, INSTANCE_TYPE, REGION = "kubernetes.io/os", "node.kubernetes.io/instance-type", "topology.kubernetes.io/region"
+OS = "kubernetes.io/os"
+INSTANCE_TYPE = "node.kubernetes.io/instance-type"
 # The cloud gives these labels to every node, whatever its pool says.
-WELL_KNOWN = (ARCHITECTURE, OS, INSTANCE_TYPE, REGION, ZONE)
-_OTHER_NAMES = {
+WELL_KNOWN_KEYS = (ARCHITECTURE, OS, INSTANCE_TYPE, REGION, ZONE)
+ANY_LABEL = "*"
+# cluster-autoscaler adds no node for a pod whose priority is lower than this.
+AUTOSCALER_LOWEST_PRIORITY = -10
+
+_CANONICAL_KEYS = {
+    "metadata.name": HOSTNAME,
     "beta.kubernetes.io/arch": ARCHITECTURE,
     "beta.kubernetes.io/os": OS,
     "beta.kubernetes.io/instance-type": INSTANCE_TYPE,
-    "failure-domain.beta.kubernetes.io/region": REGION,
-    "failure-domain.beta.kubernetes.io/zone": ZONE,
+    BETA_REGION: REGION,
+    BETA_ZONE: ZONE,
     "topology.ebs.csi.aws.com/zone": ZONE,
     "topology.gke.io/zone": ZONE,
     "topology.disk.csi.azure.com/zone": ZONE,
     "topology.cinder.csi.openstack.org/zone": ZONE,
 }
-_ONLY_VALUES = {
+_POSSIBLE_VALUES = {
     ARCHITECTURE: ("amd64", "arm64", "arm", "ppc64le", "s390x"),
     OS: ("linux", "windows"),
     "karpenter.sh/capacity-type": ("on-demand", "spot", "reserved"),
 }
-_NEW_NAME = "(a new node)"
-# Taints that a new node lacks or soon loses, though an old node of its pool may have them.
-_PASSING_TAINTS = ("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "ToBeDeleted", "DeletionCandidate")
-_IGNORED_TAINTS = tuple(f"{word}-taint.cluster-autoscaler.kubernetes.io/" for word in ("startup", "status", "ignore"))
-# cluster-autoscaler adds no node for a pod of lower priority than this.
-AUTOSCALER_CUTOFF = -10
+# No pod can ask for a new node by name, so this name is one that no real node has.
+_NEW_NODE_NAME = "(a new node)"
+# A new node lacks these taints or soon loses them, though an old node of its pool may have them.
+_TEMPORARY_TAINTS = ("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "ToBeDeleted", "DeletionCandidate")
+_IGNORED_TAINTS = (
+    "startup-taint.cluster-autoscaler.kubernetes.io/",
+    "status-taint.cluster-autoscaler.kubernetes.io/",
+    "ignore-taint.cluster-autoscaler.kubernetes.io/",
+)
 
 
 class Pool(NamedTuple):
-    """A match never proves that a node will come: stock, cloud quotas and boot failures lie outside the cluster."""
+    """What is known of the nodes that a pool would add.
+
+    A match never proves that a node will come, because stock, cloud quotas and boot failures lie outside the cluster.
+    """
 
     name: str
-    # What holds for the labels of every new node.
+    # The labels of every new node meet these requirements.
     requirements: Sequence[Requirement] = ()
     taints: Sequence[Taint] = ()
-    # The most that one node can offer. A resource that is not listed has no known bound.
+    # This is the most that one node can offer. A resource that is not listed has no known bound.
     allocatable: Mapping[str, int] = {}
-    # Whether `allocatable` lists every extended resource that the nodes have.
+    # If this is true, the nodes have no extended resource other than those in `allocatable`.
     lists_devices: bool = False
-    # Labels that the pool says nothing about, but that a new node may have. A closing `*` stands for any rest.
-    open_keys: Sequence[str] = WELL_KNOWN
-    # Whether it gives a node any label whose key the pod also tolerates as a taint, as GKE does.
+    # A new node may have these labels, though the pool says nothing about them. A closing `*` matches any ending.
+    open_keys: Sequence[str] = WELL_KNOWN_KEYS
+    # Such a pool gives a node any label whose key the pod also tolerates as a taint, as GKE does.
     is_made_to_order: bool = False
+    # The pool does not grow for a pod whose priority is lower than this.
     lowest_priority: int | None = None
-    # Karpenter passes over every pod that speaks of a node's name.
+    # Karpenter passes over every pod whose node affinity mentions a node's name.
     ignores_named_nodes: bool = False
 
     @property
     def is_described(self) -> bool:
-        return not (self.is_made_to_order or "*" in self.open_keys)
+        """Whether enough is known of the pool's labels to tell a typo from a label that it has."""
+        return not (self.is_made_to_order or ANY_LABEL in self.open_keys)
 
     def label_values(self, key: str) -> list[str]:
-        """Those that the pool names for a label."""
-        named = (each for each in self.requirements if (each["key"], each["operator"]) == (key, "In"))
-        return [value for each in named for value in each["values"]]
+        """Return the values that the pool names for a label."""
+        values = []
+        for requirement in self.requirements:
+            if requirement["key"] == key and requirement["operator"] == "In":
+                values += requirement["values"]
+        return values
 
     def has_labels_for(self, pod: NewPod) -> bool:
-        """Whether a new node could be one that the pod and its volumes ask for."""
-        terms = (required_terms(pod.spec, "nodeAffinity") or {}).get("nodeSelectorTerms", ())
-        if self.ignores_named_nodes and any(_key(each) == HOSTNAME for term in terms for each in _expressions(term)):
+        """Return whether a new node could have the labels that the pod and its volumes ask for."""
+        if self.ignores_named_nodes and _mentions_node_name(pod):
             return False
-        return any(self.allows(wishes, pod) for wishes in _alternatives(pod))
+        return any(self.can_meet(requirements, pod) for requirements in _requirement_alternatives(pod))
 
-    def allows(self, wishes: Iterable[Requirement], pod: NewPod) -> bool:
-        by_key = defaultdict(list)
-        for wish in wishes:
-            by_key[_key(wish)].append(wish)
-        return all(self._allows_key(key, each, pod) for key, each in by_key.items())
+    def can_meet(self, requirements: Iterable[Requirement], pod: NewPod) -> bool:
+        """Return whether a node that is added for the pod could meet all of these requirements."""
+        requirements_by_key = defaultdict(list)
+        for requirement in requirements:
+            requirements_by_key[_canonical_key(requirement)].append(requirement)
+        return all(self._can_meet_for_key(key, wanted, pod) for key, wanted in requirements_by_key.items())
 
     def obstacle(self, pod: NewPod) -> str:
-        """The fix for what, apart from labels, keeps the pod off a new node. Empty if nothing does."""
-        heeded = (taint for taint in self.taints if taint.effect != "PreferNoSchedule")
-        if untolerated := [taint for taint in heeded if not tolerates(pod.spec["tolerations"], taint)]:
-            return f"{add_tolerations(untolerated)} (pool {self.name})"
-        for name, amount in pod.requests.items():
-            most = self.allocatable.get(name, 0 if self.lists_devices and is_extended(name) else amount)
-            if amount > most and name not in pod.device_resources:
-                sizes = f"at most {spelled(name, most)} of {name}, and the pod requests {spelled(name, amount)}"
-                return f"a new node of pool {self.name} has {sizes}"
+        """Say what, apart from labels, keeps the pod off a new node. Return empty text if nothing does."""
+        hard_taints = (taint for taint in self.taints if taint.effect != "PreferNoSchedule")
+        if untolerated := [taint for taint in hard_taints if not tolerates(pod.spec["tolerations"], taint)]:
+            return f"{fix_for_taints(untolerated)} (pool {self.name})"
+        for resource, amount in pod.requests.items():
+            most = self._most_on_one_node(resource)
+            if most is not None and amount > most and resource not in pod.device_resources:
+                return (
+                    f"a new node of pool {self.name} has at most {format_amount(resource, most)} of {resource}, "
+                    f"and the pod requests {format_amount(resource, amount)}"
+                )
         if self.lowest_priority is not None and pod.priority < self.lowest_priority:
             return f"pool {self.name} does not grow for a pod whose priority is below {self.lowest_priority}"
         return ""
 
-    def _allows_key(self, key: str, wishes: list[Requirement], pod: NewPod) -> bool:
-        stated = [each for each in self.requirements if _key(each) == key]
-        rules = [{**each, "key": key} for each in (*wishes, *stated)]
-        values: Iterable[str] = ()
+    def _most_on_one_node(self, resource: str) -> int | None:
+        if resource in self.allocatable:
+            return self.allocatable[resource]
+        return 0 if self.lists_devices and is_extended(resource) else None
+
+    def _can_meet_for_key(self, key: str, wanted: list[Requirement], pod: NewPod) -> bool:
+        """Return whether some value of one label, or its absence, satisfies both the pod and the pool."""
+        stated = [requirement for requirement in self.requirements if _canonical_key(requirement) == key]
+        requirements = [{**requirement, "key": key} for requirement in (*wanted, *stated)]
+        values: Iterable[str]
         if key == HOSTNAME:
-            values = [_NEW_NAME]
-        elif stated or self._is_open(key, pod):
-            values = _ONLY_VALUES[key] if key in _ONLY_VALUES and not stated else _telling_values(rules)
-        return any(
-            all(requirement_matches(rule, labels) for rule in rules)
-            for labels in ({}, *({key: each} for each in values))
-        )
+            values = [_NEW_NODE_NAME]
+        elif stated:
+            values = _values_worth_trying(requirements)
+        elif self._is_open(key, pod):
+            values = _POSSIBLE_VALUES.get(key) or _values_worth_trying(requirements)
+        else:
+            values = []
+        label_sets = [{}, *({key: value} for value in values)]
+        return any(_meets_all(requirements, labels) for labels in label_sets)
 
     def _is_open(self, key: str, pod: NewPod) -> bool:
-        if self.is_made_to_order and any(each.get("key") == key for each in pod.spec["tolerations"]):
+        """Return whether a new node may get a label that the pool says nothing about."""
+        if self.is_made_to_order and any(toleration.get("key") == key for toleration in pod.spec["tolerations"]):
             return True
-        return any(key.startswith(each[:-1]) if each.endswith("*") else key == each for each in self.open_keys)
+        return any(_matches_pattern(key, pattern) for pattern in self.open_keys)
 
 
-def like(node: Node, name: str) -> Pool:
-    """A pool whose new nodes are like one that is there, which is what cluster-autoscaler assumes."""
+def pool_like_node(node: Node, name: str) -> Pool:
+    """Return a pool whose new nodes are like an existing node, which is what cluster-autoscaler assumes."""
     labels = {key: value for key, value in node.labels.items() if key != HOSTNAME}
     return Pool(
         name,
-        as_requirements(labels),
-        lasting(taint for taint in node.taints if not taint.key.startswith(_PASSING_TAINTS)),
-        node.allocatable,
+        requirements=as_requirements(labels),
+        taints=without_ignored_taints(taint for taint in node.taints if not taint.key.startswith(_TEMPORARY_TAINTS)),
+        allocatable=node.allocatable,
         lists_devices=True,
         open_keys=(),
-        lowest_priority=AUTOSCALER_CUTOFF,
+        lowest_priority=AUTOSCALER_LOWEST_PRIORITY,
     )
 
 
-def lasting(taints: Iterable[Taint]) -> list[Taint]:
+def without_ignored_taints(taints: Iterable[Taint]) -> list[Taint]:
+    """Return the taints that cluster-autoscaler heeds when it decides whether a new node would help a pod."""
     return [taint for taint in taints if not taint.key.startswith(_IGNORED_TAINTS)]
 
 
-def _key(requirement: Requirement) -> str:
+def _canonical_key(requirement: Requirement) -> str:
     key: str = requirement["key"]
-    return HOSTNAME if key == "metadata.name" else _OTHER_NAMES.get(key, key)
+    return _CANONICAL_KEYS.get(key, key)
 
 
-def _expressions(term: Mapping[str, Any]) -> list[Requirement]:
+def _matches_pattern(key: str, pattern: str) -> bool:
+    return key.startswith(pattern[:-1]) if pattern.endswith("*") else key == pattern
+
+
+def _meets_all(requirements: Sequence[Requirement], labels: dict[str, str]) -> bool:
+    return all(requirement_matches(requirement, labels) for requirement in requirements)
+
+
+def _requirements_of(term: Mapping[str, Any]) -> list[Requirement]:
     return [*(term.get("matchExpressions") or ()), *(term.get("matchFields") or ())]
 
 
-def _alternatives(pod: NewPod) -> Iterator[list[Requirement]]:
-    """Lists of requirements, of which a node must meet one whole."""
-    always = as_requirements(pod.spec.get("nodeSelector") or {})
-    spreads = pod.spec.get("topologySpreadConstraints", ())
-    hard = [each for each in spreads if each["whenUnsatisfiable"] == "DoNotSchedule"]
-    keyed = [*hard, *required_terms(pod.spec, "podAffinity")]
-    always += [{"key": each["topologyKey"], "operator": "Exists"} for each in keyed]
-    choices = [terms for volume in pod.volumes if (terms := translated_terms(volume, ZONE))]
+def _mentions_node_name(pod: NewPod) -> bool:
+    terms = node_selector_terms(pod.spec)
+    return any(_canonical_key(requirement) == HOSTNAME for term in terms for requirement in _requirements_of(term))
+
+
+def _requirement_alternatives(pod: NewPod) -> Iterator[list[Requirement]]:
+    """Yield lists of requirements. A node suits the pod and its volumes if it meets the whole of any one list."""
+    common = as_requirements(pod.spec.get("nodeSelector") or {})
+    for rule in (*hard_spread_constraints(pod.spec), *required_terms(pod.spec, "podAffinity")):
+        common.append({"key": rule["topologyKey"], "operator": "Exists"})
+    # A node must match one term of every volume that has terms, and one term of the pod's node affinity.
+    term_lists = [terms for volume in pod.volumes if (terms := terms_with_zone_key(volume, ZONE))]
     if affinity := required_terms(pod.spec, "nodeAffinity"):
-        choices.append(affinity["nodeSelectorTerms"])
-    for chosen in product(*choices):
-        if all(map(_expressions, chosen)):
-            yield [*always, *(each for term in chosen for each in _expressions(term))]
+        term_lists.append(affinity["nodeSelectorTerms"])
+    for chosen_terms in product(*term_lists):
+        requirement_lists = [_requirements_of(term) for term in chosen_terms]
+        if all(requirement_lists):  # An empty term matches no node.
+            yield [*common, *chain.from_iterable(requirement_lists)]
 
 
-def _telling_values(rules: Sequence[Requirement]) -> set[str]:
-    """If any value meets all these rules, one of these does: those named, the numbers beside them, and one other."""
-    named = {str(value) for rule in rules for value in rule.get("values") or ()}
-    return {*named, *(str(int(value) + step) for value in named if value.isdecimal() for step in (-1, 1)), "(other)"}
+def _values_worth_trying(requirements: Sequence[Requirement]) -> set[str]:
+    """Return a few label values, of which one meets all the requirements if any value does.
+
+    They are the values that are named, the numbers just below and above those, and one value that is not named.
+    """
+    named = {str(value) for requirement in requirements for value in requirement.get("values") or ()}
+    numbers = [int(value) for value in named if value.isdecimal()]
+    neighbours = {str(number + step) for number in numbers for step in (-1, 1)}
+    return named | neighbours | {"(other)"}

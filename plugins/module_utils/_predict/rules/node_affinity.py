@@ -12,74 +12,97 @@ from .rule import Reasons, Rule
 
 
 class NodeAffinity(Rule):
+    """Refuses a node that fails the node selector, or that matches no term of the required node affinity."""
+
     def prepare(self) -> bool:
+        """Read the selector and the terms. The rule applies if the pod has either."""
         self._selector: dict[str, str] = self.pod.spec.get("nodeSelector", {})
         affinity = required_terms(self.pod.spec, "nodeAffinity")
-        self.terms: list[dict[str, Any]] | None = affinity["nodeSelectorTerms"] if affinity else None
+        # None means that the pod has no required node affinity, whereas an empty list matches no node.
+        self._terms: list[dict[str, Any]] | None = affinity["nodeSelectorTerms"] if affinity else None
         return bool(self._selector or affinity)
 
     def matches(self, node: Node) -> bool:
+        """Return whether the pod asks for a node like this one."""
         if not self._selector.items() <= node.labels.items():
             return False
-        return self.terms is None or any(term_matches(term, node.labels, node.name) for term in self.terms)
+        return self._terms is None or any(term_matches(term, node.labels, node.name) for term in self._terms)
 
     def reasons(self, node: Node) -> Reasons:
+        """Return the reason if the node does not match."""
         return () if self.matches(node) else ("node(s) didn't match Pod's node affinity/selector",)
 
     def fix(self, nodes: list[Node]) -> str:
-        fixes = [self._fix_term(as_requirements(self._selector), term) for term in self.terms or [{}]]
-        return abridged(dict.fromkeys(fixes), 3)
+        """Say, for every term, which of its requirements the cluster's nodes do not meet."""
+        explanations = [self._explain_term(term) for term in self._terms or [{}]]
+        return abridged(dict.fromkeys(explanations), 3)
 
-    def _fix_term(self, selector: list[dict[str, Any]], term: dict[str, Any]) -> str:
-        if self.terms is not None and not any(term.values()):
+    def _explain_term(self, term: dict[str, Any]) -> str:
+        """Say why no node matches both the node selector and this term."""
+        if self._terms is not None and not any(term.values()):
             return "an empty node affinity term matches no node"
-        nodes = self.cluster.nodes.values()
-        checks = [(each, [node.labels for node in nodes]) for each in (*selector, *term.get("matchExpressions", ()))]
-        checks += [(each, [{"metadata.name": node.name} for node in nodes]) for each in term.get("matchFields", ())]
-        counts = [sum(requirement_matches(requirement, each) for each in labels) for requirement, labels in checks]
-        if 0 in counts:
-            return explain_unmet_requirement(*checks[counts.index(0)])
-        parts = (
-            f"{requirement_text(requirement)} ({counted(count, 'node')})"
-            for (requirement, _all), count in zip(checks, counts)
-        )
+        node_labels = [node.labels for node in self.cluster.nodes.values()]
+        node_fields = [{"metadata.name": name} for name in self.cluster.nodes]
+        label_requirements = [*as_requirements(self._selector), *term.get("matchExpressions", ())]
+        checks = [(requirement, node_labels) for requirement in label_requirements]
+        checks += [(requirement, node_fields) for requirement in term.get("matchFields", ())]
+        parts = []
+        for requirement, label_sets in checks:
+            count = sum(requirement_matches(requirement, labels) for labels in label_sets)
+            if count == 0:
+                return explain_unmet_requirement(requirement, label_sets)
+            parts.append(f"{requirement_text(requirement)} ({counted(count, 'node')})")
         return f"no node has all of {', '.join(parts)}"
 
 
 class NamedNodes(NodeAffinity):
-    """If every term names its nodes, the scheduler sets the others aside before any filter runs."""
+    """Refuses the nodes that no term names, if every term names its nodes.
+
+    The scheduler sets those nodes aside before any filter runs, so they get a reason of their own.
+    """
 
     def prepare(self) -> bool:
+        """Collect the names. The rule applies only if every term has `metadata.name In [...]`."""
         super().prepare()
         self._names: set[str] = set()
-        for term in self.terms or ():
-            lists = [set(each["values"]) for each in term.get("matchFields", ()) if each["operator"] == "In"]
-            if not lists:
+        for term in self._terms or ():
+            name_sets = [set(field["values"]) for field in term.get("matchFields", ()) if field["operator"] == "In"]
+            if not name_sets:
                 return False
-            self._names |= set.intersection(*lists)
-        return bool(self.terms)
+            self._names |= set.intersection(*name_sets)
+        return bool(self._terms)
 
     def reasons(self, node: Node) -> Reasons:
+        """Return the reason if the node is not named, or if the terms contradict themselves."""
         if not self._names:
             return ("pod affinity terms conflict",)
         return () if node.name in self._names else ("node(s) didn't satisfy plugin(s) [NodeAffinity]",)
 
 
-def missing_label(key: str, labels: list[Any]) -> str:
-    """For a label key that no node has."""
-    keys = Counter(name for each in labels for name in each)
-    by_last_part = {name.rpartition("/")[2]: name for name in keys}
-    guess = nearest(key, keys) or by_last_part.get(nearest(key, by_last_part, cutoff=0.7) or "")
-    return f"did you mean the label {guess} ({counted(keys[guess], 'node')})?" if guess else f"none has a label {key}"
+def hint_for_missing_label(key: str, node_labels: list[Any]) -> str:
+    """Return a hint for a label key that no node has: the most similar key, if there is one."""
+    key_counts = Counter(node_key for labels in node_labels for node_key in labels)
+    guess = nearest(key, key_counts)
+    if not guess:
+        # People often leave out the prefix, and write `zone` for `topology.kubernetes.io/zone`.
+        keys_by_last_part = {node_key.rpartition("/")[2]: node_key for node_key in key_counts}
+        guess = keys_by_last_part.get(nearest(key, keys_by_last_part, cutoff=0.7) or "")
+    if guess:
+        return f"did you mean the label {guess} ({counted(key_counts[guess], 'node')})?"
+    return f"none has a label {key}"
 
 
-def explain_unmet_requirement(requirement: Requirement, labels: list[Any]) -> str:
+def explain_unmet_requirement(requirement: Requirement, node_labels: list[Any]) -> str:
+    """Say that no node meets a requirement, and what the user may have meant instead."""
     key = requirement["key"]
     fault = f"no node has {requirement_text(requirement)}"
-    present = Counter(each[key] for each in labels if key in each)
-    if not present:
-        return f"{fault}; {missing_label(key, labels)}"
-    for value in requirement.get("values", ())[:5] if requirement["operator"] == "In" else ():
-        if (guess := nearest(value, present)) is not None:
-            return f"{fault}; did you mean {guess} ({counted(present[guess], 'node')})?"
-    return f"{fault}; nodes have {abridged((f'{key}={value}' for value, _count in present.most_common()), 5)}"
+    value_counts = Counter(labels[key] for labels in node_labels if key in labels)
+    if not value_counts:
+        return f"{fault}; {hint_for_missing_label(key, node_labels)}"
+    if requirement["operator"] == "In":
+        for value in requirement.get("values", ())[:5]:
+            guess = nearest(value, value_counts)
+            if guess is not None:
+                return f"{fault}; did you mean {guess} ({counted(value_counts[guess], 'node')})?"
+    present_labels = (f"{key}={value}" for value, _count in value_counts.most_common())
+    return f"{fault}; nodes have {abridged(present_labels, 5)}"

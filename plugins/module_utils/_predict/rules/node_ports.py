@@ -9,27 +9,39 @@ from .rule import Reasons, Rule
 
 
 class NodePorts(Rule):
+    """Refuses a node on which another pod holds one of the pod's host ports."""
+
     def prepare(self) -> bool:
-        self._wanted = self._ports_of(self.pod)
-        return bool(self._wanted)
+        """Collect the pod's host ports. The rule applies if there are any."""
+        self._requested_ports = self._ports_of(self.pod)
+        return bool(self._requested_ports)
 
     def reasons(self, node: Node) -> Reasons:
-        return ("node(s) didn't have free ports for the requested pod ports",) if any(self._clashes(node)) else ()
+        """Return the reason if a port is taken on the node."""
+        return ("node(s) didn't have free ports for the requested pod ports",) if any(self._taken_ports(node)) else ()
 
     def fix(self, nodes: list[Node]) -> str:
-        port, holder = min(self._clashes(nodes[0]), key=lambda clash: (clash[0], clash[1].name))
-        return f"host port {port} is taken, on {nodes[0].name} by {holder.namespace}/{holder.name}; use another port"
+        """Name a port that is taken on the first node, and the pod that holds it."""
+        node = nodes[0]
+        port, holder = min(self._taken_ports(node), key=lambda taken: (taken[0], taken[1].name))
+        return f"host port {port} is taken, on {node.name} by {holder.namespace}/{holder.name}; use another port"
 
-    def _clashes(self, node: Node) -> Iterator[tuple[str, Pod]]:
-        for other in node.pods:
-            for held in self._ports_of(other):
-                for wanted in self._wanted:
-                    is_same_port = (held.number, held.protocol) == (wanted.number, wanted.protocol)
-                    if is_same_port and (
-                        held.address == wanted.address or ANY_ADDRESS in (held.address, wanted.address)
-                    ):
-                        yield f"{held.number}/{held.protocol}", other
+    def _taken_ports(self, node: Node) -> Iterator[tuple[str, Pod]]:
+        """Yield every requested port that is taken, spelled as in 80/TCP, with the pod that holds it."""
+        for holder in node.pods:
+            for held in self._ports_of(holder):
+                for requested in self._requested_ports:
+                    if _do_clash(held, requested):
+                        yield f"{held.number}/{held.protocol}", holder
 
     def _ports_of(self, pod: Pod) -> tuple[HostPort, ...]:
-        """Before 1.34 the scheduler overlooks the ports of sidecars."""
-        return pod.ports + pod.sidecar_ports if pod.sidecar_ports and self.cluster.release >= (1, 34) else pod.ports
+        # Before 1.34 the scheduler overlooks the ports of sidecars.
+        if pod.sidecar_ports and self.cluster.kubernetes_version >= (1, 34):
+            return pod.ports + pod.sidecar_ports
+        return pod.ports
+
+
+def _do_clash(first: HostPort, second: HostPort) -> bool:
+    if first.number != second.number or first.protocol != second.protocol:
+        return False
+    return first.address == second.address or ANY_ADDRESS in (first.address, second.address)

@@ -2,45 +2,56 @@
 
 from __future__ import annotations
 
-from ..amounts import spelled
+from ..amounts import Amounts, format_amount
 from ..model import Node
 from .rule import Reasons, Rule
 
 
 class NodeResourcesFit(Rule):
+    """Refuses a node that has less of a resource free than the pod requests."""
+
     def prepare(self) -> bool:
-        self._needs = [
-            (name, amount, "Too many pods" if name == "pods" else f"Insufficient {name}")
-            for name, amount in self.pod.requests.items()
+        """Pair every request with the reason for a node that lacks it. The rule always applies."""
+        self._requests = [
+            (resource, amount, "Too many pods" if resource == "pods" else f"Insufficient {resource}")
+            for resource, amount in self.pod.requests.items()
         ]
         return True
 
     def reasons(self, node: Node) -> Reasons:
+        """Return one reason for every resource that the node lacks."""
         free = node.free
-        found: Reasons = ()
-        for name, amount, reason in self._needs:
-            if amount > free.get(name, 0) and not self._is_left_to_devices(name, node):
-                found += (reason,)
-        return found
+        reasons: Reasons = ()
+        for resource, amount, reason in self._requests:
+            if amount > free.get(resource, 0) and not self._is_left_to_device_class(resource, node):
+                reasons += (reason,)
+        return reasons
 
     def fix(self, nodes: list[Node]) -> str:
+        """Say what is lacking on the node that comes closest to fitting."""
         requests = self.pod.requests
-        best = min(nodes, key=lambda node: sum(short / requests[name] for name, short in self._lacks(node).items()))
-        lacks = self._lacks(best)
-        parts = [
-            f"{spelled(name, short)} of {name} (the pod requests {spelled(name, requests[name])})"
-            for name, short in lacks.items()
-            if name != "pods"
-        ]
-        if "pods" in lacks:
-            parts.append(f"room for another pod (its limit is {best.allocatable.get('pods', 0)})")
-        return f"the best node, {best.name}, lacks {' and '.join(parts)}"
+        best_node = min(nodes, key=self._relative_shortage)
+        shortages = self._shortages(best_node)
+        parts = []
+        for resource, shortage in shortages.items():
+            if resource != "pods":
+                requested = format_amount(resource, requests[resource])
+                parts.append(f"{format_amount(resource, shortage)} of {resource} (the pod requests {requested})")
+        if "pods" in shortages:
+            parts.append(f"room for another pod (its limit is {best_node.allocatable.get('pods', 0)})")
+        return f"the best node, {best_node.name}, lacks {' and '.join(parts)}"
 
-    def _lacks(self, node: Node) -> dict[str, int]:
-        shortages = {name: amount - node.free.get(name, 0) for name, amount in self.pod.requests.items()}
-        return {
-            name: short for name, short in shortages.items() if short > 0 and not self._is_left_to_devices(name, node)
-        }
+    def _shortages(self, node: Node) -> Amounts:
+        shortages = {}
+        for resource, amount in self.pod.requests.items():
+            shortage = amount - node.free.get(resource, 0)
+            if shortage > 0 and not self._is_left_to_device_class(resource, node):
+                shortages[resource] = shortage
+        return shortages
 
-    def _is_left_to_devices(self, name: str, node: Node) -> bool:
-        return name in self.pod.device_resources and not node.allocatable.get(name)
+    def _relative_shortage(self, node: Node) -> float:
+        return sum(shortage / self.pod.requests[resource] for resource, shortage in self._shortages(node).items())
+
+    def _is_left_to_device_class(self, resource: str, node: Node) -> bool:
+        """Return whether the node does not list the resource, so that a DeviceClass may provide it instead."""
+        return resource in self.pod.device_resources and not node.allocatable.get(resource)

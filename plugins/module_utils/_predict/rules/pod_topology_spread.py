@@ -7,94 +7,124 @@ from typing import Any
 
 from ..._schema.selectors import selector_matches
 from ..cluster import Cluster
-from ..model import NewPod, Node, Pod
-from .node_affinity import NodeAffinity, missing_label
+from ..model import NewPod, Node, Pod, hard_spread_constraints
+from .node_affinity import NodeAffinity, hint_for_missing_label
 from .rule import Reasons, Rule
 from .taint_toleration import TaintToleration
 
-_SKEW = "node(s) didn't match pod topology spread constraints"
+_REASON = "node(s) didn't match pod topology spread constraints"
 
 
 class PodTopologySpread(Rule):
+    """Refuses a node that lacks a constraint's label, or on which the pod would make the skew too large."""
+
     def prepare(self) -> bool:
-        constraints = self.pod.spec.get("topologySpreadConstraints", ())
-        hard = [each for each in constraints if each["whenUnsatisfiable"] == "DoNotSchedule"]
-        if not hard or self.pod.bypasses_scheduler:
+        """Count the selected pods in the domains of every constraint."""
+        constraints = hard_spread_constraints(self.pod.spec)
+        if not constraints or self.pod.bypasses_scheduler:
             return False
-        keys = {each["topologyKey"] for each in hard}
-        labelled = [node for node in self.cluster.nodes.values() if keys <= node.labels.keys()]
-        self._spreads = [_Spread(each, labelled, self.pod, self.cluster) for each in hard]
+        keys = {constraint["topologyKey"] for constraint in constraints}
+        labelled_nodes = [node for node in self.cluster.nodes.values() if keys <= node.labels.keys()]
+        self._spreads = [_Spread(constraint, labelled_nodes, self.pod, self.cluster) for constraint in constraints]
         return True
 
     def count(self, other: Pod, change: int) -> None:
+        """Update the counts for a pod that arrives or leaves. Only pods of the same namespace count."""
         if other.namespace == self.pod.namespace:
             for spread in self._spreads:
                 spread.count(other, change)
 
     def reasons(self, node: Node) -> Reasons:
+        """Return the reason for the first constraint that the node breaks."""
         for spread in self._spreads:
             if spread.key not in node.labels:
-                return (f"{_SKEW} (missing required label)",)
+                return (f"{_REASON} (missing required label)",)
             if spread.skew(node) > spread.max_skew:
-                return (_SKEW,)
+                return (_REASON,)
         return ()
 
     def fix(self, nodes: list[Node]) -> str:
-        labels = [node.labels for node in self.cluster.nodes.values()]
+        """Name the skew that is too large, or else the label that the first node lacks."""
         for spread in self._spreads:
             skews = [spread.skew(node) for node in nodes if spread.key in node.labels]
-            if too_high := [skew for skew in skews if skew > spread.max_skew]:
+            if excessive_skews := [skew for skew in skews if skew > spread.max_skew]:
                 return (
-                    f"the spread over {spread.key} would have a skew of {min(too_high)}, and maxSkew is "
+                    f"the spread over {spread.key} would have a skew of {min(excessive_skews)}, and maxSkew is "
                     f"{spread.max_skew}; raise it, or use whenUnsatisfiable: ScheduleAnyway"
                 )
         key = next(spread.key for spread in self._spreads if spread.key not in nodes[0].labels)
-        if any(key in each for each in labels):
+        node_labels = [node.labels for node in self.cluster.nodes.values()]
+        if any(key in labels for labels in node_labels):
             return f"the pods spread over {key}; give {nodes[0].name} that label"
-        return f"the pods spread over {key}, which no node has; {missing_label(key, labels)}"
+        return f"the pods spread over {key}, which no node has; {hint_for_missing_label(key, node_labels)}"
 
 
 class _Spread:
-    """One constraint, with the number of pods that it selects in each domain."""
+    """One constraint, with the number of pods that it selects in every domain."""
 
     def __init__(self, constraint: dict[str, Any], nodes: list[Node], pod: NewPod, cluster: Cluster) -> None:
         self.key: str = constraint["topologyKey"]
         self.max_skew: int = constraint["maxSkew"]
         selector = constraint.get("labelSelector")
-        self._itself = int(selector is not None and selector_matches(selector, pod.labels))
-        # Here, unlike anywhere else, an empty selector counts no pods.
+        selects_own_pod = selector is not None and selector_matches(selector, pod.labels)
+        self._added_by_own_pod = 1 if selects_own_pod else 0
+        # In a spread constraint, unlike anywhere else, an empty selector counts no pods.
         self._selector = selector if selector and any(selector.values()) else None
-        honours_affinity = constraint.get("nodeAffinityPolicy", "Honor") == "Honor"
-        # A DaemonSet's pod is tied to its node by affinity, so that node is the only domain.
-        self._node_alone = honours_affinity and pod.is_daemon
-        if honours_affinity and (affinity := NodeAffinity(pod, cluster)).applies:
-            nodes = list(filter(affinity.matches, nodes))
-        if constraint.get("nodeTaintsPolicy") == "Honor":
-            taints = TaintToleration(pod, cluster)
-            nodes = [node for node in nodes if not taints.untolerated(node)]
-        self._domains = {node.name: node.name if self._node_alone else node.labels[self.key] for node in nodes}
-        self._counts = dict.fromkeys(self._domains.values(), 0)
-        for other in cluster.select(self._selector, [pod.namespace]) if self._selector else ():
-            if other.node_name in self._domains and not other.terminating:
-                self._counts[self._domains[other.node_name]] += 1
-        self._too_few_domains = (1 if self._node_alone else len(self._counts)) < constraint.get("minDomains", 1)
-        # How many domains have each count, so that the lowest is found without visiting them all.
-        self._histogram = Counter(self._counts.values())
-        self._lowest = min(self._histogram, default=0)
+        # A DaemonSet's pod is tied to its node by node affinity, so that node is the only domain which the pod sees.
+        self._sees_only_own_node = pod.is_daemon and _honours_node_affinity(constraint)
+
+        self._domains_by_node = {
+            node.name: node.name if self._sees_only_own_node else node.labels[self.key]
+            for node in _eligible_nodes(constraint, nodes, pod, cluster)
+        }
+        self._pod_counts = dict.fromkeys(self._domains_by_node.values(), 0)
+        if self._selector:
+            for other in cluster.select(self._selector, [pod.namespace]):
+                if other.node_name in self._domains_by_node and not other.terminating:
+                    self._pod_counts[self._domains_by_node[other.node_name]] += 1
+        domain_count = 1 if self._sees_only_own_node else len(self._pod_counts)
+        self._has_too_few_domains = domain_count < constraint.get("minDomains", 1)
+        # Knowing how many domains hold each number of pods, `count` finds the lowest without visiting every domain.
+        self._histogram = Counter(self._pod_counts.values())
+        self._lowest_count = min(self._histogram, default=0)
 
     def count(self, other: Pod, change: int) -> None:
-        domain = self._domains.get(other.node_name)
-        # When it looks for pods to preempt, the scheduler also takes off a terminating pod that it never counted.
-        if domain is None or not self._selector:
+        """Update the count of the other pod's domain, if the constraint selects that pod."""
+        # A terminating pod is not passed over here. When the scheduler looks for pods to preempt, it too subtracts a
+        # terminating pod that it never counted.
+        domain = self._domains_by_node.get(other.node_name)
+        if domain is None or not self._selector or not selector_matches(self._selector, other.labels):
             return
-        if selector_matches(self._selector, other.labels):
-            self._histogram[self._counts[domain]] -= 1
-            self._counts[domain] += change
-            self._histogram[self._counts[domain]] += 1
-            if self._counts[domain] < self._lowest or not self._histogram[self._lowest]:
-                self._lowest = self._counts[domain]
+        old_count = self._pod_counts[domain]
+        new_count = self._pod_counts[domain] = old_count + change
+        self._histogram[old_count] -= 1
+        self._histogram[new_count] += 1
+        if new_count < self._lowest_count or not self._histogram[self._lowest_count]:
+            self._lowest_count = new_count
 
     def skew(self, node: Node) -> int:
-        count = self._counts.get(node.name if self._node_alone else node.labels[self.key], 0)
-        lowest = 0 if self._too_few_domains else count if self._node_alone else self._lowest
-        return count + self._itself - lowest
+        """Return by how many pods the node's domain would exceed the emptiest domain, with the new pod in it."""
+        count = self._pod_counts.get(node.name if self._sees_only_own_node else node.labels[self.key], 0)
+        if self._has_too_few_domains:
+            lowest_count = 0
+        elif self._sees_only_own_node:
+            lowest_count = count
+        else:
+            lowest_count = self._lowest_count
+        return count + self._added_by_own_pod - lowest_count
+
+
+def _honours_node_affinity(constraint: dict[str, Any]) -> bool:
+    return constraint.get("nodeAffinityPolicy", "Honor") == "Honor"
+
+
+def _eligible_nodes(constraint: dict[str, Any], nodes: list[Node], pod: NewPod, cluster: Cluster) -> list[Node]:
+    """Return the nodes that form the constraint's domains, as its two node policies say."""
+    if _honours_node_affinity(constraint):
+        affinity = NodeAffinity(pod, cluster)
+        if affinity.applies:
+            nodes = list(filter(affinity.matches, nodes))
+    if constraint.get("nodeTaintsPolicy") == "Honor":
+        taint_rule = TaintToleration(pod, cluster)
+        nodes = [node for node in nodes if not taint_rule.untolerated(node)]
+    return nodes

@@ -1,4 +1,4 @@
-"""The shape that every rule has."""
+"""The interface that every scheduler rule has."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ Reasons = tuple[str, ...]
 
 
 class Rule:
-    """One of kube-scheduler's filters, prepared for one pod."""
+    """One of kube-scheduler's filters, prepared for one pod. A subclass has the name of the upstream plugin."""
 
     def __init__(self, pod: NewPod, cluster: Cluster) -> None:
         self.pod = pod
@@ -17,20 +17,20 @@ class Rule:
         self.applies = self.prepare()
 
     def prepare(self) -> bool:
-        """Works out what is the same for every node. False if the rule cannot refuse any."""
+        """Work out what is the same for every node, and return whether the rule could refuse any node."""
         return True
 
     def reasons(self, node: Node) -> Reasons:
-        """Why the node is refused, in the scheduler's words. Empty if it passes."""
+        """Return why the node is refused, in the scheduler's words. Return nothing if the node passes."""
         raise NotImplementedError
 
     def fix(self, nodes: list[Node]) -> str:
-        """What would let the pod onto one of these nodes, all of which this rule refused."""
+        """Return what would let the pod onto one of these nodes, all of which this rule has refused."""
         raise NotImplementedError
 
     def rules_out_new_nodes(self) -> bool:
-        """Whether other pods would keep this one off a node that is yet to be added, too."""
+        """Return whether other pods would also keep the pod off a node that is yet to be added."""
         return False
 
     def count(self, other: Pod, change: int) -> None:
-        """Keeps what `prepare` counted true when a pod arrives (1) or leaves (-1)."""
+        """Update the counts that `prepare` made, when another pod arrives (1) or leaves (-1)."""

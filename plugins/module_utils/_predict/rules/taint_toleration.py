@@ -13,43 +13,60 @@ from .rule import Reasons, Rule
 
 
 class TaintToleration(Rule):
+    """Refuses a node with a NoSchedule or NoExecute taint that the pod does not tolerate."""
+
     def prepare(self) -> bool:
-        self._untolerated: dict[tuple[Taint, ...], tuple[Taint, ...]] = {}
+        """Start a cache, since the nodes of a pool have the same taints. The rule always applies."""
+        self._untolerated_by_taints: dict[tuple[Taint, ...], tuple[Taint, ...]] = {}
         return True
 
     def untolerated(self, node: Node) -> tuple[Taint, ...]:
-        if node.taints not in self._untolerated:
-            heeded = (taint for taint in node.taints if taint.effect == "NoExecute" or not self.pod.bypasses_scheduler)
-            tolerations = self.pod.spec["tolerations"]
-            self._untolerated[node.taints] = tuple(taint for taint in heeded if not tolerates(tolerations, taint))
-        return self._untolerated[node.taints]
+        """Return the node's taints that keep the pod off it."""
+        if node.taints not in self._untolerated_by_taints:
+            self._untolerated_by_taints[node.taints] = tuple(filter(self._keeps_pod_off, node.taints))
+        return self._untolerated_by_taints[node.taints]
 
     def reasons(self, node: Node) -> Reasons:
+        """Return the reason if the node has an untolerated taint."""
         return ("node(s) had untolerated taint(s)",) if node.taints and self.untolerated(node) else ()
 
     def fix(self, nodes: list[Node]) -> str:
-        # Kubernetes' own taints mark control planes and sick nodes, which are seldom what the user meant.
-        groups = Counter(map(self.untolerated, nodes))
-        taints = max(groups, key=lambda each: (not any("kubernetes.io/" in taint.key for taint in each), groups[each]))
-        return f"{add_tolerations(taints)} ({counted(groups[taints], 'node')})"
+        """Name the tolerations that would open the most nodes."""
+        node_counts = Counter(map(self.untolerated, nodes))
+
+        def merit(taints: tuple[Taint, ...]) -> tuple[bool, int]:
+            # Kubernetes' own taints mark control planes and sick nodes, which are seldom what the user meant.
+            are_users_own = not any("kubernetes.io/" in taint.key for taint in taints)
+            return are_users_own, node_counts[taints]
+
+        best_taints = max(node_counts, key=merit)
+        return f"{fix_for_taints(best_taints)} ({counted(node_counts[best_taints], 'node')})"
+
+    def _keeps_pod_off(self, taint: Taint) -> bool:
+        # The kubelet heeds only NoExecute.
+        if self.pod.bypasses_scheduler and taint.effect != "NoExecute":
+            return False
+        return not tolerates(self.pod.spec["tolerations"], taint)
 
 
-def add_tolerations(taints: Sequence[Taint]) -> str:
-    return f"add the toleration{'s' if len(taints) > 1 else ''} " + " and ".join(f'"{taint}"' for taint in taints)
+def fix_for_taints(taints: Sequence[Taint]) -> str:
+    """Return the advice to add a toleration for each of these taints."""
+    noun = "tolerations" if len(taints) > 1 else "toleration"
+    quoted_taints = " and ".join(f'"{taint}"' for taint in taints)
+    return f"add the {noun} {quoted_taints}"
 
 
 def tolerates(tolerations: list[dict[str, Any]], taint: Taint) -> bool:
-    return any(
-        (each.get("key") or taint.key) == taint.key
-        and (each.get("effect") or taint.effect) == taint.effect
-        and _value_matches(each.get("operator"), each.get("value") or "", taint)
-        for each in tolerations
-    )
+    """Return whether one of the tolerations matches the taint."""
+    return any(_matches(toleration, taint) for toleration in tolerations)
 
 
-def _value_matches(operator: str | None, value: str, taint: Taint) -> bool:
+def _matches(toleration: dict[str, Any], taint: Taint) -> bool:
+    key, effect = toleration.get("key"), toleration.get("effect")
+    if (key and key != taint.key) or (effect and effect != taint.effect):
+        return False
+    operator, value = toleration.get("operator"), toleration.get("value") or ""
     if operator in ("Gt", "Lt"):
-        return requirement_matches(
-            {"key": taint.key, "operator": operator, "values": [value]}, {taint.key: taint.value}
-        )
+        comparison = {"key": taint.key, "operator": operator, "values": [value]}
+        return requirement_matches(comparison, {taint.key: taint.value})
     return operator == "Exists" or value == taint.value

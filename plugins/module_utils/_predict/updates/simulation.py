@@ -1,65 +1,59 @@
-"""Plays the updates of one or more workloads through, to see where they come to rest."""
+"""Simulates the updates of one or more workloads, to see where they come to rest."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import ExitStack
 from random import Random
+from typing import NamedTuple
 
 from ..._objects.kinds import pod_template
 from ..._objects.status import has_outdated_pods
 from ..model import NewPod, Pod
 from ..prediction import Prediction
-from ..together import by_choice
-from .daemon_set import DaemonSetRollout
-from .deployment import DeploymentRollout
+from ..together import least_choice_first
+from .daemon_set import DaemonSetUpdate
+from .deployment import DeploymentUpdate
 from .rivals import Rivals, rivals_of
-from .stateful_set import StatefulSetRollout
-from .update import Outcome, Rollout
+from .scale_up import ScaleUp
+from .stateful_set import StatefulSetUpdate
+from .update import Outcome, Update
 
-_ROLLOUTS = {
-    "DaemonSet": DaemonSetRollout,
-    "Deployment": DeploymentRollout,
-    "DeploymentConfig": DeploymentRollout,
-    "StatefulSet": StatefulSetRollout,
+_UPDATES_BY_KIND: dict[str, type[Update]] = {
+    "DaemonSet": DaemonSetUpdate,
+    "Deployment": DeploymentUpdate,
+    "DeploymentConfig": DeploymentUpdate,
+    "StatefulSet": StatefulSetUpdate,
 }
-# Where room is tight, the outcome hangs on the order of events, and this many more orders are tried.
-_MORE_ORDERS = 32
-# Large moves get fewer, so that all of them together cost about this many pods and nodes looked at.
-_EFFORT = 2000
+# Where room runs out, the outcome depends on the order of events, so up to this many other orders are tried.
+_MOST_OTHER_ORDERS = 32
+# A large move gets fewer orders, so that all of them together look at about this many pods and nodes.
+_EFFORT_FOR_OTHER_ORDERS = 2000
 
 
-class _ScaleUp(Rollout):
-    """A workload that replaces no pod, and only adds those that it lacks."""
+class _OrderOfEvents(NamedTuple):
+    """One way in which the updates may unfold."""
 
-    _is_done = False
-
-    def stop_pods(self) -> bool:
-        return False
-
-    def create_pods(self) -> bool:
-        lacking = self.prediction.replicas - len(self.old)
-        if self._is_done or lacking <= 0 or self.prediction.workload.kind == "CronJob":
-            return False
-        self._is_done = True
-        return bool(self._create(self.prediction.pods[-1].pod, lacking))
-
-    def lost(self) -> list[Pod]:
-        return []
-
-    def outcome(self) -> Outcome:
-        return super().outcome()._replace(started=self.started + len(self.old), kept=())
+    predictions: list[Prediction]
+    rivals: list[NewPod]
+    random: Random | None = None
+    # If this is true, an update runs as far as it can before the next begins. Otherwise all begin at once.
+    is_one_by_one: bool = False
 
 
 def running_pods(prediction: Prediction) -> list[Pod]:
-    """The workload's pods that are on a node. An account with rights in one namespace can list those too."""
+    """Return the workload's pods that are on a node and are not terminating, by name.
+
+    If the cluster's nodes or pods cannot be read, the pods come from a list of the workload's namespace.
+    """
     cluster = prediction.cluster
-    is_unread = "Node" in cluster.unread or "Pod" in cluster.unread
-    pods = prediction.workload.listed_pods(cluster) if is_unread else prediction.own_pods
+    is_cluster_unread = "Node" in cluster.unread_kinds or "Pod" in cluster.unread_kinds
+    pods = prediction.workload.listed_pods(cluster) if is_cluster_unread else prediction.own_pods
     return sorted((pod for pod in pods if pod.node_name and not pod.terminating), key=lambda pod: pod.name)
 
 
 def outdates_pods(prediction: Prediction) -> bool:
-    """Whether the workload has pods that the write leaves with an old template. If in doubt, it has."""
+    """Return whether, after the write, the workload has pods of an old template. In doubt, return True."""
     workload = prediction.workload
     if not running_pods(prediction):
         return False
@@ -71,77 +65,115 @@ def outdates_pods(prediction: Prediction) -> bool:
 
 
 def replaces_pods(prediction: Prediction) -> bool:
+    """Return whether the workload's controller would begin to replace its pods after the write."""
     workload = prediction.workload
     is_held = workload.spec.get("paused") or workload.strategy == "OnDelete"
-    return workload.kind in _ROLLOUTS and not is_held and outdates_pods(prediction)
+    return workload.kind in _UPDATES_BY_KIND and not is_held and outdates_pods(prediction)
 
 
 def simulate(predictions: list[Prediction]) -> dict[Prediction, Outcome]:
-    """The outcome of each update when all run at once. Of the orders of events that are tried, the worst counts."""
-    # Another scheduler, say, may find room where these rules find none.
-    order = [each for each in by_choice(predictions) if each.pods and not each.may_find_more_room]
-    kinds = {each: _ROLLOUTS[each.workload.kind] if replaces_pods(each) else _ScaleUp for each in order}
-    if all(kind is _ScaleUp and not each.pods[0].pod.attached_claims for each, kind in kinds.items()):
+    """Return the outcome of every update when they all run together.
+
+    Of the orders of events that are tried, the worst counts. A workload gets no outcome if nothing can go wrong on
+    its way, or if its way cannot be foreseen.
+    """
+    # Something that is not modelled, such as another scheduler, may find room where these rules find none.
+    foreseeable = [
+        prediction
+        for prediction in least_choice_first(predictions)
+        if prediction.replica_groups and not prediction.may_find_more_room
+    ]
+    update_classes = {prediction: _update_class(prediction) for prediction in foreseeable}
+    is_any_replaced = any(update_class is not ScaleUp for update_class in update_classes.values())
+    if not is_any_replaced and not any(prediction.first_pod.attached_claims for prediction in foreseeable):
         return {}
-    rivals = rivals_of(order)
-    outcomes, was_tight = _play(kinds, order, rivals, None)
-    if was_tight and any(kind is not _ScaleUp for kind in kinds.values()):
-        size = sum(each.replicas + len(each.nodes) for each in order)
-        for seed in range(min(_MORE_ORDERS, max(1, _EFFORT // (size + 1)))):
-            random = Random(seed)
-            shuffled = random.sample(order, len(order)) if seed else order[::-1]
-            for each, outcome in _play(
-                kinds, shuffled, rivals if seed % 4 < 2 else [], random, one_by_one=bool(seed % 2)
-            )[0].items():
-                if _gravity(outcome) != _gravity(outcomes[each]):
-                    outcomes[each] = max(outcome, outcomes[each], key=_gravity)._replace(is_certain=False)
+    first_order = _OrderOfEvents(foreseeable, rivals_of(foreseeable))
+    outcomes, ran_out_of_room = _simulate_order(first_order, update_classes)
+    if ran_out_of_room and is_any_replaced:
+        for order in _other_orders(first_order):
+            other_outcomes, _ran_out_of_room = _simulate_order(order, update_classes)
+            for prediction, other_outcome in other_outcomes.items():
+                outcomes[prediction] = _worse_of(outcomes[prediction], other_outcome)
     return outcomes
 
 
-def _gravity(outcome: Outcome) -> tuple[bool, bool]:
-    return bool(outcome.lost), bool(outcome.why and not outcome.lost)
+def _update_class(prediction: Prediction) -> type[Update]:
+    return _UPDATES_BY_KIND[prediction.workload.kind] if replaces_pods(prediction) else ScaleUp
 
 
-def _play(
-    kinds: dict[Prediction, type[Rollout]],
-    order: list[Prediction],
-    rivals: list[NewPod],
-    random: Random | None,
-    one_by_one: bool = False,
+def _other_orders(first_order: _OrderOfEvents) -> Iterator[_OrderOfEvents]:
+    """Yield seeded variations. Any four in a row cover with and without rivals, both at once and one by one."""
+    predictions = first_order.predictions
+    effort_for_one = 1 + sum(prediction.replicas + len(prediction.nodes) for prediction in predictions)
+    order_count = min(_MOST_OTHER_ORDERS, max(1, _EFFORT_FOR_OTHER_ORDERS // effort_for_one))
+    for seed in range(order_count):
+        random = Random(seed)
+        reordered = predictions[::-1] if seed == 0 else random.sample(predictions, len(predictions))
+        rivals = first_order.rivals if seed % 4 < 2 else []
+        yield _OrderOfEvents(reordered, rivals, random, is_one_by_one=seed % 2 == 1)
+
+
+def _worse_of(outcome: Outcome, other: Outcome) -> Outcome:
+    """Return the worse of two outcomes of one update. If they differ in severity, it is marked as not certain."""
+    if _severity(other) == _severity(outcome):
+        return outcome
+    return max(outcome, other, key=_severity)._replace(is_certain=False)
+
+
+def _severity(outcome: Outcome) -> int:
+    if outcome.lost:
+        return 2
+    return 1 if outcome.obstacle.cause else 0
+
+
+def _simulate_order(
+    order: _OrderOfEvents, update_classes: dict[Prediction, type[Update]]
 ) -> tuple[dict[Prediction, Outcome], bool]:
-    unstarted: set[Pod] = set()
-    rollouts = [kinds[each](each, running_pods(each), random, unstarted) for each in order]
+    """Return the outcomes and whether room ever ran out. The cluster and the quotas are left as they were."""
+    unstarted_pods: set[Pod] = set()
+    updates = [
+        update_classes[prediction](prediction, running_pods(prediction), order.random, unstarted_pods)
+        for prediction in order.predictions
+    ]
     with ExitStack() as stack:
-        for quotas in {each.quotas for each in order}:
+        for quotas in {prediction.quotas for prediction in order.predictions}:
             stack.enter_context(quotas.restored())
-        for rollout in rollouts:
-            stack.callback(rollout.undo)
-            _drop_leftovers(rollout, stack)
-        waiting = stack.enter_context(Rivals(rivals, order[0].cluster))
-        begun: list[Rollout] = []
-        for rollout in rollouts if one_by_one else ():
-            begun = [*(each for each in begun if each.has_pending_pods), rollout]
-            _run(begun, waiting)
-        _run(rollouts, waiting)
-        outcomes = {each.prediction: waiting.blamed(each.outcome()) for each in rollouts}
-        return outcomes, any(each.was_tight for each in rollouts)
+        for update in updates:
+            stack.callback(update.undo)
+            _drop_leftover_pods(update.prediction, stack)
+        rivals = stack.enter_context(Rivals(order.rivals, order.predictions[0].cluster))
+        if order.is_one_by_one:
+            _run_one_by_one(updates, rivals)
+        _run_until_rest(updates, rivals)
+        outcomes = {update.prediction: rivals.named_in(update.outcome()) for update in updates}
+        return outcomes, any(update.ran_out_of_room for update in updates)
 
 
-def _drop_leftovers(rollout: Rollout, stack: ExitStack) -> None:
-    """A workload's pods that are ending or have no node will be gone before they matter."""
-    prediction = rollout.prediction
+def _drop_leftover_pods(prediction: Prediction, stack: ExitStack) -> None:
+    """Free what the workload's terminating and Pending pods hold, since they will be gone before it matters."""
     stack.enter_context(prediction.cluster.without([pod for pod in prediction.own_pods if pod.terminating]))
-    for pod in prediction.workload.listed_pods(prediction.cluster) if prediction.quotas.hard else ():
+    for pod in prediction.pods_charged_to_quotas():
         if pod.terminating or not pod.node_name:
-            prediction.quotas.take(prediction.quotas.charge_of_stored(pod.name), -1)
+            prediction.quotas.give_back_pod(pod.name)
 
 
-def _run(rollouts: list[Rollout], rivals: Rivals) -> None:
+def _run_one_by_one(updates: list[Update], rivals: Rivals) -> None:
+    """Run the updates in turn. Earlier updates that still have Pending pods compete with the one whose turn it is."""
+    active: list[Update] = []
+    for update in updates:
+        active = [earlier for earlier in active if earlier.has_pending_pods]
+        active.append(update)
+        _run_until_rest(active, rivals)
+
+
+def _run_until_rest(updates: list[Update], rivals: Rivals) -> None:
     while True:
-        stopped = [rollout.stop_pods() for rollout in rollouts]
-        if any(stopped):
+        # These are lists and not generators, because every update must get its turn before `any` looks at them.
+        have_stopped = [update.stop_pods() for update in updates]
+        if any(have_stopped):
             rivals.take_room()
-        # A pod that is waiting already gets freed room before one that is yet to be created.
-        started = [each.start_pods() for each in sorted(rollouts, key=lambda each: not each.has_pending_pods)]
-        if not any(stopped + started):
+        # A pod that is Pending already gets freed room before a pod that is yet to be created.
+        pending_first = sorted(updates, key=lambda update: not update.has_pending_pods)
+        have_started = [update.start_pods() for update in pending_first]
+        if not any(have_stopped) and not any(have_started):
             return

@@ -55,7 +55,8 @@ def test_a_namespaces_node_selector_counts(shop):
 def test_a_gpu_workload_gets_its_toleration_from_the_server(shop):
     manifest = shop.workload(containers=[{"name": "app", "image": "app:1", "resources": {"limits": {GPU: 1}}}])
     assert shop.run(manifest, 1) == ["gpu"]
-    assert shop.check(manifest, mode="strict")[0][:4] == ("fits", ["gpu"], "1 in gpu (gpu)", "")
+    (seen,) = shop.check(manifest, mode="strict")
+    assert (seen.verdict, seen.nodes, seen.nodes_summary, seen.refusal) == ("fits", ["gpu"], "1 in gpu (gpu)", "")
     (unseen,) = shop.check(manifest, mode="fail", api=shop.account("nodes", "pods"))
     assert (unseen.verdict, unseen.refusal) == ("unknown", "")
     assert "ExtendedResourceToleration" in unseen.message

@@ -79,15 +79,15 @@ def test_a_rule_that_matches_something_is_not(predict, settings):
     ],
 )
 def test_an_architecture_is_new_if_the_pods_were_not_allowed_on_it(predict, before, after, is_new):
-    found = findings(predict([*NODES, *running("web", "a", nodeSelector=before)], workload(nodeSelector=after)))
-    assert ("may now land on arm64 (c)" in found.get("new_architecture", "")) == is_new
+    messages = findings(predict([*NODES, *running("web", "a", nodeSelector=before)], workload(nodeSelector=after)))
+    assert ("may now land on arm64 (c)" in messages.get("new_architecture", "")) == is_new
 
 
 def test_a_daemon_set_says_how_many_nodes_it_leaves(predict):
     nodes = [node(f"n{number}", {"pool": "infra" if number < 2 else "apps"}) for number in range(10)]
     pods = running("web", *(f"n{number}" for number in range(10)), kind="DaemonSet")
-    found = findings(predict(nodes + pods, workload("DaemonSet", nodeSelector={"pool": "infra"})))
-    assert found == {"loses_nodes": "It leaves 8 nodes of the 10 that it runs on: 8 in apps."}
+    messages = findings(predict(nodes + pods, workload("DaemonSet", nodeSelector={"pool": "infra"})))
+    assert messages == {"loses_nodes": "It leaves 8 nodes of the 10 that it runs on: 8 in apps."}
 
 
 @pytest.mark.parametrize(

@@ -43,9 +43,9 @@ def rolling(surge, unavailable):
 )
 def test_a_database_cannot_leave_the_zone_of_its_disk(predict, spec, codes):
     cluster = [*NODES, *DISKS, *running("web", "a", "b", kind="StatefulSet")]
-    found = findings(predict(cluster, workload("StatefulSet", 2, {**TEMPLATES, **spec}, **NEW)))
-    assert list(found) == codes
-    assert "outage" not in found or all(words in found["outage"] for words in ("Pod web-1", f"{ZONE}=b"))
+    messages = findings(predict(cluster, workload("StatefulSet", 2, {**TEMPLATES, **spec}, **NEW)))
+    assert list(messages) == codes
+    assert "outage" not in messages or all(words in messages["outage"] for words in ("Pod web-1", f"{ZONE}=b"))
 
 
 @pytest.mark.parametrize(
@@ -89,14 +89,14 @@ def test_an_update_can_stick_though_all_its_replicas_would_fit(predict):
 def test_a_disk_attaches_to_one_node(predict, access, driver, spec, selector, codes):
     cluster = [*NODES, *bound_claim("data", "a", access), thing("CSIDriver", "disk", spec=driver)]
     cluster += running("web", "a", volumes=claiming("data"))
-    found = findings(predict(cluster, workload(spec=spec, volumes=claiming("data"), nodeSelector=selector)))
-    assert list(found) == codes
-    assert "rollout_blocked" not in found or "strategy: {type: Recreate}" in found["rollout_blocked"]
+    messages = findings(predict(cluster, workload(spec=spec, volumes=claiming("data"), nodeSelector=selector)))
+    assert list(messages) == codes
+    assert "rollout_blocked" not in messages or "strategy: {type: Recreate}" in messages["rollout_blocked"]
 
 
 def test_a_disk_that_another_workload_holds_makes_recreate_an_outage(predict):
     cluster = [*NODES, *bound_claim("data", "a")]
-    cluster += [each for name in ("web", "task") for each in running(name, "a", volumes=claiming("data"))]
+    cluster += [own_pod for name in ("web", "task") for own_pod in running(name, "a", volumes=claiming("data"))]
     task, web = (workload(name=name, spec=RECREATE, volumes=claiming("data"), **NEW) for name in ("task", "web"))
     assert "Multi-Attach" in findings(predict(cluster, web))["outage"]
     assert list(findings(predict(cluster, task, web, together=True))) == ["downtime"]
@@ -105,7 +105,7 @@ def test_a_disk_that_another_workload_holds_makes_recreate_an_outage(predict):
 @pytest.mark.parametrize(("cpu", "code"), [("1500m", "outage"), ("1", "downtime")])
 def test_workloads_that_fit_singly_may_not_all_come_back(predict, cpu, code):
     names = ("web", "api", "db")
-    cluster = [*NODES, *(each for name in names for each in running(name, "a"))]
+    cluster = [*NODES, *(own_pod for name in names for own_pod in running(name, "a"))]
     moved = [workload(name=name, spec=RECREATE, containers=sized(cpu), **NEW) for name in names]
     assert list(findings(predict(cluster, *moved))) == ["downtime"]
     assert next(iter(findings(predict(cluster, *moved, together=True)))) == code

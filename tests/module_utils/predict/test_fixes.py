@@ -36,7 +36,7 @@ CLUSTER = [
 
 
 @pytest.mark.parametrize(
-    ("settings", "mend"),
+    ("settings", "fix"),
     [
         ({"nodeSelector": {"pool": "dedicatd"}}, "no node has pool=dedicatd; did you mean dedicated (3 nodes)?"),
         ({"nodeSelector": {"pol": "shared"}}, "no node has pol=shared; did you mean the label pool (7 nodes)?"),
@@ -66,10 +66,10 @@ CLUSTER = [
         ({"runtimeClassName": "gvisor", **SHARED}, "remove pool from the node selector"),
     ],
 )
-def test_the_message_gives_the_mend(predict, settings, mend):
+def test_the_message_gives_the_fix(predict, settings, fix):
     result = predict(CLUSTER, workload(**settings))
     assert (result["verdict"], result["nodes"], result["replicas_fit"]) == ("unschedulable", [], 0)
-    assert mend in result["message"]
+    assert fix in result["message"]
 
 
 def test_the_message_opens_as_the_schedulers_does(predict):
