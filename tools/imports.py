@@ -25,7 +25,7 @@ ORDER = (
     ("_plan",),
     ("_run",),
     ("_admission_policy", "_helm", "_scheduler", "_test_cluster"),
-    ("_commands", "_question"),
+    ("_commands",),
     ("plugin_utils",),
     ("action", "filter", "modules", "doc_fragments"),
 )

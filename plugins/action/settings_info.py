@@ -3,9 +3,13 @@ from __future__ import annotations
 from typing import Any
 
 from ..module_utils._commands.settings_info.command import OPTIONS, audit
-from ..plugin_utils._questions import QuestionAction
+from ..plugin_utils._host import HostAction, validated
 
 
-class ActionModule(QuestionAction):
+class ActionModule(HostAction):
     def _act(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        return self._answer(audit, OPTIONS, self._options(arguments, OPTIONS))
+        options, prefix = self._info_options(arguments, OPTIONS)
+        return audit(self, validated(OPTIONS, options, prefix), prefix)
+
+    def _refusal(self, error: Exception) -> dict[str, Any]:
+        return {"failed": True, "msg": str(error)}

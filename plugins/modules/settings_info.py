@@ -84,18 +84,3 @@ table:
   type: list
   elements: str
 """
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._cluster.connection import connection_argument_spec
-from ..module_utils._commands.settings_info.command import OPTIONS, audit
-from ..module_utils._question import answer
-
-
-def main() -> None:
-    module = AnsibleModule(argument_spec={**connection_argument_spec(), **OPTIONS}, supports_check_mode=True)
-    answer(module, audit)
-
-
-if __name__ == "__main__":
-    main()

@@ -13,18 +13,16 @@ from typing import Any, TypeVar
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from ..module_utils._cluster.access import ClusterAccess
-from ..module_utils._cluster.api import Api
-from ..module_utils._cluster.connection import connect, connection_argument_spec
-from ..module_utils._cluster.reader import ClusterReader
+from ..module_utils._cluster.connection import connection_argument_spec
 from ..module_utils._cluster.retries import REQUEST_TIMEOUT
+from ..module_utils._commands.queries import Call, read_reply, reply_to
 from ..module_utils._errors import PodspecError
-from ..module_utils._garbage_collection import garbage_collection_paused
 from ..module_utils._redact import redacted_message
-from ..module_utils._transport import pack, unpack
+from ..module_utils._transport import pack
 from ..module_utils._wording import suggestion
 from ._action import KubernetesAction, overridden
 from ._filters import warn
+from ._values import check_spellings
 
 T = TypeVar("T")
 
@@ -38,6 +36,7 @@ class HostAction(KubernetesAction):
     warn = staticmethod(warn)
     request_timeout: float = REQUEST_TIMEOUT
     _time_limit = 0
+    _directory: str | None = None
 
     def _connect(self, arguments: dict[str, Any]) -> None:
         self._credentials = self._connection_options(arguments)
@@ -48,23 +47,34 @@ class HostAction(KubernetesAction):
         if self.request_timeout <= 0:
             raise PodspecError(f"{name} is {seconds}; give a number of seconds, such as {REQUEST_TIMEOUT}")
 
-    def query(self, step: Callable[..., T], *arguments: Any) -> T:
-        warnings: list[str] = []
-        try:
-            if self._local_api:
-                with garbage_collection_paused():
-                    return step(
-                        ClusterAccess(ClusterReader(self._local_api), warnings.append, self.check_mode), *arguments
-                    )
-            options = {"step": step.__name__, "arguments": pack(arguments), "request_timeout": self.request_timeout}
-            result = self._run_module("podspec.core._cluster", {**self._credentials, **options})
-            warnings += result.get("notices", ())
-            if result.get("failed"):
-                raise PodspecError(redacted_message(f"{result.get('msg')} {result.get('module_stderr', '')}".strip()))
-            return unpack(result["answer"])
-        finally:
-            for message in dict.fromkeys(warnings):
-                warn(message)
+    @property
+    def context(self) -> str | None:
+        """The kubeconfig's context, if the task names one."""
+        return self._credentials.get("context")
+
+    def query(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Call a function on the task's host, with a `ClusterAccess` before the arguments, and return its answer."""
+        call = pack(Call(function.__name__, arguments, self.request_timeout, self.check_mode, self._directory))
+        if self._is_here:
+            os.chdir(self._loader.get_basedir())  # A local module starts there too. This process ends with the task.
+            return read_reply(
+                reply_to(call, [function], validated(connection_argument_spec(), self._credentials)), warn
+            )
+        result = self._run_module("podspec.core._cluster", {**self._credentials, "call": call})
+        if result.get("failed"):
+            raise PodspecError(redacted_message(f"{result.get('msg')} {result.get('module_stderr', '')}".strip()))
+        return read_reply(result["reply"], warn)
+
+    def _info_options(self, arguments: dict[str, Any], spec: dict[str, Any]) -> tuple[dict[str, Any], str]:
+        """Return the options and their prefix. A shipped playbook names its variables, and its task has defaults."""
+        self._connect(arguments)
+        prefix = arguments.pop("_variable_prefix", "")
+        for name in arguments.keys() & {"components", "defaults"}:
+            check_spellings(arguments[name], name)
+        if prefix and self._connection.transport == "local":
+            self._directory = os.getcwd()
+        variables = {name: self._variable(prefix + name) for name in spec if prefix}
+        return {**arguments, **{name: value for name, value in variables.items() if value is not None}}, prefix
 
     def write(self, module: str, options: dict[str, Any], time_limit: float) -> dict[str, Any]:
         started = time.monotonic()
@@ -84,13 +94,6 @@ class HostAction(KubernetesAction):
             return variables
         python = self._connection._shell.build_module_command("", self._used_interpreter, "")
         return f"{variables} {python} -c {shlex.quote(_WITH_ALARM)} {self._time_limit}"
-
-    @cached_property
-    def _local_api(self) -> Api | None:
-        if not self._is_here:
-            return None
-        os.chdir(self._loader.get_basedir())  # As for a local module. This process ends with the task.
-        return connect(validated(connection_argument_spec(), self._credentials), self.request_timeout)
 
     @cached_property
     def _is_here(self) -> bool:

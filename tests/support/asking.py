@@ -4,12 +4,15 @@ import json
 
 from ansible_collections.podspec.core.plugins.module_utils._commands.placement_info import command, request
 from ansible_collections.podspec.core.plugins.module_utils._commands.settings_info import command as audit
+from tests.support.host import Host
 
 
 def _run(function, spec, kubeconfig, options):
-    defaults, warnings = {name: option.get("default") for name, option in spec.items()}, []
-    result = function({**defaults, "kubeconfig": kubeconfig and str(kubeconfig), **options}, "", warnings.append)
-    return {**json.loads(json.dumps(result)), "warnings": warnings}
+    host = Host(kubeconfig)
+    host.context = options.pop("context", None)
+    defaults = {name: option.get("default") for name, option in spec.items()}
+    result = function(host, {**defaults, **options}, "")
+    return {**json.loads(json.dumps(result)), "warnings": host.warnings}
 
 
 def asked(kubeconfig=None, **options):

@@ -40,8 +40,14 @@ class _Module:
 
 
 class Host:
+    context = None
+
     def __init__(self, kubeconfig, check_mode=False, request_timeout=90):
-        self.kubeconfig, self.check_mode, self.request_timeout = str(kubeconfig), check_mode, request_timeout
+        self.kubeconfig, self.check_mode, self.request_timeout = (
+            kubeconfig and str(kubeconfig),
+            check_mode,
+            request_timeout,
+        )
         self.api = connect({"kubeconfig": self.kubeconfig}, request_timeout)
         self.warnings, self.writes, self.shown = [], [], []
 

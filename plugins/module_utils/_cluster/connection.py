@@ -17,9 +17,8 @@ from ansible_collections.kubernetes.core.plugins.module_utils.args_common import
 from .._errors import PodspecError
 from .api import FIELD_MANAGER, Api, Request, Response
 from .errors import ApiError
+from .once import Once
 from .retries import REQUEST_TIMEOUT, with_retries
-
-_CREDENTIALS = ("token", "password", "client-key-data", "auth-provider", "exec")
 
 
 def connection_argument_spec() -> dict[str, Any]:
@@ -28,22 +27,20 @@ def connection_argument_spec() -> dict[str, Any]:
     return spec
 
 
-def unmask_kubeconfig(module: Any) -> None:
-    """Ansible blanks every word of a no_log option in the results: `v1`, `default`, the cluster's name."""
-    kubeconfig = module.params.get("kubeconfig")
-    module.no_log_values -= _words(kubeconfig)
-    for entry in kubeconfig.get("users") or () if isinstance(kubeconfig, dict) else ():
-        module.no_log_values |= _words([(entry.get("user") or {}).get(key) for key in _CREDENTIALS])
-
-
-def _words(value: Any) -> set[str]:
-    if isinstance(value, (dict, list)):
-        return {word for item in (value.values() if isinstance(value, dict) else value) for word in _words(item)}
-    return {value} if isinstance(value, str) and value else set()
-
-
 def connect(params: Mapping[str, Any], request_timeout: float = REQUEST_TIMEOUT) -> Api:
-    """`params` may hold any of kubernetes.core's connection options; its environment variables fill in the rest."""
+    """Return the cluster that kubernetes.core reaches with these connection options and its environment variables.
+
+    Nothing is read or imported before the first request, so work on a snapshot needs no kubeconfig and no client.
+    """
+    clients = Once()
+
+    def send(request: Request, timeout: float) -> Response:
+        return _send(clients.get("client", partial(_client, params)), request, timeout)
+
+    return Api(partial(with_retries, send, request_timeout), partial(_context_namespace, params))
+
+
+def _client(params: Mapping[str, Any]) -> Any:
     # The Kubernetes client takes a second to import, which a run on a snapshot can do without.
     from ansible_collections.kubernetes.core.plugins.module_utils.k8s import client as helpers
 
@@ -59,7 +56,7 @@ def connect(params: Mapping[str, Any], request_timeout: float = REQUEST_TIMEOUT)
             f"cannot reach the cluster: {getattr(error, 'reason', None) or error}. Check that the kubernetes Python "
             "package is installed, and check KUBECONFIG, K8S_AUTH_* or the connection options"
         ) from error
-    return Api(partial(with_retries, partial(_send, client), request_timeout), partial(_context_namespace, params))
+    return client
 
 
 def _context_namespace(params: Mapping[str, Any]) -> str:

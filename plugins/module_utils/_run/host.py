@@ -14,6 +14,10 @@ class Host(Protocol):
     check_mode: bool
     request_timeout: float
 
+    @property
+    def context(self) -> str | None:
+        """The kubeconfig's context, if the task names one."""
+
     def query(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
         """Call a function on the host, with a `ClusterAccess` before the arguments, and return its answer."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from ..._cluster.connection import connect
+from ..._cluster.access import ClusterAccess
 from ..._cluster.reader import ClusterReader
 from ..._cluster.snapshot import Snapshot
 from ..._errors import PodspecError, Warn
@@ -13,6 +13,7 @@ from ..._layers.where import Where
 from ..._objects.kinds import is_workload
 from ..._predict.predict import judge
 from ..._predict.scenario import Scenario, pod_models_keeping
+from ..._run.host import Host
 from ..._selection.namespaces import SearchedNamespaces
 from ..._wording import abridged, counted
 from .answer import Answer, Skipped
@@ -26,22 +27,23 @@ from .reading import ClusterReading
 from .request import Request, read_request
 
 
-def ask(options: dict[str, Any], prefix: str, warn: Warn) -> dict[str, Any]:
-    """`options` holds the connection's too."""
+def ask(host: Host, options: dict[str, Any], prefix: str) -> dict[str, Any]:
+    """Return the result of a placement_info task. `prefix` is what the user writes before the options' names."""
+    return host.query(answer_placement, {**options, "context": host.context}, prefix)
+
+
+def answer_placement(access: ClusterAccess, options: dict[str, Any], prefix: str) -> dict[str, Any]:
+    """Judge the subjects that the options name, in the snapshot or else in the live cluster."""
+    # The page shows the warnings too.
     warnings: list[str] = []
-    try:
-        return _ask(options, prefix, warnings)
-    finally:
-        for message in dict.fromkeys(warnings):
-            warn(message)
 
+    def warn(message: str) -> None:
+        warnings.append(message)
+        access.warn(message)
 
-def _ask(options: dict[str, Any], prefix: str, warnings: list[str]) -> dict[str, Any]:
-    warn = warnings.append
     request = read_request(options, prefix, warn)
-    reading = ClusterReading(
-        ClusterReader(Snapshot(options["snapshot"], warn) if options["snapshot"] else connect(options))
-    )
+    reader = ClusterReader(Snapshot(options["snapshot"], warn)) if options["snapshot"] else access.reader
+    reading = ClusterReading(reader)
     removed = _removed_nodes(request, reading, warn)
     reading.scenario = Scenario(removed.names)
     answers: list[Answer] = []

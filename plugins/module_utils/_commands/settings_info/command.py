@@ -9,8 +9,8 @@ from typing import Any
 
 from ..._admission_policy.placement import PolicyPlacement
 from ..._admission_policy.policy import BINDING, GROUP, MANAGED_BY, POLICY, compile_policy
+from ..._cluster.access import ClusterAccess
 from ..._cluster.concurrency import at_once
-from ..._cluster.connection import connect
 from ..._cluster.errors import ApiError
 from ..._cluster.kinds import ServedKind
 from ..._cluster.reader import ClusterReader
@@ -22,6 +22,7 @@ from ..._objects.reference import Manifest, ObjectRef
 from ..._record.annotation import read_record, record_text
 from ..._record.owners import EVERY_OWNER
 from ..._report.columns import aligned
+from ..._run.host import Host
 from ..._schema.changes import value_text
 from ..._selection.namespaces import SearchedNamespaces
 from ..._selection.prune import NEVER_OURS
@@ -39,9 +40,15 @@ _OURS = View(
 )
 
 
-def audit(options: dict[str, Any], prefix: str, warn: Warn) -> dict[str, Any]:
+def audit(host: Host, options: dict[str, Any], prefix: str) -> dict[str, Any]:
+    """Return the result of a settings_info task. `prefix` is what the user writes before the options' names."""
+    return host.query(list_settings, options, prefix)
+
+
+def list_settings(access: ClusterAccess, options: dict[str, Any], prefix: str) -> dict[str, Any]:
+    """Read the undo records and the admission policies in the namespaces that the options name."""
+    reader, warn = access.reader, access.warn
     namespaces = read_namespaces(options["namespace"], Where(f"{prefix}namespace"), warn)
-    reader = ClusterReader(connect(options))
     scope = SearchedNamespaces(reader, namespaces)
     scope.check(f"{prefix}namespace")
     served, context = reader.all_kinds(), Context(reader)
