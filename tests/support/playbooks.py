@@ -19,6 +19,12 @@ _PACKAGED_MODULES = tempfile.TemporaryDirectory(prefix="podspec-modules-")
 _DEPRECATION_PARAGRAPH = re.compile(r"^\[DEPRECATION WARNING\].*(?:\n(?!\[|TASK|ok:|changed:|fatal:).+)*", re.MULTILINE)
 
 
+def quick_start_environment():
+    """Return the environment variables with which short-lived Python and Go programs use less CPU."""
+    _BYTECODE.mkdir(exist_ok=True)
+    return {"PYTHONPATH": str(_RUN_FILES / "startup"), "PODSPEC_TEST_BYTECODE": str(_BYTECODE), "GOGC": "800"}
+
+
 @dataclass
 class Run:
     """What one of Ansible's programs returned and printed."""
@@ -43,12 +49,10 @@ class Ansible:
 
     def __init__(self, home, kubeconfig=None):
         self.home = home
-        _BYTECODE.mkdir(exist_ok=True)
         self.environment = {
             **isolated_environment(home, kubeconfig),
             "ANSIBLE_CONFIG": str(_RUN_FILES / "ansible.cfg"),
-            "PYTHONPATH": str(_RUN_FILES / "startup"),
-            "PODSPEC_TEST_BYTECODE": str(_BYTECODE),
+            **quick_start_environment(),
             "PODSPEC_TEST_PACKAGED_MODULES": _PACKAGED_MODULES.name,
         }
 

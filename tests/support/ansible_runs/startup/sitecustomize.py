@@ -1,7 +1,8 @@
-"""Makes the short-lived Pythons of a test's playbook start and end sooner.
+"""Makes the short-lived Pythons that a test runs start and end sooner.
 
 Python caches no bytecode for a collection's files, nor for the zip file in which a module travels. So every run of
-ansible-playbook, and every module, would compile the same hundreds of files again.
+ansible-playbook, and every module, would compile the same hundreds of files again. So would Helm's
+post-renderer, which runs from a new copy of the collection's code each time.
 """
 
 import _imp
@@ -20,7 +21,7 @@ _compile = builtins.compile
 def compile_with_cache(source, filename, mode, flags=0, dont_inherit=False, optimize=-1, **options):
     """Do what `compile` does, but compile an imported file of Ansible or of a collection only once for each content."""
     is_import = mode == "exec" and dont_inherit and not flags and optimize == -1 and isinstance(source, bytes)
-    if not is_import or "ansible" not in str(filename):
+    if not is_import or not any(name in str(filename) for name in ("ansible", "podspec")):
         return _compile(source, filename, mode, flags, dont_inherit, optimize, **options)
     path = os.path.join(CACHE, f"{hashlib.sha256(source).hexdigest()}.{sys.implementation.cache_tag}")
     if os.path.exists(path):
