@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .kinds import KINDS_THAT_KEEP_PODS, dig
+from .kinds import KINDS_THAT_KEEP_PODS, dig, ordinal_of
 from .reference import Manifest
 
 # This field selector leaves out the pods for which `is_finished` is true.
@@ -67,3 +67,14 @@ def may_keep_old_pods(workload: Manifest) -> bool:
     """Return whether some of the workload's pods may still come from an earlier template."""
     never_replaces_pods = workload["kind"] in ("CronJob", *KINDS_THAT_KEEP_PODS)
     return never_replaces_pods or has_outdated_pods(workload) or may_wait_for_unready_pod(workload)
+
+
+def partition_of(workload: Manifest) -> int:
+    """Return how many of a StatefulSet's first pods keep their revision in a rollout."""
+    return dig(workload, "spec", "updateStrategy", "rollingUpdate", "partition") or 0
+
+
+def is_held_back(workload: Manifest, pod: Manifest) -> bool:
+    """Return whether a StatefulSet's partition keeps the pod on the current revision."""
+    first_updated = (dig(workload, "spec", "ordinals", "start") or 0) + partition_of(workload)
+    return workload["kind"] == "StatefulSet" and 0 <= ordinal_of(pod["metadata"]["name"]) < first_updated

@@ -7,11 +7,19 @@ from typing import NamedTuple
 
 from .._objects.kinds import KINDS_THAT_KEEP_PODS, dig
 from .._objects.reference import Manifest
-from .._objects.status import find_condition, has_outdated_pods, is_observed, is_ready, is_terminating
+from .._objects.status import (
+    find_condition,
+    has_outdated_pods,
+    is_held_back,
+    is_observed,
+    is_ready,
+    is_terminating,
+    partition_of,
+)
 from .._redact import redacted_message, secrets_in
 from .._wording import abridged
 from .pods import Pods, Trouble, gravest, revision_of, trouble_of
-from .stuck import StuckPod, is_held_back, partition_of, stuck_pods
+from .stuck import StuckPod, stuck_pods
 
 # For a controller to act on a write. Until then its conditions and events may speak of the spec before.
 _SETTLING = 3

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .._objects.kinds import dig, ordinal_of
+from .._objects.kinds import dig
 from .._objects.reference import Manifest
-from .._objects.status import is_observed, is_ready, is_terminating, may_wait_for_unready_pod
+from .._objects.status import is_held_back, is_observed, is_ready, is_terminating, may_wait_for_unready_pod
 from .pods import Pods, revision_of
 
 
@@ -27,16 +27,6 @@ def stuck_pods(workload: Manifest, pods: Pods) -> list[StuckPod]:
         for pod in pods.of(workload) or ()
         if not (is_ready(pod) or is_terminating(pod)) and revision_of(pod) != _due_revision(workload, pod)
     ]
-
-
-def is_held_back(workload: Manifest, pod: Manifest) -> bool:
-    """By a StatefulSet's partition."""
-    first = (dig(workload, "spec", "ordinals", "start") or 0) + partition_of(workload)
-    return workload["kind"] == "StatefulSet" and 0 <= ordinal_of(pod["metadata"]["name"]) < first
-
-
-def partition_of(workload: Manifest) -> int:
-    return dig(workload, "spec", "updateStrategy", "rollingUpdate", "partition") or 0
 
 
 def _due_revision(workload: Manifest, pod: Manifest) -> str | None:

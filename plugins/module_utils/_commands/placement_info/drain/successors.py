@@ -10,6 +10,7 @@ from typing import Any
 
 from ...._cluster.views import View
 from ...._objects.kinds import dig, pod_template
+from ...._objects.status import is_held_back
 from ...._predict.admission.dry_run import Admission, Admitted
 from ...._predict.admission.quotas import ExceededQuota, Quotas
 from ...._predict.cluster import Cluster
@@ -17,7 +18,6 @@ from ...._predict.model import NewPod, Node, Pod, RefusedError
 from ...._predict.new_pods import new_pods, requested_pod, requested_spec
 from ...._predict.pool_labels import pool_of
 from ...._predict.scheduler import Scheduler, filter_by_node
-from ...._rollouts.stuck import is_held_back
 from ..batches import Batch, controller_of
 
 # Trying every node for every workload would take minutes on a large cluster. Each pool gets a share of this many.
