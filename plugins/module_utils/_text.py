@@ -20,5 +20,5 @@ def read_file(path: str | Path) -> str:
     except OSError as error:
         raise PodspecError(f"it cannot be read ({error.strerror})") from None
     except UnicodeDecodeError as error:
-        line = error.object[: error.start].decode(error.encoding).count("\n") + 1
+        line = error.object[: int(error.start)].decode(error.encoding).count("\n") + 1
         raise PodspecError(f"it is not valid {error.encoding.upper()} at line {line}; save it as UTF-8") from None
