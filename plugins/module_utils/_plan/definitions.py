@@ -1,16 +1,16 @@
-"""Applies a whole manifest to a live object: what it no longer holds goes, and what others added stays."""
+"""Applies a whole manifest to a live object: what the manifest no longer holds goes, and what others added stays."""
 
 from __future__ import annotations
 
 import json
 from base64 import b64encode
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from .._errors import PodspecError, no_warning
 from .._layers.settings import Settings
 from .._objects.kinds import KINDS, dig, is_workload
+from .._objects.reference import Manifest
 from .._record.record import SPELLING
 from .._record.replay import undo, value_at
 from .._schema.changes import ORDER, Change, changes_between, path_text, step_to
@@ -18,71 +18,90 @@ from .._schema.shapes import TEMPLATE, Shape
 from .._sources.source import PodSource
 
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
-_CONTAINER_DEFAULTS = ("imagePullPolicy", "resources", "terminationMessagePath", "terminationMessagePolicy")
+# The API server adds these fields to every container.
+_CONTAINER_DEFAULTS = {"imagePullPolicy", "resources", "terminationMessagePath", "terminationMessagePolicy"}
 
 
-def outline(manifest: dict[str, Any]) -> dict[str, Any]:
-    """Which fields a manifest holds, without their values."""
+def outline(manifest: Manifest) -> dict[str, Any]:
+    """Return which fields a manifest holds: the manifest with 0 for each value that does not identify an entry."""
     return _outline(shape_of_manifest(manifest), manifest)
 
 
-def apply_definition(live: dict[str, Any], former: dict[str, Any] | None, manifest: dict[str, Any]) -> dict[str, Any]:
-    """`former` is the outline of the manifest that was applied last."""
-    if former is None:  # An operator that used `apply: true` until now has left its last manifest.
-        with suppress(ValueError):
-            former = json.loads(dig(live, "metadata", "annotations", LAST_APPLIED) or "{}")
+def apply_definition(live: Manifest, former_outline: dict[str, Any] | None, manifest: Manifest) -> Manifest:
+    """Return the live object with the manifest applied, given the outline of the manifest that was applied last.
+
+    Without an outline, the manifest that `kubectl apply` or the k8s module's `apply: true` has left takes its place.
+    """
+    former = last_applied(live) if former_outline is None else former_outline
     applied = _three_way(shape_of_manifest(manifest), live, former, manifest)
     for name in ("strategy", "updateStrategy"):
-        # The server's default for a rolling update is refused beside any other type.
+        # The API server refuses its own defaults for a rolling update beside any other type of strategy.
         if dig(manifest, "spec", name, "type") in ("Recreate", "OnDelete"):
             applied["spec"][name] = manifest["spec"][name]
     return applied
 
 
-def added_by(source: PodSource, manifest: dict[str, Any], settings: Settings) -> list[Change]:
-    """What its settings add to a manifest. A definition owns that too, even if the live object had it first."""
+def last_applied(live: Manifest) -> Manifest:
+    """Return the manifest of the last client-side apply, which is empty if there is none that can be read."""
+    try:
+        manifest = json.loads(dig(live, "metadata", "annotations", LAST_APPLIED) or "{}")
+    except (ValueError, RecursionError):
+        return {}
+    return manifest if isinstance(manifest, dict) else {}
+
+
+def added_by(source: PodSource, manifest: Manifest, settings: Settings) -> list[Change]:
+    """Return what the settings add to a manifest. A definition owns that too, even if the live object had it first."""
     try:
         merged = source.merge(manifest, settings, no_warning)
-    except PodspecError:  # They need something that only the live object has, or the real merge will refuse them.
+    except PodspecError:
+        # Either the settings need something that only the live object has, or the real merge will refuse them.
         return []
-    changes = changes_between(source.shape, source.get(manifest), source.get(merged))
-    return [each for each in changes if each.before is None and each.path[0] != SPELLING and each.path[-1] != ORDER]
+    return [
+        change
+        for change in changes_between(source.shape, source.get(manifest), source.get(merged))
+        if change.before is None and change.path[0] != SPELLING and change.path[-1] != ORDER
+    ]
 
 
-def without_added(source: PodSource, live: dict[str, Any], added: Sequence[Change]) -> dict[str, Any]:
+def without_added(source: PodSource, live: Manifest, added: Sequence[Change]) -> Manifest:
+    """Return the live object without these additions. A container that has more than we would give it stays."""
     view = source.get(live)
 
     def is_someone_elses_container(change: Change) -> bool:
         is_container = change.path[-2:-1] in (("containers",), ("initContainers",))
-        found = value_at(source.shape, view, change.path) if is_container else None
-        return bool(found and found.keys() - change.after.keys() - set(_CONTAINER_DEFAULTS))
+        container = value_at(source.shape, view, change.path) if is_container else None
+        return bool(container and container.keys() - change.after.keys() - _CONTAINER_DEFAULTS)
 
-    return source.put(live, undo(source.shape, view, [each for each in added if not is_someone_elses_container(each)]))
+    ours = [change for change in added if not is_someone_elses_container(change)]
+    return source.put(live, undo(source.shape, view, ours))
 
 
-def as_stored(manifest: dict[str, Any]) -> dict[str, Any]:
-    """A Secret's `stringData` is never stored, so a key that leaves it could not be removed."""
+def as_stored(manifest: Manifest) -> Manifest:
+    """Return the manifest with a Secret's `stringData` moved into `data`.
+
+    The API server never stores `stringData`, so a key that leaves it could not be removed otherwise.
+    """
     texts = manifest.get("stringData")
-    if (
-        manifest["kind"] != "Secret"
-        or not isinstance(texts, dict)
-        or not all(isinstance(each, str) for each in texts.values())
-    ):
+    has_texts = isinstance(texts, dict) and all(isinstance(text, str) for text in texts.values())
+    if manifest["kind"] != "Secret" or not has_texts:
         return manifest
-    data = {**(manifest.get("data") or {}), **{key: b64encode(text.encode()).decode() for key, text in texts.items()}}
-    return {**{key: value for key, value in manifest.items() if key != "stringData"}, "data": data}
+    stored = dict(manifest)
+    encoded = {key: b64encode(text.encode()).decode() for key, text in stored.pop("stringData").items()}
+    return {**stored, "data": {**(manifest.get("data") or {}), **encoded}}
 
 
-def unknown_fields(sent: dict[str, Any], stored: dict[str, Any]) -> list[str]:
-    """The API server drops a misspelt field with no more than a warning, which nobody would see."""
+def unknown_fields(sent: Manifest, stored: Manifest) -> list[str]:
+    """Return the paths of the fields that the API server dropped, as it does with a misspelt one."""
     return [
-        path_text(each.path)
-        for each in changes_between(shape_of_manifest(sent), sent, stored)
-        if each.before and each.after is None
+        path_text(change.path)
+        for change in changes_between(shape_of_manifest(sent), sent, stored)
+        if change.before and change.after is None
     ]
 
 
-def shape_of_manifest(manifest: dict[str, Any]) -> Shape:
+def shape_of_manifest(manifest: Manifest) -> Shape:
+    """Return the shape of a whole object, as far as it is known: its metadata, its data and its pod template."""
     shape = Shape("struct")
     if is_workload(manifest):
         shape = TEMPLATE
@@ -93,42 +112,63 @@ def shape_of_manifest(manifest: dict[str, Any]) -> Shape:
 
 def _outline(shape: Shape, value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _outline(shape.child(key), item) for key, item in value.items() if item is not None}
+        return {key: _outline(shape.child(key), child) for key, child in value.items() if child is not None}
     if shape.is_keyed_list(value):
         return [{**_outline(shape.item, entry), **step_to(shape, entry)} for entry in value]
     return 0
 
 
 def _three_way(shape: Shape, live: Any, former: Any, wanted: Any) -> Any:
+    """Return `wanted`, plus whatever `live` holds that the former manifest did not put there."""
     if isinstance(wanted, dict):
-        live, former = (each if isinstance(each, dict) else {} for each in (live, former))
-        return _mapping(shape, live, former, {key: item for key, item in wanted.items() if item is not None})
-    if not shape.is_keyed_list(wanted) or not shape.is_keyed_list(live):
-        return wanted
-    live_by, former_by = shape.by_identity(live), shape.by_identity(former)
-    identities = list(map(shape.identity, wanted))
-    # Someone else's entry stays behind its neighbour: the order of init containers and variables has a meaning.
-    behind: dict[Any, list[Any]] = {key: [] for key in (None, *identities)}
+        present = {key: child for key, child in wanted.items() if child is not None}
+        return _three_way_mapping(shape, _as_mapping(live), _as_mapping(former), present)
+    if shape.is_keyed_list(wanted) and shape.is_keyed_list(live):
+        return _three_way_list(shape, live, former, wanted)
+    return wanted
+
+
+def _three_way_list(shape: Shape, live: list[Any], former: Any, wanted: list[Any]) -> list[Any]:
+    """Keep someone else's entry behind its neighbour, because the order of init containers and variables matters."""
+    live_entries, former_entries = shape.by_identity(live), shape.by_identity(former)
+    identities = [shape.identity(entry) for entry in wanted]
+    # The key None stands for the start of the list.
+    others_behind: dict[Any, list[Any]] = {identity: [] for identity in (None, *identities)}
     neighbour = None
-    for key, entry in live_by.items():
-        if key in behind:
-            neighbour = key
-        elif key not in former_by:
-            behind[neighbour].append(entry)
-    result = behind[None]
-    for key, entry in zip(identities, wanted):
-        result += [_three_way(shape.item, live_by.get(key), former_by.get(key), entry), *behind.pop(key, ())]
-    return result
+    for identity, entry in live_entries.items():
+        if identity in others_behind:
+            neighbour = identity
+        elif identity not in former_entries:
+            others_behind[neighbour].append(entry)
+    entries = others_behind[None]
+    for identity, entry in zip(identities, wanted):
+        entries.append(_three_way(shape.item, live_entries.get(identity), former_entries.get(identity), entry))
+        entries += others_behind.pop(identity, ())
+    return entries
 
 
-def _mapping(shape: Shape, live: dict[str, Any], former: dict[str, Any], wanted: dict[str, Any]) -> dict[str, Any]:
-    gone = {*former, *(shape.one_of if shape.one_of & wanted.keys() else ())}
-    result = {key: item for key, item in live.items() if key not in gone}
-    for key in former.keys() & live.keys() - wanted.keys() - shape.one_of:
-        child = shape.child(key)
-        is_shared = child.keys or (child.kind in ("map", "struct") and not (child.required or child.one_of))
-        if is_shared and (others := _three_way(child, live[key], former[key], type(live[key])())):
-            result[key] = others
-    for key, item in wanted.items():
-        result[key] = _three_way(shape.child(key), live.get(key), former.get(key), item)
-    return result
+def _three_way_mapping(
+    shape: Shape, live: dict[str, Any], former: dict[str, Any], wanted: dict[str, Any]
+) -> dict[str, Any]:
+    replaced_keys = set(former)
+    if shape.one_of & wanted.keys():
+        replaced_keys |= shape.one_of
+    mapping = {key: child for key, child in live.items() if key not in replaced_keys}
+    dropped_keys = (former.keys() & live.keys()) - wanted.keys() - shape.one_of
+    for key in dropped_keys:
+        if _can_be_shared(shape.child(key)):
+            nothing = type(live[key])()
+            if added_by_others := _three_way(shape.child(key), live[key], former[key], nothing):
+                mapping[key] = added_by_others
+    for key, child in wanted.items():
+        mapping[key] = _three_way(shape.child(key), live.get(key), former.get(key), child)
+    return mapping
+
+
+def _can_be_shared(shape: Shape) -> bool:
+    """Return whether a value is still valid when only the parts that others have added to it are left."""
+    return bool(shape.keys) or (shape.kind in ("map", "struct") and not (shape.required or shape.one_of))
+
+
+def _as_mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

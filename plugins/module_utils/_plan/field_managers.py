@@ -1,7 +1,7 @@
 """Gives up the ownership of restored fields, on which the next server-side apply would fail.
 
-A write makes its sender the manager of every field that it changes, an undo too. So it takes a second write,
-which changes no field.
+A write makes its sender the manager of every field that it changes, and an undo is a write too. So giving the fields
+up takes a second write, which changes only `managedFields`.
 """
 
 from __future__ import annotations
@@ -14,51 +14,73 @@ from .._objects.kinds import dig
 from .._objects.reference import Manifest
 from .._record.annotation import ANNOTATION
 
-Fields = dict[str, Any]  # Kubernetes' FieldsV1.
+# A set of fields in Kubernetes' FieldsV1 format: a tree whose keys are `f:NAME` for a field and `k:{...}` for an entry.
+Fields = dict[str, Any]
 
 
 def written_fields(dry_run: Manifest) -> Fields:
-    """What a write would come to own: a dry run is sent under a manager of its own."""
-    entries = dry_run["metadata"].get("managedFields") or ()
-    return next((each.get("fieldsV1") or {} for each in entries if each.get("manager") == FIELD_MANAGER), {})
+    """Return the fields that a write would come to own, from its dry run, which is sent under a manager of its own."""
+    for entry in dry_run["metadata"].get("managedFields") or ():
+        if entry.get("manager") == FIELD_MANAGER:
+            return entry.get("fieldsV1") or {}
+    return {}
 
 
 def restored_fields(fields: Fields, result: Any, original: Any) -> Fields:
-    """Those of the fields that hold the original's value in the result."""
-    found, sides = {}, [_children(fields, each) for each in (result, original)]
-    for key, below in fields.items():
-        ours, theirs = (side.get(key) for side in sides)
-        if ours is not None and ours == theirs:
-            found[key] = below
-        elif inner := restored_fields(below, ours, theirs):
-            found[key] = inner
-    return found
+    """Return those of the fields that hold the same value in the result as in the original."""
+    result_children, original_children = _children(fields, result), _children(fields, original)
+    restored = {}
+    for key, subfields in fields.items():
+        value, original_value = result_children.get(key), original_children.get(key)
+        if value is not None and value == original_value:
+            restored[key] = subfields
+        elif restored_subfields := restored_fields(subfields, value, original_value):
+            restored[key] = restored_subfields
+    return restored
 
 
 def union(first: Fields, second: Fields) -> Fields:
+    """Return the fields that are in either set."""
     return {key: union(first.get(key, {}), second.get(key, {})) for key in {**first, **second}}
 
 
-def released(live: Manifest, fields: Fields) -> dict[int, Fields]:
-    """By place in managedFields, what our manager keeps. Ours is the one that wrote the record."""
+def fields_kept(live: Manifest, disowned: Fields) -> dict[int, Fields]:
+    """Return what our entries in `managedFields` still own without the disowned fields, by each entry's index."""
     return {
-        place: _without(entry["fieldsV1"], fields)
-        for place, entry in enumerate(live["metadata"].get("managedFields") or ())
-        if entry.get("operation") == "Update"
-        and dig(entry, "fieldsV1", "f:metadata", "f:annotations", f"f:{ANNOTATION}") is not None
+        index: _without(entry["fieldsV1"], disowned)
+        for index, entry in enumerate(live["metadata"].get("managedFields") or ())
+        if _is_our_entry(entry)
     }
 
 
-def _without(fields: Fields, gone: Fields) -> Fields:
-    rest = {key: _without(below, gone[key]) if key in gone else below for key, below in fields.items()}
-    return {key: below for key, below in rest.items() if below or key not in gone}
+def _is_our_entry(entry: dict[str, Any]) -> bool:
+    """Our manager's name depends on the client library, so we know our entry by its owning the undo record."""
+    owns_record = dig(entry, "fieldsV1", "f:metadata", "f:annotations", f"f:{ANNOTATION}") is not None
+    return owns_record and entry.get("operation") == "Update"
+
+
+def _without(fields: Fields, removed: Fields) -> Fields:
+    remaining = {}
+    for key, subfields in fields.items():
+        if key not in removed:
+            remaining[key] = subfields
+        elif remaining_subfields := _without(subfields, removed[key]):
+            remaining[key] = remaining_subfields
+    return remaining
 
 
 def _children(fields: Fields, value: Any) -> dict[str, Any]:
-    """A value's parts, under the keys that FieldsV1 has for them."""
+    """Return a mapping's values or a list's entries, under the keys that FieldsV1 has for them."""
+    if isinstance(value, dict):
+        return {f"f:{name}": child for name, child in value.items()}
     if not isinstance(value, list):
-        return {f"f:{key}": item for key, item in value.items()} if isinstance(value, dict) else {}
-    keys = {key: json.loads(key[2:]) for key in fields if key.startswith("k:")}
-    names: dict[str, Any] = next(iter(keys.values()), {})
-    entries = {tuple(str(dig(entry, name)) for name in names): entry for entry in value}
-    return {key: entries.get(tuple(str(parts.get(name)) for name in names)) for key, parts in keys.items()}
+        return {}
+    identities = {key: json.loads(key.removeprefix("k:")) for key in fields if key.startswith("k:")}
+    # All the entries of one list are identified by the same fields.
+    identifying_fields = list(next(iter(identities.values()), {}))
+
+    def identity_of(entry: Any) -> tuple[str, ...]:
+        return tuple(str(dig(entry, name)) for name in identifying_fields)
+
+    entries = {identity_of(entry): entry for entry in value}
+    return {key: entries.get(identity_of(identity)) for key, identity in identities.items()}

@@ -22,13 +22,14 @@ from .._report.rows import Action, Row
 from .._schema.changes import Change, changes_between, path_key
 from .._schema.shapes import ANY
 from .._sources.context import Context
+from .._sources.coverage import Coverage
 from .._sources.registry import is_custom, source_of
 from .._sources.source import PodSource
 from .._wording import abridged
 from .definitions import added_by, apply_definition, as_stored, outline, unknown_fields, without_added
-from .dry_run import dry_run, own_content
+from .dry_run import DryRun, dry_run, own_content
 from .edit import Edit, disowning_edit
-from .field_managers import restored_fields, union
+from .field_managers import Fields, restored_fields, union
 from .rebuild import Rebuilt, rebuild
 from .write import planned_write
 
@@ -47,97 +48,142 @@ class Target(NamedTuple):
         return self.live or self.definition or {}
 
 
-def owner_edit(access: ClusterAccess, context: Context, who: Owner, target: Target) -> Edit:
-    """Gives this owner the target's settings in place of its earlier ones. Without settings, the owner leaves."""
-    return _OwnerEdit(access, context, who, target).planned()
+def owner_edit(access: ClusterAccess, context: Context, owner: Owner, target: Target) -> Edit:
+    """Plan the edit that gives an owner the target's settings in place of its earlier ones.
+
+    Without settings, the owner leaves the object.
+    """
+    return _OwnerEdit(access, context, owner, target).planned()
 
 
 class _OwnerEdit:
-    def __init__(self, access: ClusterAccess, context: Context, who: Owner, target: Target) -> None:
-        self._access, self._live = access, target.live
+    """The steps of `owner_edit`, and what they all need to know."""
+
+    def __init__(self, access: ClusterAccess, context: Context, owner: Owner, target: Target) -> None:
+        self._access = access
+        self._live = target.live
         self._definition = target.definition and own_content(as_stored(target.definition))
-        self._current, self._record = own_content(self._live or self._definition or {}), read_record(self._live)
+        self._current = own_content(self._live or self._definition or {})
+        self._record = read_record(self._live)
         self._source = _source_for(target, self._record, context)
-        self._former = next((each for each in self._record.owners if each.key == who.key), who)
-        # This owner's entry in the record from now on. None if it leaves.
-        self._own = target.settings and who._replace(
-            settings=target.settings._replace(container=self._former.settings.container),
-            definition_outline=outline(self._definition) if self._definition else self._former.definition_outline,
-            time=datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
-        )
-        self._owners = with_owner(self._record.owners, who, self._own)
+        # The running owner's entry in the record, before and after this run. An owner that leaves has no new entry.
+        self._former_entry = next((entry for entry in self._record.owners if entry.key == owner.key), owner)
+        self._new_entry = target.settings and self._entry_with(owner, target.settings)
+        self._owners = with_owner(self._record.owners, owner, self._new_entry)
 
     def planned(self) -> Edit:
-        live, current, record, own, source = self._live, self._current, self._record, self._own, self._source
-        if not own and not record.fields_to_disown and len(self._owners) == len(record.owners):
-            return self._edit(Row.of(current, Action.UNCHANGED), current)
+        """Return the edit, which has no write if both the object and its record can stay as they are."""
+        has_nothing_to_undo = not self._new_entry and len(self._owners) == len(self._record.owners)
+        if has_nothing_to_undo and not self._record.fields_to_disown:
+            return self._unchanged_edit()
         rebuilt = self._rebuilt()
         self._warn(*rebuilt.warnings)
-        wanted, coverage = rebuilt.result, None
-        if own and not own.settings.is_empty:
-            coverage = source.coverage(rebuilt.base, own.settings, self._access.warn)
-        if coverage or wanted != current:
-            self._warn(*source.caveats)
-        stored, written = (current, {}) if live and wanted == current else dry_run(self._access, live, wanted, not own)
-        if own and stored != wanted:
-            source.check_stored(rebuilt.base, wanted, stored, own.settings, self._access.warn)
-        after = _record_after(source, current, record, rebuilt, stored)
-        if live and stored == current and self._record_can_stay(after, rebuilt):
-            unchanged = Row.of(current, Action.UNCHANGED)._replace(coverage=coverage)
-            return disowning_edit(live, record) if record.fields_to_disown else self._edit(unchanged, current)
-        self._warn(*rebuilt.notes)
-        if self._definition and (dropped := unknown_fields(wanted, stored)):
-            self._warn(f"the cluster does not know {abridged(dropped)} and drops it; mend the manifest")
-        if (
-            live
-            and not self._definition
-            and not any(each.definition_outline for each in (*record.owners, *after.owners))
-        ):
-            release = restored_fields(union(written, record.fields_to_disown or {}), stored, rebuilt.base)
-            after = after._replace(fields_to_disown=release or None)
-        write = planned_write(live, with_record(wanted, after), with_record(stored, after))
-        row, changes = self._described(rebuilt, stored)
-        edit = self._edit(row._replace(coverage=coverage), stored)
-        return edit._replace(write=write._replace(needs_second_write=bool(after.fields_to_disown)), pod_changes=changes)
+        coverage = self._coverage(rebuilt)
+        if coverage or rebuilt.result != self._current:
+            self._warn(*self._source.caveats)
+        tried = self._tried(rebuilt)
+        new_record = _record_after(self._source, self._current, self._record, rebuilt, tried.stored)
+        if not (self._live and tried.stored == self._current and self._record_can_stay(new_record, rebuilt)):
+            edit = self._writing_edit(rebuilt, tried, new_record)
+        elif self._record.fields_to_disown:
+            return disowning_edit(self._live, self._record)
+        else:
+            edit = self._unchanged_edit()
+        return edit._replace(row=edit.row._replace(coverage=coverage))
+
+    def _entry_with(self, owner: Owner, settings: Settings) -> Owner:
+        former = self._former_entry
+        return owner._replace(
+            settings=settings._replace(container=former.settings.container),
+            definition_outline=outline(self._definition) if self._definition else former.definition_outline,
+            time=datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        )
 
     def _rebuilt(self) -> Rebuilt:
-        source, definition = self._source, self._definition
+        source, definition, entry = self._source, self._definition, self._new_entry
         rebuilt = rebuild(source, self._current, self._record, self._owners, self._defined, self._access.warn)
-        added = added_by(source, definition, self._own.settings) if self._live and definition and self._own else []
+        added = added_by(source, definition, entry.settings) if self._live and definition and entry else []
         if not added or without_added(source, rebuilt.base, added) == rebuilt.base:
             return rebuilt
         # The object had some of these settings already, and the definition takes them over.
         define = partial(self._defined, added=added)
-        owning = rebuild(source, self._current, self._record, self._owners, define, no_warning)
+        taken_over = rebuild(source, self._current, self._record, self._owners, define, no_warning)
         # Taking an entry over must not move it, which would restart the pods.
-        view = source.get(owning.result)
+        view = source.get(taken_over.result)
         view = in_live_order(source.shape, source.get(rebuilt.result), view, view)
-        return owning._replace(result=source.put(owning.result, view))
+        return taken_over._replace(result=source.put(taken_over.result, view))
 
-    def _defined(self, manifest: Manifest, added: Sequence[Change] = ()) -> Manifest:
-        manifest = applied = with_service_account_alias(self._current, manifest)
+    def _defined(self, original: Manifest, added: Sequence[Change] = ()) -> Manifest:
+        """Return the original with this run's definition applied, and without the additions that it takes over."""
+        original = defined = with_service_account_alias(self._current, original)
         if self._definition:
-            applied = apply_definition(manifest, self._former.definition_outline, self._definition)
-        return with_service_account_alias(manifest, without_added(self._source, applied, added) if added else applied)
+            defined = apply_definition(original, self._former_entry.definition_outline, self._definition)
+        if added:
+            defined = without_added(self._source, defined, added)
+        return with_service_account_alias(original, defined)
 
-    def _record_can_stay(self, after: Record, rebuilt: Rebuilt) -> bool:
+    def _coverage(self, rebuilt: Rebuilt) -> Coverage | None:
+        if not self._new_entry or self._new_entry.settings.is_empty:
+            return None
+        return self._source.coverage(rebuilt.base, self._new_entry.settings, self._access.warn)
+
+    def _tried(self, rebuilt: Rebuilt) -> DryRun:
+        """Return what the API server would store, and raise if it would refuse or drop the settings."""
+        wanted, entry = rebuilt.result, self._new_entry
+        if self._live and wanted == self._current:
+            return DryRun(wanted, {})
+        tried = dry_run(self._access, self._live, wanted, is_undo=not entry)
+        if entry and tried.stored != wanted:
+            self._source.check_stored(rebuilt.base, wanted, tried.stored, entry.settings, self._access.warn)
+        return tried
+
+    def _record_can_stay(self, new_record: Record, rebuilt: Rebuilt) -> bool:
         # A definition may change what lies under a setting, which only the record shows.
-        if self._definition and _originals(self._record) != _originals(after):
+        if self._definition and _original_values(self._record) != _original_values(new_record):
             return False
-        stands_in = partial(_stands_in, self._source, rebuilt, self._former, self._own)
-        return record_can_stay(self._record, after, self._former, stands_in)
+        stands_in = partial(_stands_in, self._source, rebuilt, self._former_entry, self._new_entry)
+        return record_can_stay(self._record, new_record, self._former_entry, stands_in)
 
-    def _described(self, rebuilt: Rebuilt, stored: Manifest) -> tuple[Row, list[Change]]:
-        """The row, and the changes to the pods."""
-        source, live, view = self._source, self._live, self._source.get(stored)
-        inside = changes_between(source.shape, source.get(self._current if live else rebuilt.base), view)
-        changes = [each for each in inside if each.path[0] != SPELLING]  # Those are whole texts, env values and all.
-        outside = changes_between(ANY, source.put(self._current, view), stored) if live and self._definition else ()
-        action = (Action.CHANGED if self._own else Action.RESTORED) if live else Action.CREATED
-        return Row.of(stored, action, [*changes, *outside]), changes
+    def _unchanged_edit(self) -> Edit:
+        return Edit(Row.of(self._current, Action.UNCHANGED), self._current, source=self._source)
 
-    def _edit(self, row: Row, result: Manifest) -> Edit:
-        return Edit(row, result, source=self._source)
+    def _writing_edit(self, rebuilt: Rebuilt, tried: DryRun, new_record: Record) -> Edit:
+        wanted, stored = rebuilt.result, tried.stored
+        self._warn(*rebuilt.write_warnings)
+        if self._definition and (dropped := unknown_fields(wanted, stored)):
+            self._warn(f"the cluster does not know {abridged(dropped)} and drops it; fix the manifest")
+        new_record = new_record._replace(fields_to_disown=self._fields_to_disown(rebuilt, tried, new_record))
+        write = planned_write(self._live, with_record(wanted, new_record), with_record(stored, new_record))
+        write = write._replace(needs_second_write=bool(new_record.fields_to_disown))
+        pod_changes = self._pod_changes(rebuilt, stored)
+        row = Row.of(stored, self._action(), [*pod_changes, *self._other_changes(stored)])
+        return Edit(row, stored, write, pod_changes, self._source)
+
+    def _fields_to_disown(self, rebuilt: Rebuilt, tried: DryRun, new_record: Record) -> Fields | None:
+        """Return the fields that go back to their original value. An object that we define keeps them as ours."""
+        is_defined = any(entry.definition_outline for entry in (*self._record.owners, *new_record.owners))
+        if not self._live or self._definition or is_defined:
+            return None
+        owned_fields = union(tried.owned_fields, self._record.fields_to_disown or {})
+        return restored_fields(owned_fields, tried.stored, rebuilt.base) or None
+
+    def _action(self) -> Action:
+        if not self._live:
+            return Action.CREATED
+        return Action.CHANGED if self._new_entry else Action.RESTORED
+
+    def _pod_changes(self, rebuilt: Rebuilt, stored: Manifest) -> list[Change]:
+        source = self._source
+        before = self._current if self._live else rebuilt.base
+        changes = changes_between(source.shape, source.get(before), source.get(stored))
+        # A change of spelling holds a whole text field, env values included, so it must not be shown.
+        return [change for change in changes if change.path[0] != SPELLING]
+
+    def _other_changes(self, stored: Manifest) -> list[Change]:
+        """Return what a definition changes outside the pods."""
+        if not (self._live and self._definition):
+            return []
+        return list(changes_between(ANY, self._source.put(self._current, self._source.get(stored)), stored))
 
     def _warn(self, *messages: str) -> None:
         for message in messages:
@@ -145,21 +191,23 @@ class _OwnerEdit:
 
 
 def _source_for(target: Target, record: Record, context: Context) -> PodSource:
-    """A custom resource that has no settings is just a manifest, and its schema need not be read."""
-    given = [target.settings, *(owner.settings for owner in record.owners)]
-    if is_custom(target.manifest) and not record.changes and all(not each or each.is_empty for each in given):
+    """Return the object's pod source. A custom resource with no settings needs none, so its schema is not read."""
+    has_new_settings = target.settings and not target.settings.is_empty
+    has_recorded_settings = record.changes or not all(owner.settings.is_empty for owner in record.owners)
+    if is_custom(target.manifest) and not has_new_settings and not has_recorded_settings:
         return PodSource()
     source = source_of(target.manifest, context, target.is_bundled)
     source.check_record(record.changes)
-    if not (source.has_pods or target.definition or not target.settings or target.settings.is_empty):
+    if has_new_settings and not source.has_pods and not target.definition:
         raise PodspecError("its schema shows no field for a pod's settings; the admission role can place its pods")
     return source
 
 
 def _record_after(source: PodSource, current: Manifest, before: Record, rebuilt: Rebuilt, stored: Manifest) -> Record:
+    """Return the record to store with the write."""
     shape = source.shape
-    kept = undo(shape, source.get(stored), rebuilt.carried)
-    changes = recorded_changes(shape, source.get(rebuilt.base), rebuilt.merged, kept)
+    stored_view = undo(shape, source.get(stored), rebuilt.outside_edits)
+    changes = recorded_changes(shape, source.get(rebuilt.base), rebuilt.merged, stored_view)
     # A lone owner that changes nothing has nothing to undo, and no place among others to keep.
     if not changes and len(rebuilt.owners) < 2 and not any(owner.definition_outline for owner in rebuilt.owners):
         return Record()
@@ -167,19 +215,24 @@ def _record_after(source: PodSource, current: Manifest, before: Record, rebuilt:
     return Record(rebuilt.owners, changes, earlier)
 
 
-def _originals(record: Record) -> dict[str, object]:
-    values = (each for each in record.changes if each.path[0] != SPELLING and not each.is_bookkeeping)
-    return {path_key(each.path): each.before for each in values if each.before}
+def _original_values(record: Record) -> dict[str, object]:
+    """Return the values that the record's changes replaced, by their paths' keys."""
+    return {
+        path_key(change.path): change.before
+        for change in record.changes
+        if change.before and change.path[0] != SPELLING and not change.is_bookkeeping
+    }
 
 
-def _stands_in(source: PodSource, rebuilt: Rebuilt, former: Owner, own: Owner | None) -> bool:
-    """Whether an owner's replayed changes do all that its settings do."""
-    if not own or own.definition_outline != former.definition_outline:
+def _stands_in(source: PodSource, rebuilt: Rebuilt, former_entry: Owner, new_entry: Owner | None) -> bool:
+    """Return whether an owner's replayed changes do all that its new settings do."""
+    if not new_entry or new_entry.definition_outline != former_entry.definition_outline:
         return False
     if len(rebuilt.owners) == 1:
         return True
     try:
-        alone = rebuild(source, rebuilt.base, Record(), [former], dict, no_warning).result
-        return source.merge(alone, own.settings, no_warning) == alone
-    except PodspecError:  # Its settings need another owner's containers.
+        replayed = rebuild(source, rebuilt.base, Record(), [former_entry], dict, no_warning).result
+        return source.merge(replayed, new_entry.settings, no_warning) == replayed
+    except PodspecError:
+        # The settings need another owner's containers.
         return False

@@ -176,7 +176,7 @@ def test_someone_elses_first_container_stays_first_and_is_not_the_main_one(kube,
 def test_a_misspelt_field_draws_a_warning(web, define):
     spec_of(web)["nodeSelecter"] = {"a": "b"}
     assert [each.partition(": ")[2] for each in define(web).warnings] == [
-        "the cluster does not know spec.template.spec.nodeSelecter.a and drops it; mend the manifest"
+        "the cluster does not know spec.template.spec.nodeSelecter.a and drops it; fix the manifest"
     ]
 
 
