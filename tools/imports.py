@@ -13,8 +13,8 @@ from tools.binaries import ROOT
 ORDER = (
     ("_errors", "_wording", "_limits", "_text", "_yaml", "_garbage_collection", "_transport", "_text_enum", "_redact"),
     ("_schema",),
-    ("_objects", "_findings"),
-    ("_layers",),
+    ("_objects",),
+    ("_layers", "_findings"),
     ("_merge",),
     ("_cluster",),
     ("_record",),

@@ -17,7 +17,7 @@ from .._errors import PodspecError
 from .._findings.check import Check
 from .._objects.kinds import dig, display_name
 from .._objects.reference import Manifest, ObjectRef
-from .._plan.checks import placements_of, read_check
+from .._plan.checks import check_for, placements_of, read_check
 from .._plan.edit import Edit, replacing_edit
 from .._plan.pace import Pace, read_count
 from .._plan.plan import Plan
@@ -120,7 +120,8 @@ def plan_admission(access: ClusterAccess, request: Request) -> Plan:
     placement = request.placement
     if placement and placement.node_selector and any(edit.write for edit in edits):
         # A dry run would show the policy that is there now, and not the new one.
-        for judged in placements_of(access, [Candidate(_plain_pod(placement))], request.check, dry_runs=False):
+        candidate = Candidate(_plain_pod(placement), subject=edits[0].row.ref)
+        for judged in placements_of(access, [candidate], check_for(access, edits, request.check), dry_runs=False):
             edits[0] = edits[0]._replace(row=edits[0].row.placed({"": judged}))
     return plan_run(access, context, goals, edits, request.check, request.pace)
 

@@ -70,6 +70,8 @@ class Finding(NamedTuple):
 
     kind: FindingKind
     message: str
+    # The option `accept` names the finding, so it is shown but stops nothing.
+    is_accepted: bool = False
 
     @property
     def code(self) -> Code:
@@ -77,7 +79,7 @@ class Finding(NamedTuple):
         return self.kind.code
 
     def __str__(self) -> str:
-        return f"[{self.code}] {self.message}"
+        return f"[{self.code}] (accepted) {self.message}" if self.is_accepted else f"[{self.code}] {self.message}"
 
 
 def by_gravity(findings: Iterable[Finding]) -> list[Finding]:

@@ -16,6 +16,7 @@ from .._objects.reference import ObjectRef
 from .._predict.candidate import POD_WARNING, Candidate
 from .._report.rows import Action
 from .._wording import abridged, suggestion
+from .accept import read_accept, warn_of_idle_entries, with_selected_objects
 from .consequences import Consequence, consequences_of
 from .edit import Edit
 
@@ -24,12 +25,13 @@ _SAID_OF_TEMPLATE = re.compile(rf"{re.escape(POD_WARNING)}(would violate PodSecu
 
 
 def read_check(options: Mapping[str, Any], prefix: str, warn: Warn, is_undo: bool = False) -> Check:
-    """Check the options `preflight` and `node_pools`. A mistake in the pools does not block an undo."""
+    """Check the options `preflight`, `accept` and `node_pools`. A mistake in the pools does not block an undo."""
     mode, option_name = options["preflight"], f"{prefix}preflight"
     modes = [preflight.value for preflight in Preflight]
     if mode not in modes:
         raise PodspecError(f"{option_name} cannot be {mode!r}; {suggestion(str(mode), modes)}")
     check = Check(Preflight(mode), option_name, deletes_stuck_pods=bool(options.get("delete_stuck_pods")))
+    check = check._replace(accept=read_accept(options.get("accept"), f"{prefix}accept", warn))
     if not options.get("node_pools"):
         return check
     from .._predict.pools.declared import read_node_pools  # It loads much of the predictor.
@@ -43,8 +45,24 @@ def read_check(options: Mapping[str, Any], prefix: str, warn: Warn, is_undo: boo
         return check
 
 
+def check_for(access: ClusterAccess, edits: Sequence[Edit], check: Check) -> Check:
+    """Return the check that knows which of the edits' objects the entries of `accept` mean."""
+    return with_selected_objects(check, access.reader, {edit.row.ref: edit.result for edit in edits if edit.result})
+
+
+def warn_of_idle_accept(access: ClusterAccess, edits: Sequence[Edit], check: Check) -> None:
+    """Warn of the entries of `accept` that accept nothing. The edits are all those of a run, once they are checked."""
+    if all(edit.result for edit in edits):  # An edit that has failed does not show what its object would have drawn.
+        rows = [edit.row for edit in edits if edit.source.has_pods or edit.row.findings or edit.row.placements]
+        findings = {row.ref: row.findings if row.placements or row.findings else None for row in rows}
+        warn_of_idle_entries(check, findings, access.warn)
+
+
 def checked_edits(access: ClusterAccess, edits: Sequence[Edit], check: Check) -> list[Edit]:
-    """Return the edits with their placements. Nothing blocks an undo, not even a check that cannot be made."""
+    """Return the edits with their placements. Nothing blocks an undo, not even a check that cannot be made.
+
+    `check` comes from `check_for`.
+    """
 
     def warn(message: str) -> None:
         if not _SAID_OF_TEMPLATE.search(message):

@@ -15,7 +15,7 @@ from .._errors import PodspecError
 from .._findings.check import Check
 from .._report.rows import Action, Row
 from .._sources.context import Context
-from .checks import checked_edits
+from .checks import check_for, checked_edits, warn_of_idle_accept
 from .edit import Edit
 from .goal import Goal
 from .pace import Pace
@@ -45,7 +45,9 @@ def plan_run(
     access: ClusterAccess, context: Context, goals: Sequence[Goal], edits: Sequence[Edit], check: Check, pace: Pace
 ) -> Plan:
     """Judge the edits together, and return the plan that carries them out. Batches follow the order of `goals`."""
+    check = check_for(access, edits, check)
     edits = checked_edits(access, edits, check)
+    warn_of_idle_accept(access, edits, check)
     positions = {goal.ref: position for position, goal in enumerate(goals)}
     in_order = sorted(edits, key=lambda edit: positions[edit.row.ref])
     numbers = batch_numbers(in_order, pace, context)
@@ -62,7 +64,8 @@ def plan_run(
 def plan_afresh(access: ClusterAccess, goals: Sequence[Goal], check: Check) -> Changes:
     """Read the goals' objects as they are now, and return what the goals take. This is a query."""
     context = Context(access.reader, [goal.definition for goal in goals if goal.definition])
-    return changes_of(checked_edits(access, edit_goals(access, context, goals), check))
+    edits = edit_goals(access, context, goals)
+    return changes_of(checked_edits(access, edits, check_for(access, edits, check)))
 
 
 def changes_of(edits: Sequence[Edit]) -> Changes:

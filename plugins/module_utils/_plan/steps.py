@@ -97,6 +97,7 @@ def _in_batches(
     for number, refs in sorted(batches.items()):
         batch = write._replace(
             refs=refs,
+            check=write.check.only_for(refs),
             is_planned_afresh=bool(steps),
             heading=f"Batch {number} of {len(batches)}: {', '.join(map(str, refs))}",
             needs_baseline=[ref for ref in refs if ref in needs_baseline],

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .._objects.reference import Manifest
+from .._objects.reference import Manifest, ObjectRef
 
 # A warning that the API server sent when it was asked about a pod starts with these words.
 POD_WARNING = "the API server warns of its pods: "
@@ -20,3 +20,5 @@ class Candidate(NamedTuple):
     left_by_operator: str = ""
     # Why the operator will crash instead of making this workload, with the fix.
     operator_crash: str = ""
+    # The object of the task that brings this workload about. `accept` speaks of it. None means the workload itself.
+    subject: ObjectRef | None = None

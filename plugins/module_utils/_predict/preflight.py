@@ -8,14 +8,17 @@ from collections.abc import Sequence
 from .._cluster.reader import ClusterReader
 from .._errors import Warn
 from .._findings.check import Check, Preflight
-from .._findings.finding import Code, Finding, Stops
+from .._findings.finding import Code, Finding
 from .._findings.placement import Placement
+from .._findings.refusal import Stop, refusals
 from .._garbage_collection import garbage_collection_paused
-from .._objects.kinds import is_workload
+from .._objects.kinds import KINDS, is_workload
+from .._objects.reference import ObjectRef
 from .._wording import abridged
 from .candidate import Candidate
 from .findings.registry import operator_findings
 from .predict import Judged, judge
+from .workload import Workload
 
 
 def preflight(
@@ -35,29 +38,25 @@ def preflight(
             deletes_stuck_pods=check.deletes_stuck_pods,
         )
     workloads = [candidate for candidate in candidates if is_workload(candidate.manifest)]
-    placements = []
+    placements, stops = [], []
     workloads_by_warning = defaultdict(list)
     for candidate, judged in zip(workloads, judgements):
-        causes = operator_findings(candidate)
-        judged = judged._replace(findings=[*judged.findings, *causes])
+        subject = candidate.subject or _ref_of(judged.prediction.workload)
+        causes = check.with_accepted_marked(operator_findings(candidate), subject)
+        judged = judged._replace(findings=[*check.with_accepted_marked(judged.findings, subject), *causes])
         stopping = [] if candidate.is_undo else list(filter(check.is_stopped_by, judged.findings))
-        placements.append(judged.placement()._replace(refusal=_refusal(stopping, causes, check) if stopping else ""))
+        placements.append(judged.placement())
+        stops.append(Stop(subject, stopping, causes))
         if not stopping and (warning := _joined(_worth_a_warning(judged))):
             workloads_by_warning[warning].append(str(judged.prediction.workload))
     for warning, names in workloads_by_warning.items():
         warn(f"{abridged(names, 3)}: {warning}")
-    return placements
+    return [placement._replace(refusal=refusal) for placement, refusal in zip(placements, refusals(stops, check))]
 
 
-def _refusal(stopping: list[Finding], causes: Sequence[Finding], check: Check) -> str:
-    """Spell out the gravest finding and what may have caused it. The others often follow, and are only named."""
-    gravest = min(stopping, key=lambda finding: finding.code.rank)
-    spelled_out = list(dict.fromkeys([gravest, *causes]))
-    other_codes = dict.fromkeys(finding.code for finding in stopping if finding not in spelled_out)
-    also = f" Also: {', '.join(other_codes)}." if other_codes else ""
-    needs_warn = any(finding.kind.stops is Stops.UNDER_FAIL for finding in stopping)
-    lenient_mode = Preflight.WARN if needs_warn else Preflight.FAIL
-    return f"{_joined(spelled_out)}{also} To go ahead anyway, set `{check.option_name}: {lenient_mode}`."
+def _ref_of(workload: Workload) -> ObjectRef:
+    group = KINDS[workload.kind].api_version.rpartition("/")[0]
+    return ObjectRef(group, workload.kind, workload.namespace, workload.name)
 
 
 def _worth_a_warning(judged: Judged) -> list[Finding]:

@@ -56,9 +56,10 @@ def placement_result(row: Row) -> dict[str, Any]:
     }
 
 
-def finding_result(finding: Finding) -> dict[str, str]:
-    """Return a finding as its code and its message."""
-    return {"code": finding.code.value, "message": finding.message}
+def finding_result(finding: Finding) -> dict[str, Any]:
+    """Return a finding as its code and its message. Only an accepted finding has the key `accepted`."""
+    result = {"code": finding.code.value, "message": finding.message}
+    return {**result, "accepted": True} if finding.is_accepted else result
 
 
 def coverage_result(row: Row) -> dict[str, Any]:

@@ -5,6 +5,7 @@ admission_label_selector: ""
 admission_settings: {}
 admission_state: present
 admission_preflight: fail
+admission_accept: []
 admission_node_pools: []
 admission_retries: 5
 admission_request_timeout: 90

@@ -9,6 +9,7 @@
       - admission_settings
       - admission_state
       - admission_preflight
+      - admission_accept
       - admission_node_pools
       - admission_retries
       - admission_request_timeout

@@ -5,6 +5,7 @@ awx_defaults: {}
 awx_components: {}
 awx_state: present
 awx_preflight: fail
+awx_accept: []
 awx_node_pools: []
 awx_retries: 5
 awx_request_timeout: 90

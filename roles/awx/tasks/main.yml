@@ -9,6 +9,7 @@
       - awx_components
       - awx_state
       - awx_preflight
+      - awx_accept
       - awx_node_pools
       - awx_retries
       - awx_request_timeout

@@ -7,6 +7,7 @@ workloads_state: present
 workloads_owner: default
 workloads_prune: false
 workloads_preflight: fail
+workloads_accept: []
 workloads_node_pools: []
 workloads_retries: 5
 workloads_request_timeout: 90

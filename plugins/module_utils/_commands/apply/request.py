@@ -24,6 +24,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "owner": {"type": "str", "default": "default"},
     "prune": {"type": "bool", "default": False},
     "preflight": {"type": "str", "choices": [mode.value for mode in Preflight], "default": "fail"},
+    "accept": {"type": "raw"},
     "node_pools": {"type": "raw"},
     **PACE_OPTIONS,
 }
