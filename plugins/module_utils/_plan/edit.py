@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .._cluster.access import ClusterAccess
 from .._objects.reference import Manifest
 from .._record.annotation import with_record
-from .._record.record import Record
+from .._record.record import Owner, Record
 from .._report.rows import Action, Row
 from .._schema.changes import Change, changes_between
 from .._schema.shapes import ANY
@@ -17,6 +17,16 @@ from .definitions import apply_definition
 from .dry_run import dry_run
 from .patches import without_server_fields
 from .write import Write, planned_write
+
+
+class Asked(NamedTuple):
+    """What an owner has asked of an object, before the API server's defaults and admission had their say."""
+
+    # The owner's entry in the undo record, with its settings. An owner that leaves has none.
+    owner: Owner | None
+    # The object without any owner's settings, and with those of all the owners.
+    original: Manifest
+    merged: Manifest
 
 
 class Edit(NamedTuple):
@@ -31,6 +41,8 @@ class Edit(NamedTuple):
     live: Manifest | None = None
     # The preflight never refuses an undo.
     is_undo: bool = False
+    # The wait compares the pods with this.
+    asked: Asked | None = None
 
 
 def replacing_edit(access: ClusterAccess, live: Manifest | None, manifest: Manifest) -> Edit:

@@ -28,7 +28,7 @@ from .._sources.source import PodSource
 from .._wording import abridged
 from .definitions import added_by, apply_definition, as_stored, outline, unknown_fields, without_added
 from .dry_run import DryRun, dry_run, own_content
-from .edit import Edit, disowning_edit
+from .edit import Asked, Edit, disowning_edit
 from .field_managers import Fields, restored_fields, union
 from .rebuild import Rebuilt, rebuild
 from .write import planned_write
@@ -89,7 +89,8 @@ class _OwnerEdit:
             return disowning_edit(self._live, self._record)
         else:
             edit = self._unchanged_edit()
-        return edit._replace(row=edit.row._replace(coverage=coverage))
+        asked = Asked(self._new_entry, rebuilt.base, rebuilt.result)
+        return edit._replace(row=edit.row._replace(coverage=coverage), asked=asked)
 
     def _entry_with(self, owner: Owner, settings: Settings) -> Owner:
         former = self._former_entry

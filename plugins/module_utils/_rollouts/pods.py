@@ -2,35 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from .._objects.kinds import PLACEMENT_FIELDS, dig, pod_template
 from .._objects.reference import Manifest
-from .._objects.status import find_condition, is_terminating
+from .._objects.status import is_terminating
 from .._schema.changes import is_contained
 from .._sources.context import Context
-
-_REVISION_LABELS = ("controller-revision-hash", "pod-template-hash", "deployment")
-# A registry may be down for a moment, and a container may crash once or twice while its database moves.
-_PATIENCE = {
-    "ErrImagePull": 15,
-    "ImagePullBackOff": 15,
-    "CrashLoopBackOff": 15,
-    "InvalidImageName": 0,
-    "ErrImageNeverPull": 0,
-}
-_CRASHES_FOR_A_LOOP = 3
-
-
-class Trouble(NamedTuple):
-    text: str
-    patience: float | None = None  # Seconds after which it will not mend itself. None if it may at any time.
-    is_pending: bool = False  # No node takes the pod for now.
-
-    @property
-    def holds_up(self) -> bool:
-        """The pod is not merely starting."""
-        return self.patience is not None or self.is_pending
+from .revisions import revision_of
 
 
 class Pods:
@@ -38,6 +17,7 @@ class Pods:
 
     def __init__(self, context: Context) -> None:
         self._context = context
+        self.ownership = context.ownership
 
     def of(self, workload: Manifest) -> list[Manifest] | None:
         """Those that have not finished. None if they cannot be read."""
@@ -81,40 +61,6 @@ class Pods:
 
     def _owned(self, kind: str, owner: Manifest) -> list[Manifest] | None:
         return self._context.ownership.owned_by(owner, kind)
-
-
-def revision_of(pod: Manifest) -> str | None:
-    return next(filter(None, map((pod["metadata"].get("labels") or {}).get, _REVISION_LABELS)), None)
-
-
-def trouble_of(pod: Manifest) -> Trouble:
-    """For a pod that is not ready. It quotes nothing that a container has printed, which might be an env value."""
-    revision = revision_of(pod)
-    name = f"pod {pod['metadata']['name']}" + (f" (revision {revision})" if revision else "")
-    if unscheduled := find_condition(pod, "PodScheduled", "False"):
-        why = unscheduled.get("message") or unscheduled.get("reason")
-        return Trouble(f"{name} is Pending: {why}", is_pending=True)
-    status = pod.get("status") or {}
-    troubles = []
-    for container in (*(status.get("initContainerStatuses") or ()), *(status.get("containerStatuses") or ())):
-        reason, crashes = dig(container, "state", "waiting", "reason"), container.get("restartCount", 0)
-        if reason == "CrashLoopBackOff":
-            code = dig(container, "lastState", "terminated", "exitCode")
-            ending = "" if code is None else f", last with exit code {code}"
-            text = f"{name}: container {container['name']} keeps crashing ({reason}{ending}); see kubectl logs"
-            troubles.append(Trouble(text, 0 if crashes >= _CRASHES_FOR_A_LOOP else _PATIENCE[reason]))
-        elif reason in _PATIENCE:
-            text = f"{name}: the image {container.get('image')} cannot be pulled ({reason})"
-            troubles.append(Trouble(text, _PATIENCE[reason]))
-        elif reason and reason != "PodInitializing":
-            troubles.append(Trouble(f"{name}: container {container['name']} is waiting ({reason})"))
-    return gravest(troubles) or Trouble(f"{name} is not ready")
-
-
-def gravest(troubles: list[Trouble]) -> Trouble | None:
-    return min(
-        troubles, key=lambda each: (each.patience is None, each.patience or 0, not each.is_pending), default=None
-    )
 
 
 def _unhashed(owner: Manifest) -> Any:

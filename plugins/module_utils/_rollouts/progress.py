@@ -18,8 +18,10 @@ from .._objects.status import (
 )
 from .._redact import redacted_message, secrets_in
 from .._wording import abridged
-from .pods import Pods, Trouble, gravest, revision_of, trouble_of
+from .pods import Pods
+from .revisions import revision_of
 from .stuck import StuckPod, stuck_pods
+from .troubles import Trouble, gravest, trouble_of
 
 # For a controller to act on a write. Until then its conditions and events may speak of the spec before.
 _SETTLING = 3
@@ -58,7 +60,7 @@ def progress_of(workload: Manifest, pods: Pods, may_grow: bool) -> Progress:
         reason = f"its partition is {partition_of(workload)}; lower that to move them"
         return Progress(staying=_staying(workload, pods, reason) if updated < wanted else "")
     awaited = f"{updated} of {wanted} pods are updated and {available} available"
-    return _diagnosed(Progress(awaited, stuck=stuck_pods(workload, pods)), workload, pods, may_grow)
+    return _diagnosed(Progress(awaited, stuck=stuck_pods(workload, pods.ownership)), workload, pods, may_grow)
 
 
 def why_old_pods_stay(workload: Manifest, pods: Pods) -> str:

@@ -14,9 +14,10 @@ from .._objects.status import is_observed, is_terminating, may_keep_old_pods, ma
 from .._predict.pool_labels import pool_of
 from .._sources.context import Context
 from .operators import DueWorkload, awaited_of_operator, workloads_behind
-from .pods import Pods, Trouble, gravest
+from .pods import Pods
 from .progress import Progress, progress_of, why_old_pods_stay
 from .stuck import StuckPod, stuck_pods
+from .troubles import Trouble, gravest
 
 
 class Awaited(NamedTuple):
@@ -84,7 +85,7 @@ class RolloutReader:
             return None
         reasons = {ref: why_old_pods_stay(each, self._pods) for ref, each in suspects.items()}
         return OldPods(
-            [pod for each in suspects.values() for pod in stuck_pods(each, self._pods)],
+            [pod for each in suspects.values() for pod in stuck_pods(each, self._pods.ownership)],
             "; ".join(why if ref == awaited.ref else f"{ref}: {why}" for ref, why in reasons.items() if why),
         )
 

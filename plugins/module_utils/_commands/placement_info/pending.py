@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from ..._cluster.ownership import Ownership
 from ..._cluster.views import View
 from ..._errors import PodspecError, Warn
 from ..._findings.finding import Code, Finding, FindingKind, Stops
@@ -15,10 +16,10 @@ from ..._predict.cluster import Cluster
 from ..._predict.pools.growth import Pools
 from ..._predict.predict import judge
 from ..._redact import redacted_message, secrets_in
-from ..._rollouts.pods import Pods, trouble_of
+from ..._rollouts.events import events_of
 from ..._rollouts.stuck import stuck_pods
+from ..._rollouts.troubles import trouble_of
 from ..._selection.namespaces import SearchedNamespaces
-from ..._sources.context import Context
 from ..._wording import abridged, sentences
 from .answer import Answer, Subject, by_workload
 from .batches import Batch, answer_of, batches_of, controller_of, plain_answer, predicted, subject_of
@@ -42,7 +43,7 @@ def is_pending(pod: Manifest) -> bool:
 def pending_answers(request: Request, reading: ClusterReading, scope: SearchedNamespaces, warn: Warn) -> list[Answer]:
     scope.check(f"{request.wanted.prefix}namespace")
     pods, namespaces = _pending_pods(reading, scope, request.wanted.prefix, warn)
-    cluster, live = Cluster(reading.reader, scenario=reading.scenario), Pods(Context(reading.reader))
+    cluster, ownership = Cluster(reading.reader, scenario=reading.scenario), Ownership(reading.reader)
     pools = Pools(cluster, request.node_pools)
     batches = [
         batch
@@ -50,17 +51,17 @@ def pending_answers(request: Request, reading: ClusterReading, scope: SearchedNa
         for batch in batches_of((pod for pod in pods if bool(pod["spec"].get("nodeName")) == is_bound), reading.reader)
         if request.name in (None, batch.subject.name, *batch.fields["pods"])
     ]
-    answers = [_of_batch(batch, reading, cluster, pools, live) for batch in batches]
+    answers = [_of_batch(batch, reading, cluster, pools) for batch in batches]
     short = [
         each for each in _short_of_pods(reading, namespaces, warn) if request.name in (None, subject_of(each).name)
     ]
     waiting = {batch.subject for batch in batches}
-    answers += _not_created(short, waiting, request, reading, live, warn)
+    answers += _not_created(short, waiting, request, reading, warn)
     if unread := cluster.unread_warning():
         warn(unread)
     stuck = {batch.subject: batch.controller for batch in batches if batch.subject.kind == "StatefulSet"}
     stuck.update({subject_of(each): each for each in short if each["kind"] == "StatefulSet"})
-    return [each.having(_stuck(stuck.get(each.subject), live)) for each in by_workload(answers)]
+    return [each.having(_stuck(stuck.get(each.subject), ownership)) for each in by_workload(answers)]
 
 
 def _pending_pods(
@@ -84,9 +85,9 @@ def _pending_pods(
     return [pod for name in searched for pod in lists[name] or () if pod], searched
 
 
-def _of_batch(batch: Batch, reading: ClusterReading, cluster: Cluster, pools: Pools, live: Pods) -> Answer:
+def _of_batch(batch: Batch, reading: ClusterReading, cluster: Cluster, pools: Pools) -> Answer:
     if nodes := sorted({pod["spec"].get("nodeName") or "" for pod in batch.pods} - {""}):
-        return _on_a_node(batch, nodes, reading, live)
+        return _on_a_node(batch, nodes, reading)
     admitted = batch.as_admitted()
     answer = answer_of(
         batch, predicted(batch.as_workload(admitted.labels, admitted.spec), lambda: admitted, cluster, pools)
@@ -108,7 +109,7 @@ def _of_batch(batch: Batch, reading: ClusterReading, cluster: Cluster, pools: Po
     return answer.having([FindingKind(Code.PENDING, Stops.NEVER).finding(message)])
 
 
-def _on_a_node(batch: Batch, nodes: list[str], reading: ClusterReading, live: Pods) -> Answer:
+def _on_a_node(batch: Batch, nodes: list[str], reading: ClusterReading) -> Answer:
     """It is placed, and waits for its kubelet."""
     pod = batch.pods[0]
     node, text = pod["spec"]["nodeName"], trouble_of(pod).text
@@ -118,7 +119,7 @@ def _on_a_node(batch: Batch, nodes: list[str], reading: ClusterReading, live: Po
             [FindingKind(Code.UNSCHEDULABLE, Stops.UNDER_FAIL).finding(message)]
         )
     events = (
-        live.events(pod, "FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox")
+        events_of(reading.reader, pod, "FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox")
         if "uid" in pod["metadata"]
         else []
     )
@@ -163,7 +164,7 @@ def _lacks_pods(workload: Manifest) -> bool:
 
 
 def _not_created(
-    short: list[Manifest], waiting: set[Subject], request: Request, reading: ClusterReading, live: Pods, warn: Warn
+    short: list[Manifest], waiting: set[Subject], request: Request, reading: ClusterReading, warn: Warn
 ) -> Iterator[Answer]:
     """A workload may also lack pods because it waits for one, or has only just been made."""
     for workload, judged in zip(
@@ -177,7 +178,7 @@ def _not_created(
         if (
             not said
             and subject not in waiting
-            and (events := live.events(workload, "FailedCreate", "SuccessfulCreate"))
+            and (events := events_of(reading.reader, workload, "FailedCreate", "SuccessfulCreate"))
         ):
             said = events[-1].get("message") if events[-1]["reason"] == "FailedCreate" else None
         foreseen = prediction.refusal or (
@@ -198,8 +199,8 @@ def _not_created(
         )
 
 
-def _stuck(workload: Manifest | None, live: Pods) -> Iterator[Finding]:
-    for pod in stuck_pods(workload, live) if workload else ():
+def _stuck(workload: Manifest | None, ownership: Ownership) -> Iterator[Finding]:
+    for pod in stuck_pods(workload, ownership) if workload else ():
         yield FindingKind(Code.STUCK_REVISION, Stops.UNDER_STRICT).finding(
             f"Pod {pod.name} is not ready and has an outdated revision, and Kubernetes never replaces such a pod. "
             f"To fix: kubectl delete pod -n {pod.namespace} {pod.name}",
