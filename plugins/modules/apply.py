@@ -15,7 +15,9 @@ author: The podspec.core contributors (!UNKNOWN)
 extends_documentation_fragment: kubernetes.core.k8s_auth_options
 options:
   namespace:
-    description: For components and manifests that name none. One, a list, or V(*) for all but the cluster's own.
+    description:
+      - For components and manifests that name none.
+      - One, a list, or V(*) for all but the cluster's own, which only O(state=absent) takes in.
     type: raw
   defaults: {description: A layer for every selected workload. It selects nothing by itself., type: raw}
   components:
@@ -23,7 +25,8 @@ options:
       - A list. Each entry has one of C(name), C(label_selector), C(definition) and C(all), and may narrow that with
         C(kind), C(namespace), C(namespace_selector), C(on_nodes) and C(exclude).
       - It gives C(settings) (a layer), C(parts) (for a custom resource, a layer for each part) and C(strategy).
-      - With C(optional) it may match nothing. C(owned) is V(patch), V(skip) or V(follow) for an operator's workloads.
+      - With C(optional) it may match nothing. An entry of C(exclude) must exclude something unless it has C(optional).
+      - C(owned) is V(patch), V(skip) or V(follow) for an operator's workloads. Only C(all) has a default, V(follow).
       - Without C(kind), Deployments, StatefulSets, CronJobs and, but for C(all), DaemonSets are searched.
     type: raw
   ignore: {description: Layer keys to skip such as an operator's C(replicas)., type: list, elements: str}
@@ -36,7 +39,10 @@ options:
     description: The name under which settings are recorded. With O(state=absent), V(*) means every owner.
     type: str
     default: default
-  prune: {description: Also restore this owner's workloads that no component selects., type: bool, default: false}
+  prune:
+    description: Also restore this owner's workloads that no component selects or excludes.
+    type: bool
+    default: false
   preflight:
     description:
       - V(fail) stops the run if a workload's pods could not run, or if a running pod would be taken down for good.

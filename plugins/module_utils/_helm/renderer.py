@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from .._errors import PodspecError, Warn
+from .._errors import Warn
 from .._objects.kinds import display_name
 from .._objects.reference import Manifest
 from .._record.record import SPELLING
@@ -50,15 +50,15 @@ def render(
     found = [(index, each) for index, document in enumerate(documents) for each in workloads_in(document)]
     manifests = [manifest for _index, manifest in found]
     crds = _crds_for(manifests, pieces, find_crds) if settings.defaults or settings.components else []
-    sources = sources_of(manifests, Context(None, [*crds, *read_secrets(pieces)]))
-    if problems := settings.unmatched([each for each, source in zip(manifests, sources) if source.has_pods], namespace):
-        raise PodspecError("\n".join(problems))
+    context = Context(None, [*crds, *read_secrets(pieces)])
+    sources = sources_of(manifests, context)
+    with_pods = [(index, manifest, source) for (index, manifest), source in zip(found, sources) if source.has_pods]
+    own_settings = settings.for_objects([manifest for _index, manifest, _source in with_pods], namespace, context, warn)
     immutable = [ref for each in manifests if (ref := immutable_ref(each, namespace))]
     existing = find_existing(immutable) if immutable and find_existing else {}
     rows: list[Row] = []
     effects: dict[int, list[Any]] = {}
-    for (index, workload), source in (pair for pair in zip(found, sources) if pair[1].has_pods):
-        own = settings.given_to(workload, namespace)
+    for (index, workload, source), own in zip(with_pods, own_settings):
         merged = source.merge(workload, own, warn)
         if (ref := immutable_ref(workload, namespace)) and ref in existing:
             changes = _pod_changes(source, workload, merged)

@@ -23,6 +23,7 @@ class Settings(NamedTuple):
         is_recorded: Whether the settings come from the undo record. The pod may have lost a container since then.
         strategy: A patch for the workload's update strategy.
         on_nodes: The node selectors by which the object was selected.
+        parts_left_alone: For a custom resource, the parts that get only their own layers, and not `layers`.
     """
 
     layers: list[Layer]
@@ -31,6 +32,7 @@ class Settings(NamedTuple):
     is_recorded: bool = False
     strategy: dict[str, Any] | None = None
     on_nodes: Sequence[str] = ()
+    parts_left_alone: Sequence[str] = ()
 
     @property
     def is_empty(self) -> bool:

@@ -15,10 +15,11 @@ from .._layers.where import Where
 from .._objects.kinds import dig
 from .._objects.reference import Manifest, ObjectRef
 from .._schema.shapes import fold_name
-from .._selection.inventory import Inventory, Scope
-from .._selection.lineage import Lineage
-from .._selection.nodes import OnNodes
-from .._selection.selector import EVERY_NAMESPACE, SELECTOR_KEYS, Selector, kind_of, read_selector
+from .._selection.catalog import Catalog
+from .._selection.kinds import kind_of
+from .._selection.namespaces import Scope
+from .._selection.selector import EVERY_NAMESPACE, SELECTOR_KEYS, Selector, read_selector
+from .._sources.context import Context
 from .._sources.registry import is_custom
 from .._wording import nearest, suggestion, type_name
 from .._yaml import parse_documents
@@ -85,33 +86,36 @@ def with_selected_objects(check: Check, reader: ClusterReader, objects: Mapping[
     """Return the check with the entries of `accept` that have a selection tied to those of the objects that match."""
     if check.mode is Preflight.SKIP:
         return check
-    inventory = Inventory(reader)
+    catalog = Catalog(reader, Context(reader), definitions=())
     entries = []
     for entry in check.accept:
         if entry.selector is None:
             entries.append(entry)
             continue
-        refs = Where(entry.label).call(_select, entry.selector, objects, inventory)
+        refs = Where(entry.label).call(_select, entry.selector, objects, catalog)
         entries.append(entry._replace(selected={**entry.selected, **{object_key(ref): True for ref in refs}}))
     return check._replace(accept=entries)
 
 
-def _select(selector: Selector, objects: Mapping[ObjectRef, Manifest], inventory: Inventory) -> list[ObjectRef]:
+def _select(selector: Selector, objects: Mapping[ObjectRef, Manifest], catalog: Catalog) -> list[ObjectRef]:
     """Return the objects for which every key of the selector holds. A key that is left out narrows nothing."""
     namespaces = list(dict.fromkeys(ref.namespace for ref in objects if ref.namespace))
     scope = Scope(selector.namespaces or [EVERY_NAMESPACE, *namespaces], selector.namespace_selector)
+    in_scope = catalog.namespaces_in(scope)
+    if in_scope is None:
+        in_scope = set(filter(scope.names_include, namespaces))
     is_scoped = selector.namespaces or selector.namespace_selector
     refs = [
         ref
         for ref, manifest in objects.items()
         if selector.matches({"metadata": {"name": ref.name, "labels": dig(manifest, "metadata", "labels")}})
-        and _is_of_kinds(manifest, selector, inventory.reader)
-        and (not is_scoped or (ref.namespace and inventory.covers(scope, ref.namespace)))
+        and _is_of_kinds(manifest, selector, catalog.reader)
+        and (not is_scoped or ref.namespace in in_scope)
     ]
     if not refs or not selector.on_nodes:
         return refs
-    nodes = OnNodes(selector.on_nodes, inventory, Lineage(inventory, Scope(namespaces)))
-    return [ref for ref in refs if nodes.holds(_as_stored(ref, objects[ref], inventory.reader))]
+    nodes = catalog.on_nodes(selector.on_nodes, Scope(namespaces))
+    return [ref for ref in refs if nodes.holds(_as_stored(ref, objects[ref], catalog.reader))]
 
 
 def _is_of_kinds(manifest: Manifest, selector: Selector, reader: ClusterReader) -> bool:

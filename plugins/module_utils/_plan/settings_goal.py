@@ -55,7 +55,7 @@ def settings_goals(
     selected: Sequence[SelectedObject], owner: Owner, defaults: Sequence[Layer], context: Context
 ) -> list[SettingsGoal]:
     """Return the goals that give the selected objects the defaults, with their components' settings on top."""
-    settings = [item.settings._replace(layers=[*defaults, *item.settings.layers]) for item in selected]
+    settings = [item.settings_over(defaults) for item in selected]
     # Telling a bundle may take the schemas of custom kinds, which a run without settings does not need.
     has_settings = any(item.definition and not own.is_empty for item, own in zip(selected, settings))
     is_bundled = has_settings and is_bundle([item.manifest for item in selected], context)

@@ -40,6 +40,7 @@ def owner_data(owner: Owner) -> dict[str, Any]:
         container=settings.container,
         strategy=settings.strategy,
         on_nodes=list(settings.on_nodes),
+        parts_left_alone=list(settings.parts_left_alone),
         manifest=owner.definition_outline,
         changes=_changes_data(owner.replayed_changes),
     )
@@ -91,6 +92,7 @@ def _read_owner(data: Any) -> Owner:
         is_recorded=True,
         strategy=_optional(data, "strategy", dict) or None,
         on_nodes=[expect_type(selector, str) for selector in _optional(data, "on_nodes", list)],
+        parts_left_alone=[expect_type(part, str) for part in _optional(data, "parts_left_alone", list)],
     )
     return Owner(
         name=name,

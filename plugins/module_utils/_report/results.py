@@ -74,4 +74,5 @@ def coverage_result(row: Row) -> dict[str, Any]:
         }
         for unreached in row.coverage.unreached
     ]
-    return {"parts": list(row.coverage.parts), "parts_left": list(row.coverage.parts_left), "unreached": unreached}
+    parts_left = [*row.coverage.parts_left, *row.coverage.daemon_set_parts]
+    return {"parts": list(row.coverage.parts), "parts_left": parts_left, "unreached": unreached}

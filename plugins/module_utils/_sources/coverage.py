@@ -19,6 +19,8 @@ class Coverage(NamedTuple):
     parts: Sequence[str]
     parts_left: Sequence[str]
     unreached: Sequence[Unreached]
+    # `all` leaves these parts alone, since their fields reach a DaemonSet.
+    daemon_set_parts: Sequence[str] = ()
 
     @property
     def gaps(self) -> list[str]:
@@ -26,6 +28,8 @@ class Coverage(NamedTuple):
         lines = []
         if self.parts_left:
             lines.append(f"not set, since a new block may switch a component on: {', '.join(self.parts_left)}")
+        if self.daemon_set_parts:
+            lines.append(f"not set, since `all` leaves out DaemonSets: {', '.join(self.daemon_set_parts)}")
         for pods, label_selector in self.unreached:
             lines.append(f"no field reaches {pods}; use admission_label_selector: {label_selector}")
         return lines

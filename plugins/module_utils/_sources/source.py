@@ -25,6 +25,15 @@ class ExpectedWorkload(NamedTuple):
     operator_crash: str = ""
 
 
+class DaemonSetParts(NamedTuple):
+    """The parts of a custom resource whose settings would reach a DaemonSet."""
+
+    names: Sequence[str] = ()
+    # These are the live workloads that stay where they are if those parts are left alone.
+    workloads: Sequence[Manifest] = ()
+    are_all_parts: bool = False
+
+
 class PodSource:
     """Reads and writes the pod settings of one object. This base class stands for an object that has no pods.
 
@@ -68,6 +77,10 @@ class PodSource:
     def coverage(self, base: Manifest, settings: Settings, warn: Warn) -> Coverage | None:
         """Return which parts the settings reach, or None for an object that has no parts."""
         return None
+
+    def daemon_set_parts(self, manifest: Manifest) -> DaemonSetParts:
+        """Return the parts that cannot be set without moving a DaemonSet."""
+        return DaemonSetParts()
 
     def outcome(
         self, result: Manifest, is_new: bool, warn: Warn, planned: Mapping[ObjectRef, Manifest] | None = None

@@ -6,10 +6,12 @@ import pytest
 import yaml
 
 from ansible_collections.podspec.core.plugins.module_utils._cluster import discovery
+from ansible_collections.podspec.core.plugins.module_utils._cluster.reader import ClusterReader
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from ansible_collections.podspec.core.plugins.module_utils._schema.labels import parse_selector
 from ansible_collections.podspec.core.plugins.module_utils._schema.selectors import selector_matches
 from tests.fixtures.workloads import serve_kind
+from tests.support import crds
 from tests.support.host import Host
 from tests.support.live import RECORD
 from tests.support.relay import relay_to
@@ -96,9 +98,10 @@ def test_mistakes(select, namespace, component, words):
         select(component, namespace=namespace)
 
 
-def test_a_misspelt_exclusion_draws_a_warning(select):
-    [warning] = select({"all": True, "exclude": {"name": "bd"}}, namespace="shop").warnings
-    assert "exclude names 'bd', and there is none of that name" in warning
+def test_a_definition_that_is_excluded_gets_no_defaults(select):
+    definition = [workload("CronJob", name, "lab") for name in ("new", "protected")]
+    done = select({"definition": definition, "exclude": {"name": "protected"}})
+    assert {row["name"]: row["fields"] for row in done.rows} == {"new": ["labels"], "protected": []}
 
 
 def test_a_star_takes_one_list_for_each_kind(own_cluster, select):
@@ -272,13 +275,72 @@ def operated(kube, namespace, custom_kind):
         ({"all": True}, "db plain shop"),
         ({"all": True, "owned": "skip"}, "plain"),
         ({"all": True, "owned": "patch"}, "opaque-web plain shop-web shop-worker"),
-        ({"name": "shop-web"}, "shop-web"),
+        ({"name": "shop-web", "owned": "patch"}, "shop-web"),
         ({"name": "shop-web", "owned": "follow"}, "shop"),
         ({"all": True, "exclude": [{"name": "shop-worker"}, {"kind": "App.test.example.com", "name": "db"}]}, "plain"),
     ],
 )
 def test_what_an_operator_owns(operated, apply, component, expected):
     assert sorted(apply(components=[{**component, "settings": ON_POOL}]).actions) == expected.split()
+
+
+def test_an_earlier_patch_of_an_operators_workload_can_be_undone(operated, apply):
+    with pytest.raises(PodspecError, match="owned: follow"):
+        apply(components=[{"name": "shop-web", "settings": TAG}])
+    apply(components=[{"name": "shop-web", "settings": TAG, "owned": "patch"}])
+    assert apply(components=[{"name": "shop-web", "settings": TAG}], state="absent").actions == {"shop-web": "restored"}
+
+
+@pytest.fixture
+def monitor(kube, api, namespace):
+    """A function that makes a resource with a Deployment and a DaemonSet, each of which has a block of its own."""
+    block = crds.block(**crds.PLACED)
+    schema = crds.block(spec=crds.block(server=block, agent=block))
+    head = serve_kind(kube, "Monitor", schema={"openAPIV3Schema": schema})
+
+    def create(daemon_set_name):
+        metadata = {"name": "demo", "namespace": namespace}
+        resource = kube.create({**head, "metadata": metadata, "spec": {"server": {}, "agent": {}}})
+        for kind, name in (("Deployment", "demo-server"), ("DaemonSet", daemon_set_name)):
+            manifest = workload(kind, name, namespace)
+            kube.create({**manifest, "metadata": {**manifest["metadata"], **owned_by(resource)}})
+        bound(kube, namespace, 3)
+        eventually(lambda: ClusterReader(api).schema(head["apiVersion"], head["kind"]), "the schema")
+        return resource
+
+    return create
+
+
+@pytest.mark.parametrize("daemon_set_name", ["demo-agent", "collector"])
+def test_all_leaves_the_daemon_set_among_a_resources_parts_alone(kube, monitor, apply, daemon_set_name):
+    resource = monitor(daemon_set_name)
+    retire = {"all": True, "on_nodes": "pool=shared"}
+    done = apply(components=[retire], defaults=ON_POOL)
+    assert (done.rows[0]["parts"], done.rows[0]["parts_left"]) == (["server"], ["agent"])
+    assert [pod["reason"].split()[0] for pod in done.result["uncovered_pods"]] == ["DaemonSet", "DaemonSet"]
+    assert apply(components=[retire], defaults=ON_POOL).writes == []
+
+    def selectors():
+        return {part: block.get("nodeSelector") for part, block in kube.get(resource)["spec"].items()}
+
+    # Another owner's run merges the recorded settings again, and another component has settings of its own.
+    by_name = {"kind": "Monitor", "name": "demo", "settings": {"node_selector": "disk=ssd"}}
+    expected = {"server": {"pool": "dedicated", "disk": "ssd"}, "agent": {"disk": "ssd"}}
+    apply(components=[by_name], owner="other")
+    assert selectors() == expected
+    apply(components=[by_name], owner="other", state="absent")
+    apply(components=[{**retire, "settings": ON_POOL}, by_name], owner="default")
+    assert selectors() == expected
+    apply(components=[retire], state="absent")
+    assert kube.get(resource)["spec"] == resource["spec"]
+
+
+def test_all_leaves_a_resource_alone_whose_only_fields_reach_a_daemon_set(kube, namespace, operated, apply):
+    manifest = workload("DaemonSet", "shop-agent", namespace)
+    kube.create({**manifest, "metadata": {**manifest["metadata"], **owned_by(operated["shop"])}})
+    done = apply(components=[{"all": True, "settings": ON_POOL}])
+    assert sorted(done.actions) == ["db", "plain"]
+    assert any("shop and its workloads are left as they are: its fields also reach" in text for text in done.warnings)
 
 
 def test_a_followed_resource_is_set_once_and_one_that_cannot_be_is_named(kube, operated, apply):

@@ -8,15 +8,15 @@ from contextlib import suppress
 
 from ..._cluster.access import ClusterAccess
 from ..._errors import PodspecError, Warn
-from ..._objects.reference import Manifest, ObjectRef
+from ..._objects.reference import ObjectRef
 from ..._plan.plan import Plan
 from ..._plan.planner import edit_goals, plan_run
 from ..._plan.settings_goal import SettingsGoal, settings_goals
 from ..._record.annotation import read_record
 from ..._record.record import Owner
 from ..._selection.components import Component
-from ..._selection.prune import has_settings_of, unselected
-from ..._selection.selection import SelectedObject, Selection, SelectionRequest
+from ..._selection.prune import has_settings_of
+from ..._selection.selection import SelectedObject, Selection, SelectionRequest, checked_selection
 from ..._sources.bundle import warn_of_unknown
 from ..._sources.registry import source_of
 from ..._wording import abridged
@@ -26,11 +26,7 @@ from .request import Request
 
 def plan_apply(access: ClusterAccess, request: Request) -> Plan:
     """Select the objects, and plan their changes. This is a query."""
-    selection = Selection(access.reader, access.warn, request.selection)
-    if selection.unmatched and request.is_present:
-        raise PodspecError("\n".join(selection.unmatched))
-    for problem in selection.unmatched:
-        access.warn(problem)
+    selection = checked_selection(access.reader, access.warn, request.selection)
     selected = list(selection.selected.values())
     owner = Owner(request.selection.owner)
     if request.is_present:
@@ -40,7 +36,9 @@ def plan_apply(access: ClusterAccess, request: Request) -> Plan:
         existing = [item for item in selected if item.live]
         goals = [SettingsGoal(item.ref, item.api_version, owner, selected_by=item.selectors) for item in existing]
         _warn_of_other_owners(existing, request.selection, access.warn)
-    for live in _pruned(selection, request, access.warn):
+    if not request.selection.prunes:
+        _warn_if_nothing_is_selected(selection, request.selection, access.warn)
+    for live in selection.pruned:
         goals.append(SettingsGoal(ObjectRef.of(live), live["apiVersion"], owner))
 
     edits = edit_goals(access, selection.context, goals)
@@ -67,28 +65,11 @@ def _in_batch_order(goals: Sequence[SettingsGoal], selection: Selection) -> list
     return sorted(goals, key=place)
 
 
-def _pruned(selection: Selection, request: Request, warn: Warn) -> list[Manifest]:
-    """Return the objects that have this owner's settings and are not selected, if `prune` restores them.
-
-    Without `prune` they stay as they are, since another play may manage them under the same owner.
-    """
-    asked = request.selection
-    if not request.prune:
-        _warn_if_nothing_is_selected(selection, asked, warn)
-        return []
-    if not (asked.namespaces or asked.components):
-        raise PodspecError(f"{asked.prefix}prune has nowhere to look; set {asked.prefix}namespace, to '*' for all")
-    if not asked.components:
-        for namespace in asked.namespaces:
-            if namespace != "*" and (problem := selection.inventory.missing_namespace(namespace)):
-                warn(f"{asked.prefix}namespace: {problem}")
-    return unselected(selection, asked, warn, "custom" if request.is_present else "every")
-
-
 def _warn_if_nothing_is_selected(selection: Selection, asked: SelectionRequest, warn: Warn) -> None:
+    """Name the objects that keep their settings. Without `prune` they do, since another play may manage them."""
     if selection.selected or any(component.is_optional for component in asked.components):
         return
-    if keeping := unselected(selection, asked, warn, ""):
+    if keeping := selection.unselected_with_settings():
         warn(
             f"No component selects anything, so {abridged(str(ObjectRef.of(live)) for live in keeping)} keep the "
             f"settings of owner {asked.owner!r}. To restore them, list them or set {asked.prefix}prune: true"

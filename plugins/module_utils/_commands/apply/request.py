@@ -36,7 +36,6 @@ class Request(NamedTuple):
     selection: SelectionRequest
     defaults: list[Layer]
     is_present: bool
-    prune: bool
     check: Check
     pace: Pace
 
@@ -52,6 +51,14 @@ def read_request(options: dict[str, Any], prefix: str, warn: Warn) -> Request:
     defaults = read_layers(options["defaults"], f"{prefix}defaults", warn, ignore) if is_present else []
     components = read_components(options["components"], f"{prefix}components", warn, ignore, is_present)
     namespaces = read_namespaces(options["namespace"], Where(f"{prefix}namespace"), warn)
-    selection = SelectionRequest(components, namespaces, options["owner"], prefix)
+    selection = SelectionRequest(
+        components,
+        namespaces,
+        options["owner"],
+        prefix,
+        has_defaults=bool(defaults),
+        is_undo=not is_present,
+        prunes=options["prune"],
+    )
     check = read_check(options, prefix, warn, is_undo=not is_present)
-    return Request(selection, defaults, is_present, options["prune"], check, pace)
+    return Request(selection, defaults, is_present, check, pace)

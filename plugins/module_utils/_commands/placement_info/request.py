@@ -66,11 +66,12 @@ class Request(NamedTuple):
 def read_request(options: dict[str, Any], prefix: str, warn: Warn) -> Request:
     components = read_components(options["components"], f"{prefix}components", warn)
     namespaces = read_namespaces(options["namespace"], Where(f"{prefix}namespace"), warn)
+    defaults = read_layers(options["defaults"], f"{prefix}defaults", warn)
     request = Request(
         options["definition"],
         read_paths(options["src"], f"{prefix}src"),
-        SelectionRequest(components, namespaces, options["owner"], prefix),
-        read_layers(options["defaults"], f"{prefix}defaults", warn),
+        SelectionRequest(components, namespaces, options["owner"], prefix, has_defaults=bool(defaults)),
+        defaults,
         options["pending"],
         options["name"],
         None if is_empty(options["without_nodes"]) else options["without_nodes"],

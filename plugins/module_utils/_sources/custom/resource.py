@@ -14,7 +14,8 @@ from ..._schema.changes import Change, Path, changes_between, is_within
 from ..._wording import abridged
 from ..context import Context
 from ..coverage import Coverage
-from ..source import ExpectedWorkload
+from ..source import DaemonSetParts, ExpectedWorkload
+from .daemon_sets import daemon_set_parts
 from .database import has_external_database
 from .layout import Crash, Layout, Part, Slot
 from .losses import PRUNED, Loss, report_losses
@@ -86,7 +87,12 @@ class CustomResource(View):
         merged = self._merged_parts(base, settings, no_warning)
         reached = [name for name, part in merged.items() if part.pod != part.before or not part.losses]
         left = [part.name for part in layout.parts if part.name not in parts_to_set]
-        return Coverage(reached, left, layout.unreached)
+        with_daemon_sets = [name for name in settings.parts_left_alone if name in parts_to_set and name not in merged]
+        return Coverage(reached, left, layout.unreached, with_daemon_sets)
+
+    def daemon_set_parts(self, manifest: Manifest) -> DaemonSetParts:
+        """Return the parts that cannot be set without moving a DaemonSet."""
+        return daemon_set_parts(manifest, self._parts(manifest), self._context.ownership.workloads_of(manifest))
 
     def layer_at(self, base: Manifest, settings: Settings) -> Callable[[Path], str]:
         """Return a function that names the layer with the last word on a path in what `get` returns."""
@@ -149,14 +155,15 @@ class CustomResource(View):
         layers_by_part = self._own_layers(manifest, settings)
         merged = {}
         for part in layout.parts:
-            if part.name not in layers_by_part or not (settings.layers or layers_by_part[part.name]):
+            shared_layers = [] if part.name in settings.parts_left_alone else settings.layers
+            if part.name not in layers_by_part or not (shared_layers or layers_by_part[part.name]):
                 continue
             for field, pod_path in layout.slots_of(part.name):
                 # A field that holds the whole pod must be readable, or there is nothing to merge into.
                 if not pod_path:
                     read_field(field, manifest.get("spec") or {})
             pod = pod_of(layout, part, values)
-            merged[part.name] = merge_part(layout, part, pod, settings.layers, layers_by_part[part.name], warn)
+            merged[part.name] = merge_part(layout, part, pod, shared_layers, layers_by_part[part.name], warn)
         return merged
 
     def _report_losses(self, manifest: Manifest, merged: dict[str, MergedPart], pruned: list[Loss], warn: Warn) -> None:
