@@ -63,9 +63,9 @@ def test_an_empty_key_is_an_error(key, value):
         ({"code": ["outage"]}, "code: expected the code of one finding"),
         ({"code": "outage", "nmae": "web"}, "unknown key 'nmae'; did you mean name"),
         ({"code": "outage", "all": False}, "all: it selects nothing"),
-        ({"code": "outage", "kind": ","}, "kind: it selects nothing"),
-        ({"code": "outage", "namespace": [None]}, "namespace: it selects nothing"),
-        ({"code": "outage", "namespace": "[]"}, "namespace: it selects nothing"),
+        ({"code": "outage", "kind": ","}, "kind: one of its names is empty"),
+        ({"code": "outage", "namespace": [None]}, "namespace: one of its names is empty"),
+        ({"code": "outage", "namespace": "[]"}, "namespace: one of its names is empty"),
         ({"code": "outage", "label_selector": "a=b", "labelSelector": "c=d"}, "label_selector is given twice"),
     ],
 )

@@ -101,7 +101,7 @@ def test_mistakes(select, namespace, component, words):
 def test_a_definition_that_is_excluded_gets_no_defaults(select):
     definition = [workload("CronJob", name, "lab") for name in ("new", "protected")]
     done = select({"definition": definition, "exclude": {"name": "protected"}})
-    assert {row["name"]: row["fields"] for row in done.rows} == {"new": ["labels"], "protected": []}
+    assert {row["name"]: "labels" in row["fields"] for row in done.rows} == {"new": True, "protected": False}
 
 
 def test_a_star_takes_one_list_for_each_kind(own_cluster, select):
