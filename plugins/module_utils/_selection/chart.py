@@ -68,7 +68,8 @@ def settings_in_chart(
 ) -> list[Settings]:
     """Return the settings for each of the chart's objects, in their order. The defaults go to all of them."""
     request = SelectionRequest(components, namespaces=(), owner="", prefix="helm_")
-    selection = _ChartSelection(ClusterReader(chart), warn, request, context)
+    # What the components leave alone still gets the defaults, so a warning says that it is about the components.
+    selection = _ChartSelection(ClusterReader(chart), lambda text: warn(f"helm_components: {text}"), request, context)
     if selection.unmatched:
         raise PodspecError("\n".join(selection.unmatched))
     items = [selection.selected.get(_ref_by_place(manifest)) for manifest in chart.objects]
@@ -76,6 +77,8 @@ def settings_in_chart(
 
 
 class _ChartSelection(Selection):
+    """The selection, with the few rules and messages in which a chart differs from a cluster."""
+
     def _scope_of(self, component: Component) -> Scope:
         """Without a namespace, a component means the whole chart, wherever that is installed."""
         selector = component.selector
