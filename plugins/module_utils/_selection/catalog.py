@@ -57,6 +57,7 @@ class Catalog:
         self._definitions = Index(definitions)
         self._wide_ownership = Ownership(self.reader, lists_across_cluster=True)
         self._candidates: dict[str, Candidates] = {}
+        self._selected_namespaces: dict[str, Collection[str]] = {}
         self._pods: dict[str, Index | None] = {}
         self._on_nodes: dict[str, OnNodes] = {}
 
@@ -135,8 +136,11 @@ class Catalog:
         """Return the names of the scope's namespaces. Return None for `*` without a selector, which needs no list."""
         if not scope.selector:
             return None if scope.is_wide else dict.fromkeys(scope.namespaces)
-        selected = self.namespaces.matching(Selector(labels=scope.selector))
-        return dict.fromkeys(filter(scope.names_include, (namespace["metadata"]["name"] for namespace in selected)))
+        key = repr(scope)
+        if key not in self._selected_namespaces:
+            names = [item["metadata"]["name"] for item in self.namespaces.matching(Selector(labels=scope.selector))]
+            self._selected_namespaces[key] = dict.fromkeys(filter(scope.names_include, names))
+        return self._selected_namespaces[key]
 
     def has_namespace(self, name: str) -> bool:
         """Return whether the namespace exists or a definition makes it. One that cannot be looked up may exist."""

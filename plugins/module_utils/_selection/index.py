@@ -60,7 +60,8 @@ class Index:
         """Yield groups of positions for each requirement that can be looked up. Every match is in each shortlist."""
         if selector.name is not None:
             yield self._having(NAME, [selector.name])
-        if namespaces is not None:
+        # Looking up more namespaces than there are objects would take longer than going through the objects.
+        if namespaces is not None and len(namespaces) <= len(self.manifests):
             yield self._having(NAMESPACE, namespaces)
         for requirement in requirements_of(selector.labels or {}):
             if requirement["operator"] == "In":

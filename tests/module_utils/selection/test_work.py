@@ -18,6 +18,9 @@ COMPONENTS = {
     "one exclusion each": lambda numbers: [
         {"label_selector": f"id={number}", "exclude": [{"label_selector": "tier=front"}]} for number in numbers
     ],
+    "one exclusion of many namespaces each": lambda numbers: [
+        {"label_selector": f"id={number}", "exclude": [{"namespace_selector": "id"}]} for number in numbers
+    ],
     "many exclusions": lambda numbers: [
         {"all": True, "exclude": [{"name": f"web-{number}", "namespace": f"team-{number}"} for number in numbers]}
     ],
