@@ -14,7 +14,7 @@ ORDER = (
     ("_errors", "_wording", "_limits", "_text", "_yaml", "_garbage_collection", "_transport", "_text_enum", "_redact"),
     ("_schema",),
     ("_objects",),
-    ("_layers", "_findings"),
+    ("_layers", "_findings", "_manifest_files"),
     ("_merge",),
     ("_cluster",),
     ("_record",),

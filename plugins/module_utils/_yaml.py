@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -81,23 +81,15 @@ def with_yaml_types(value: Any, depth: int = 0) -> Any:
     return _typed_scalar(str(value)) if isinstance(value, Unquoted) else value
 
 
-def line_of(text: str, steps: Sequence[str | int]) -> int | None:
-    """Return the line of the key or list entry that the steps lead to. The first step is the document's index.
+def compose_documents(text: str) -> list[Any]:
+    """Return PyYAML's nodes, which know their lines, for the documents that `parse_documents` has found in the text.
 
-    Where a step leads nowhere, the answer is the line of the step before it.
+    The list is empty for the rare JSON that YAML refuses.
     """
-    line = None
-    with suppress(yaml.YAMLError, IndexError, KeyError, TypeError, ValueError):
-        documents = yaml.compose_all(text, yaml_loader())
-        children: Any = [document for document in documents if not document.tag.endswith(":null")]
-        for step in steps:
-            if isinstance(step, str):
-                pairs = {key.value: (key, value) for key, value in children}
-                first_node, value_node = pairs[step]
-            else:
-                first_node = value_node = children[step]
-            line, children = first_node.start_mark.line + 1, value_node.value
-    return line
+    try:
+        return [node for node in yaml.compose_all(text, yaml_loader()) if not node.tag.endswith(":null")]
+    except yaml.YAMLError:
+        return []
 
 
 def yaml_loader() -> Any:

@@ -11,7 +11,7 @@ from .._objects.reference import Manifest, ObjectRef
 from .._objects.status import is_finished
 from .._schema.shapes import Shape
 from .api import Api
-from .errors import NotServedError
+from .errors import NotServedError, tolerating
 from .kinds import BUILT_IN_KINDS, WORKLOAD_KINDS, ServedKind
 from .once import Once
 from .views import WHOLE, WHOLE_WITH_FINISHED_PODS, View
@@ -123,6 +123,10 @@ class ClusterReader:
 
     def schema(self, api_version: str, kind: str) -> Shape | None:
         """Return the cluster's schema of a kind, or None if it has none."""
+        # The source waits for a missing schema to be published, which is in vain for a kind that is not served.
+        with tolerating(403):
+            if self.find_kind(kind, api_version) is None:
+                return None
         return self._source.schema(api_version, kind)
 
     def list_objects(

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from .._text_enum import TextEnum
-from .finding import Finding
+from .finding import Finding, by_gravity
 
 
 class Verdict(TextEnum):
@@ -29,6 +29,14 @@ class NodeChanges(NamedTuple):
     loses: Sequence[str]
 
 
+class PodOnNode(NamedTuple):
+    """A pod that holds a place on a node, or would."""
+
+    name: str
+    node_name: str
+    requests: Mapping[str, int]
+
+
 class Placement(NamedTuple):
     """Where a workload's pods can run, and all that was found on the way."""
 
@@ -46,3 +54,14 @@ class Placement(NamedTuple):
     node_changes: NodeChanges | None = None
     # Why the run must stop for this workload, with the fix. It is empty if the run may go on.
     refusal: str = ""
+    # The names of the pods that were judged, if those exist already: they are Pending, or would be evicted.
+    pod_names: Sequence[str] | None = None
+    # A drain tells whether the workload's own rules or its volumes allow none of the nodes that stay.
+    is_pinned: bool | None = None
+    # Today's pods that would go, and the pods that would take their place. They are kept for the page.
+    leaving_pods: Sequence[PodOnNode] = ()
+    arriving_pods: Sequence[PodOnNode] = ()
+
+    def with_findings(self, findings: Iterable[Finding]) -> Placement:
+        """Return the placement with these findings beside its own, the gravest first."""
+        return self._replace(findings=by_gravity([*self.findings, *findings]))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .._cluster.access import ClusterAccess
+from .._findings.finding import Finding
 from .._objects.reference import Manifest
 from .._record.annotation import with_record
 from .._record.record import Owner, Record
@@ -43,6 +44,8 @@ class Edit(NamedTuple):
     is_undo: bool = False
     # The wait compares the pods with this.
     asked: Asked | None = None
+    # What is wrong with the manifest itself, wherever its pods would run.
+    findings: Sequence[Finding] = ()
 
 
 def replacing_edit(access: ClusterAccess, live: Manifest | None, manifest: Manifest) -> Edit:

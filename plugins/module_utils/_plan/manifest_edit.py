@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._cluster.errors import tolerating
+from .._cluster.errors import ApiError, tolerating
 from .._errors import Warn
 from .._layers.settings import Settings
 from .._objects.reference import Manifest, ObjectRef
@@ -10,6 +10,7 @@ from .._report.rows import Action, Row
 from .._sources.context import Context
 from .._sources.registry import is_custom, source_of
 from .edit import Edit
+from .patches import without_server_fields
 
 
 def manifest_edit(
@@ -17,19 +18,32 @@ def manifest_edit(
 ) -> Edit:
     """Return an edit with no write, whose result is the manifest with the settings merged in.
 
-    `namespace` is for a manifest that names none.
+    `namespace` is for a manifest that names none. A setting that has no place is an error, as it is for `apply`.
     """
-    metadata = manifest.get("metadata") or {}
-    name = str(metadata.get("name") or metadata.get("generateName") or "unnamed")
-    names = {"name": name, "namespace": metadata.get("namespace") or namespace}
-    named = {**manifest, "metadata": {**metadata, **names}}
-    # A workload with only a generateName replaces nothing, so it must not be given that as its name.
-    result = named if is_custom(manifest) else {**manifest, "metadata": {**metadata, "namespace": names["namespace"]}}
+    named = named_manifest(manifest, namespace)
+    if is_custom(manifest):
+        base, live = named, _stored_resource(named, context)
+    else:
+        # A workload with only a generateName replaces nothing, so it must not be given that as its name.
+        metadata = manifest.get("metadata") or {}
+        base, live = {**manifest, "metadata": {**metadata, "namespace": metadata.get("namespace") or namespace}}, None
+    source = source_of(live or base, context, is_bundled)
+    result = base
     if settings and not settings.is_empty:
-        result = source_of(result, context, is_bundled).merge(result, settings, warn)
-    live = _stored_resource(named, context) if is_custom(manifest) else None
-    row = Row.of(named, Action.CHANGED if live else Action.CREATED)
-    return Edit(row, result, source=source_of(live or result, context, is_bundled), live=live)
+        result = source.merge(base, settings, warn)
+        if is_custom(result) and result != base and (stored := _as_the_server_would_store(result, live, context)):
+            source.check_stored(base, result, stored, settings, warn)
+    return Edit(Row.of(named, Action.CHANGED if live else Action.CREATED), result, source=source, live=live)
+
+
+def named_manifest(manifest: Manifest, namespace: str) -> Manifest:
+    """Return a copy of the manifest that surely has a name and a namespace. `namespace` is for one that names none."""
+    metadata = manifest.get("metadata") or {}
+    names = {
+        "name": str(metadata.get("name") or metadata.get("generateName") or "unnamed"),
+        "namespace": str(metadata.get("namespace") or namespace),
+    }
+    return {**manifest, "metadata": {**metadata, **names}}
 
 
 def _stored_resource(resource: Manifest, context: Context) -> Manifest | None:
@@ -39,3 +53,20 @@ def _stored_resource(resource: Manifest, context: Context) -> Manifest | None:
         with tolerating(403, 404):
             return context.reader.get_object(ObjectRef.of(resource), resource["apiVersion"])
     return None
+
+
+def _as_the_server_would_store(resource: Manifest, live: Manifest | None, context: Context) -> Manifest | None:
+    """Return a custom resource after a dry run, which shows the fields that its CRD drops, or None if none can tell."""
+    reader = context.reader
+    if not reader.is_live:
+        return None
+    comes_with_own_crd = context.schema(resource) is not reader.schema(resource["apiVersion"], resource["kind"])
+    if comes_with_own_crd:
+        return None
+    try:
+        return reader.api.dry_run(without_server_fields(resource), create=not live)
+    except ApiError as error:
+        if error.is_transient:
+            raise
+        # These credentials may only read, or the resource may need others that are applied together with it.
+        return None

@@ -29,6 +29,7 @@ _POOL_KEYS = (
     "ibm-cloud.kubernetes.io/worker-pool-name",
 )
 _MOST_NAMED_NODES = 3
+NO_POOL = "no pool"
 
 
 def pool_of(labels: Mapping[str, str]) -> str | None:
@@ -48,5 +49,5 @@ def describe_by_pool(labels_by_node: Mapping[str, Mapping[str, str]]) -> str:
     counts = Counter(pool_of(labels_by_node[name]) for name in node_names)
     if not any(counts.keys()):
         return names_text or f"{len(node_names)} nodes"
-    pools_text = ", ".join(f"{count} in {pool or 'no pool'}" for pool, count in counts.most_common())
+    pools_text = ", ".join(f"{count} in {pool or NO_POOL}" for pool, count in counts.most_common())
     return f"{pools_text} ({names_text})" if names_text else pools_text

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+from .._cluster.reader import ClusterReader
 from .._cluster.views import View
 from .._objects.reference import Manifest
 from .model import NewPod, Node, Pod
@@ -45,3 +46,21 @@ class Scenario(NamedTuple):
 
 
 AS_IT_IS = Scenario()
+
+
+def all_nodes(reader: ClusterReader) -> dict[str, Node]:
+    """Return every node by name, those that a scenario removes too. The nodes hold no pods."""
+    return {node.name: node for node in reader.list_objects("Node", None, NODE_MODELS) or ()}
+
+
+def pods_in(reader: ClusterReader, scenario: Scenario, namespace: str | None = None) -> list[Pod] | None:
+    """Return the pods of a namespace or of the whole cluster, on whatever node, or None if they cannot be listed."""
+    pods = reader.list_objects("Pod", namespace, scenario.pod_view)
+    # Snapshots that were joined may hold a pod twice.
+    return None if pods is None else list({(pod.namespace, pod.name): pod for pod in pods}.values())
+
+
+def kept_pod_manifests(reader: ClusterReader, scenario: Scenario) -> list[Manifest] | None:
+    """Return the manifests that the scenario's view keeps, or None if the cluster's pods cannot be listed."""
+    pods = pods_in(reader, scenario)
+    return None if pods is None else [pod.manifest for pod in pods if pod.manifest]

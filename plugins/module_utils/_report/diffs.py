@@ -1,4 +1,4 @@
-"""An object's changes as the lines that --diff shows."""
+"""Turns an object's changes into the lines that --diff shows."""
 
 from __future__ import annotations
 
@@ -8,14 +8,16 @@ from typing import Any, NamedTuple
 from .._layers.layers import LAYER
 from .._objects.reference import ObjectRef
 from .._redact import redacted_value
-from .._schema.changes import Change, path_text, value_text
+from .._schema.changes import Change, Path, path_text, value_text
 from .._schema.shapes import fold_name
 
-_MAX_VALUE = 400
+_LONGEST_VALUE = 400
 _POD_FIELDS = LAYER.spellings.keys() - {"spec", "metadata", "container", "kind"}
 
 
 class Diff(NamedTuple):
+    """One object's diff, in the form that Ansible prints."""
+
     before_header: str
     after_header: str
     before: str
@@ -23,36 +25,54 @@ class Diff(NamedTuple):
 
 
 def diff_of(ref: ObjectRef, changes: Sequence[Change], is_new: bool) -> Diff:
-    before, after = [], ["(a new object)\n"] if is_new else []
+    """Return a diff with a line for the old and the new value of every change, with secrets hidden."""
+    before_lines = []
+    after_lines = ["(a new object)\n"] if is_new else []
     for change in changes:
-        # An affinity term has no name but its content, which the value shows.
-        is_nameless = any(isinstance(each, dict) for step in change.path[-1:] for each in _values(step))
-        place = f"{path_text(change.path[:-1])}[]" if is_nameless else path_text(change.path)
-        old, new = (_text(redacted_value(ref.kind, change.path, value)) for value in (change.before, change.after))
+        place = _place_text(change.path)
+        old_text = _shown_value(ref.kind, change.path, change.before)
+        new_text = _shown_value(ref.kind, change.path, change.after)
         if change.before is not None:
-            before.append(f"{place}: {old}\n")
+            before_lines.append(f"{place}: {old_text}\n")
+            # Values that are hidden or cut short may read the same, and Ansible would then show no difference.
+            if new_text == old_text:
+                new_text += " (changed)"
         if change.after is not None:
-            after.append(f"{place}: {new}{' (changed)' if change.before is not None and new == old else ''}\n")
-    if not before and not after:
-        after.append("(only the order of a list, or the undo record)\n")
-    return Diff(str(ref), str(ref), "".join(before), "".join(after))
+            after_lines.append(f"{place}: {new_text}\n")
+    if not before_lines and not after_lines:
+        after_lines.append("(only the order of a list, or the undo record)\n")
+    return Diff(str(ref), str(ref), "".join(before_lines), "".join(after_lines))
 
 
 def field_of(change: Change) -> str:
-    """The field of the pod, or of one of its containers, that holds the change."""
+    """Return the name of the field of the pod, or of one of its containers, that holds the change."""
     path = change.path
-    # In a custom resource, the pod's field lies below the blocks of its part.
-    at = next(
-        (at for at, step in enumerate(path) if at and isinstance(step, str) and fold_name(step) in _POD_FIELDS), 1
-    )
-    path = path if str(path[:2][-1]).isupper() else path[at - 1 :]  # AWX's job pod is one setting.
-    return str(path[3] if len(path) > 3 and path[1] in ("containers", "initContainers") else path[:2][-1])
+    # A name in capitals is one of AWX's settings, and the job pod that it holds counts as one field.
+    if not str(_second_step(path)).isupper():
+        path = _from_pod_spec(path)
+    is_in_container = len(path) > 3 and path[1] in ("containers", "initContainers")
+    return str(path[3] if is_in_container else _second_step(path))
 
 
-def _values(step: Any) -> Any:
-    return step.values() if isinstance(step, dict) else ()
+def _from_pod_spec(path: Path) -> Path:
+    """Return the path with the pod's field as its second step, without the blocks of a custom resource before it."""
+    for index, step in enumerate(path[1:]):
+        if isinstance(step, str) and fold_name(step) in _POD_FIELDS:
+            return path[index:]
+    return path
 
 
-def _text(value: Any) -> str:
-    text = value_text(value).replace("\n", "\\n")
-    return text if len(text) <= _MAX_VALUE else f"{text[:_MAX_VALUE]}..."
+def _second_step(path: Path) -> Any:
+    return path[1] if len(path) > 1 else path[0]
+
+
+def _place_text(path: Path) -> str:
+    last_step = path[-1] if path else None
+    # An affinity term has no name but its content, which the value shows already.
+    is_nameless_entry = isinstance(last_step, dict) and any(isinstance(key, dict) for key in last_step.values())
+    return f"{path_text(path[:-1])}[]" if is_nameless_entry else path_text(path)
+
+
+def _shown_value(kind: str, path: Path, value: Any) -> str:
+    text = value_text(redacted_value(kind, path, value)).replace("\n", "\\n")
+    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .._findings.finding import Finding
 from .._findings.placement import Placement, Verdict
@@ -34,6 +34,19 @@ class Action(TextEnum):
         return self in (Action.CHANGED, Action.CREATED, Action.RESTORED, Action.DELETED)
 
 
+class Setting(NamedTuple):
+    """One field that an owner has set on an object. Its values have their secrets hidden."""
+
+    owner: str
+    role: str | None
+    time: str | None
+    field: str
+    before: Any = None
+    after: Any = None
+    # Whether the object still holds the value. It is None for a definition, whose values are not recorded.
+    in_force: bool | None = None
+
+
 class Row(NamedTuple):
     """One object in a task's report."""
 
@@ -52,9 +65,13 @@ class Row(NamedTuple):
     batch: int | None = None
     # Something that is no failure but worth a line, such as pods that stay.
     note: str = ""
-    # This is counted only after a wait.
+    # This is counted only after a wait, or for the page.
     pods_by_pool: Mapping[str, int] | None = None
     deleted_pods: Sequence[str] = ()
+    # The file that holds the object's manifest.
+    file: str | None = None
+    # What the object's undo record says that each owner has set.
+    settings: Sequence[Setting] = ()
 
     @classmethod
     def of(cls, manifest: Manifest, action: Action, changes: Sequence[Change] = ()) -> Row:

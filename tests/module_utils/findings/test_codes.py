@@ -15,7 +15,7 @@ def test_each_code_is_declared_once_in_the_file_that_bears_its_name():
         for file in (ROOT / "plugins").rglob("*.py")
         for name in re.findall(r"FindingKind\(\s*Code\.(\w+)", file.read_text())
     ]
-    assert {name for name, _file in declarations} == set(Code)
+    assert sorted(declarations) == sorted((code.value, code.value) for code in Code)
 
 
 def test_each_code_is_documented():

@@ -1,30 +1,27 @@
-"""placement_info, from its options to its result."""
+"""podspec.core.placement_info, from its options to its result."""
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
 from ..._cluster.access import ClusterAccess
 from ..._cluster.reader import ClusterReader
 from ..._cluster.snapshot import Snapshot
-from ..._errors import PodspecError, Warn
 from ..._layers.where import Where
-from ..._objects.kinds import is_workload
-from ..._predict.predict import judge
-from ..._predict.scenario import Scenario, pod_models_keeping
+from ..._predict.drain.judgement import judge_drain
+from ..._predict.drain.removed_nodes import RemovedNodes, read_removed_nodes
+from ..._predict.pool_loads import PoolCensus
+from ..._predict.scenario import Scenario, all_nodes, pod_models_keeping
+from ..._report.page import placement_page, write_page
+from ..._report.placement_report import PlacementReport
+from ..._report.placement_rows import rows_of
+from ..._report.rows import Row
+from ..._report.skipped import Skipped
 from ..._run.host import Host
-from ..._selection.namespaces import SearchedNamespaces
 from ..._wording import abridged, counted
-from .answer import Answer, Skipped
-from .drain.answers import drain_answers
-from .drain.nodes import RemovedNodes, read_removed_nodes
-from .manifests.entries import given_entries
-from .output.page import page
-from .output.table import failure, table
-from .pending import is_pending, pending_answers
-from .reading import ClusterReading
+from .pending_workloads import is_pending, judge_pending
 from .request import Request, read_request
+from .workloads import judge_workloads
 
 
 def ask(host: Host, options: dict[str, Any], prefix: str) -> dict[str, Any]:
@@ -33,7 +30,7 @@ def ask(host: Host, options: dict[str, Any], prefix: str) -> dict[str, Any]:
 
 
 def answer_placement(access: ClusterAccess, options: dict[str, Any], prefix: str) -> dict[str, Any]:
-    """Judge the subjects that the options name, in the snapshot or else in the live cluster."""
+    """Judge the subjects that the options name, in the snapshot or else in the live cluster. This is a query."""
     # The page shows the warnings too.
     warnings: list[str] = []
 
@@ -43,93 +40,65 @@ def answer_placement(access: ClusterAccess, options: dict[str, Any], prefix: str
 
     request = read_request(options, prefix, warn)
     reader = ClusterReader(Snapshot(options["snapshot"], warn)) if options["snapshot"] else access.reader
-    reading = ClusterReading(reader)
-    removed = _removed_nodes(request, reading, warn)
-    reading.scenario = Scenario(removed.names)
-    answers: list[Answer] = []
-    skipped: list[Skipped] = []
-    if request.is_drain:
-        reading.scenario = Scenario(
-            removed.names, pod_models_keeping(lambda pod: pod["spec"].get("nodeName") in removed.names)
-        )
-        answers, skipped = drain_answers(request, removed, reading, warn)
-    elif request.pending:
-        reading.scenario = Scenario(removed.names, pod_models_keeping(is_pending))
-        scope = SearchedNamespaces(reading.reader, request.wanted.namespaces)
-        answers = pending_answers(request, reading, scope, warn)
-    lead = _lead(request, removed, answers)
-    if request.has_workloads:
-        given, skipped = _of_workloads(request, reading, warn)
-        answers = given + answers
+    judge_subjects = _judge_drain if request.is_drain else _judge_workloads_and_pods
+    report, scenario = judge_subjects(ClusterAccess(reader, warn, check_mode=True), request)
     if options["report"]:
-        title = _title(options["snapshot"] or options.get("context"), removed)
-        _write(options["report"], page(title, answers, skipped, reading, dict.fromkeys(warnings)), prefix)
-    problem = failure(answers, request.fail_on)
-    return {
-        "changed": False,
-        "workloads": [each.row for each in answers],
-        "skipped_items": [each._asdict() for each in skipped],
-        "table": [*lead, *table(answers, skipped, reading.nodes if answers else {})],
-        **({"failed": True, "msg": problem} if problem else {}),
-    }
+        title = _page_title(options["snapshot"] or options["context"], scenario)
+        page = placement_page(title, report.rows, report.skipped, PoolCensus(reader, scenario), warnings)
+        write_page(options["report"], page, f"{prefix}report")
+    return report.result(request.is_failed_by)
 
 
-def _removed_nodes(request: Request, reading: ClusterReading, warn: Warn) -> RemovedNodes:
+def _judge_drain(access: ClusterAccess, request: Request) -> tuple[PlacementReport, Scenario]:
+    """Judge all that runs on the nodes of `without_nodes`, and also return the scenario in which that was done."""
+    removed = _removed_nodes(access, request)
+    drain = judge_drain(access.reader, removed, request.node_pools, _without_nodes_option(request), access.warn)
+    skipped = [Skipped.of(item.ref, item.reason) for item in drain.not_moved]
+    remark = "" if drain.placements else "No pod there needs another node."
+    return _report(access.reader, rows_of(drain.placements), skipped, removed, remark), drain.scenario
+
+
+def _judge_workloads_and_pods(access: ClusterAccess, request: Request) -> tuple[PlacementReport, Scenario]:
+    """Judge the given workloads and the Pending pods, and also return the scenario in which that was done."""
+    removed = _removed_nodes(access, request)
+    scenario = Scenario(removed.names)
+    rows: list[Row] = []
+    skipped: list[Skipped] = []
+    remark = ""
+    if request.pending:
+        scenario = Scenario(removed.names, pod_models_keeping(is_pending))
+        rows = rows_of(judge_pending(access, request, scenario))
+        if not rows:
+            remark = f"No Pending pod was found{f' under the name {request.name}' if request.name else ''}."
+    if request.has_workloads:
+        workload_rows, skipped = judge_workloads(access, request, scenario)
+        rows = workload_rows + rows
+    return _report(access.reader, rows, skipped, removed, remark), scenario
+
+
+def _without_nodes_option(request: Request) -> Where:
+    return Where(f"{request.prefix}without_nodes")
+
+
+def _removed_nodes(access: ClusterAccess, request: Request) -> RemovedNodes:
     if request.without_nodes is None:
         return RemovedNodes(set())
-    where = Where(f"{request.wanted.prefix}without_nodes")
-    if not reading.nodes:
-        raise where.error("the cluster has no nodes, or this account may not list them; grant it that right")
-    return read_removed_nodes(request.without_nodes, where, reading.nodes, warn)
+    where = _without_nodes_option(request)
+    return read_removed_nodes(request.without_nodes, where, all_nodes(access.reader), access.warn)
 
 
-def _of_workloads(request: Request, reading: ClusterReading, warn: Warn) -> tuple[list[Answer], list[Skipped]]:
-    entries, skipped = given_entries(request, reading, warn)
-    if request.wanted.components and reading.reader.is_live:
-        from .components import selected_entries  # It loads the planner, which no other subject needs.
-
-        selected, unselected = selected_entries(request, reading.reader, warn)
-        entries, skipped = entries + selected, skipped + unselected
-    manifests = [each.manifest for each in entries]
-    judged = judge(
-        manifests,
-        reading.reader,
-        warn,
-        request.namespace,
-        request.node_pools,
-        request.together,
-        scenario=reading.scenario,
-    )
-    if not judged:
-        subject = "components select" if request.definition is None else "definition holds"
-        warn(f"{subject} no workload, so nothing was judged.")
-    if unjudged := [each.label for each in skipped if each.kind]:
-        warn(f"These were not judged, and the table says why: {abridged(unjudged, 5)}")
-    workloads = (each for each in entries if is_workload(each.manifest))
-    return [Answer.of(one, **each.fields).having(each.findings) for each, one in zip(workloads, judged)], skipped
-
-
-def _title(cluster: str | None, removed: RemovedNodes) -> str:
-    title = f"Placement in {cluster}" if cluster else "Placement"
-    return f"{title} without {abridged(sorted(removed.names), 3)}" if removed.names else title
-
-
-def _lead(request: Request, removed: RemovedNodes, answers: list[Answer]) -> list[str]:
-    lines = []
+def _report(
+    reader: ClusterReader, rows: list[Row], skipped: list[Skipped], removed: RemovedNodes, remark: str
+) -> PlacementReport:
+    opening_lines = []
     if removed.names:
-        lines.append(f"Without {counted(len(removed.names), 'node')}: {abridged(sorted(removed.names), 5)}")
-    if request.is_drain and not answers:
-        lines.append("No pod there needs another node.")
-    if request.pending and not answers:
-        named = f" under the name {request.name}" if request.name else ""
-        lines.append(f"No Pending pod was found{named}.")
-    return lines
+        opening_lines.append(f"Without {counted(len(removed.names), 'node')}: {abridged(sorted(removed.names), 5)}")
+    if remark:
+        opening_lines.append(remark)
+    labels_by_node = {name: node.labels for name, node in all_nodes(reader).items()} if rows else {}
+    return PlacementReport(rows, skipped, opening_lines, labels_by_node)
 
 
-def _write(path: str, text: str, prefix: str) -> None:
-    try:
-        Path(path).write_text(text, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise PodspecError(
-            f"{prefix}report: {path} cannot be written ({error.strerror}); name a file in a folder that exists"
-        ) from None
+def _page_title(cluster_name: str | None, scenario: Scenario) -> str:
+    title = f"Placement in {cluster_name}" if cluster_name else "Placement"
+    return f"{title} without {abridged(sorted(scenario.removed_nodes), 3)}" if scenario.removed_nodes else title

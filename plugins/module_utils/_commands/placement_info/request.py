@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..._errors import PodspecError, Warn
-from ..._findings.finding import Code
+from ..._findings.check import Check, Preflight
+from ..._findings.finding import Code, Finding
 from ..._layers.layers import Layer, is_empty, read_layers
 from ..._layers.where import Where
 from ..._predict.pools.declared import read_node_pools
@@ -15,8 +16,6 @@ from ..._selection.components import read_components
 from ..._selection.selection import SelectionRequest
 from ..._selection.selector import EVERY_NAMESPACE, read_names, read_namespaces
 from ..._wording import suggestion, type_name
-
-CODES = [code.value for code in Code]
 
 OPTIONS: dict[str, dict[str, Any]] = {
     "definition": {"type": "raw"},
@@ -36,10 +35,17 @@ OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
+_SUBJECTS = ("src", "definition", "components", "pending", "without_nodes")
+_FAIL_ON_CHOICES = (Preflight.STRICT.value, *(code.value for code in Code))
+_STRICT_CHECK = Check(Preflight.STRICT)
+
+
 class Request(NamedTuple):
+    """The checked options."""
+
     definition: Any
-    paths: list[str]
-    wanted: SelectionRequest
+    src: list[str]
+    selection: SelectionRequest
     defaults: list[Layer]
     pending: bool
     name: str | None
@@ -49,38 +55,52 @@ class Request(NamedTuple):
     fail_on: Sequence[str]
 
     @property
+    def prefix(self) -> str:
+        """What the user writes before an option's name."""
+        return self.selection.prefix
+
+    @property
     def has_workloads(self) -> bool:
-        return self.definition is not None or bool(self.paths or self.wanted.components)
+        """Whether the task gives workloads to judge, as manifests or as components."""
+        return self.definition is not None or bool(self.src or self.selection.components)
 
     @property
     def is_drain(self) -> bool:
+        """Whether `without_nodes` is the only subject."""
         return self.without_nodes is not None and not (self.has_workloads or self.pending)
 
     @property
-    def namespace(self) -> str:
-        """For manifests that name none."""
-        names = self.wanted.namespaces
-        return names[0] if len(names) == 1 and names[0] != EVERY_NAMESPACE else "default"
+    def default_namespace(self) -> str:
+        """The namespace of manifests that name none."""
+        namespaces = self.selection.namespaces
+        return namespaces[0] if len(namespaces) == 1 and namespaces[0] != EVERY_NAMESPACE else "default"
+
+    def is_failed_by(self, finding: Finding) -> bool:
+        """Return whether the finding fails the task. `strict` means what it means for a task that writes."""
+        if Preflight.STRICT.value in self.fail_on and _STRICT_CHECK.is_stopped_by(finding):
+            return True
+        return finding.code.value in self.fail_on
 
 
 def read_request(options: dict[str, Any], prefix: str, warn: Warn) -> Request:
+    """Check the options, and that they go together."""
     components = read_components(options["components"], f"{prefix}components", warn)
     namespaces = read_namespaces(options["namespace"], Where(f"{prefix}namespace"), warn)
     defaults = read_layers(options["defaults"], f"{prefix}defaults", warn)
     request = Request(
-        options["definition"],
-        read_paths(options["src"], f"{prefix}src"),
-        SelectionRequest(components, namespaces, options["owner"], prefix, has_defaults=bool(defaults)),
-        defaults,
-        options["pending"],
-        options["name"],
-        None if is_empty(options["without_nodes"]) else options["without_nodes"],
-        options["together"],
-        read_node_pools(options["node_pools"], f"{prefix}node_pools", warn),
-        _codes(options["fail_on"], Where(f"{prefix}fail_on"), warn),
+        definition=options["definition"],
+        src=read_paths(options["src"], f"{prefix}src"),
+        selection=SelectionRequest(components, namespaces, options["owner"], prefix, has_defaults=bool(defaults)),
+        defaults=defaults,
+        pending=options["pending"],
+        name=options["name"],
+        without_nodes=None if is_empty(options["without_nodes"]) else options["without_nodes"],
+        together=options["together"],
+        node_pools=read_node_pools(options["node_pools"], f"{prefix}node_pools", warn),
+        fail_on=_read_fail_on(options["fail_on"], Where(f"{prefix}fail_on"), warn),
     )
     if not (request.has_workloads or request.pending or request.is_drain):
-        subjects = ", ".join(prefix + each for each in ("src", "definition", "components", "pending", "without_nodes"))
+        subjects = ", ".join(prefix + subject for subject in _SUBJECTS)
         raise PodspecError(f"there is nothing to judge; give one of {subjects}")
     if components and options["snapshot"]:
         raise PodspecError(f"{prefix}components selects live workloads; remove {prefix}snapshot, or use {prefix}src")
@@ -92,16 +112,19 @@ def read_request(options: dict[str, Any], prefix: str, warn: Warn) -> Request:
 
 
 def read_paths(value: Any, label: str) -> list[str]:
-    paths = [] if is_empty(value) else value if isinstance(value, list) else [value]
+    """Return the paths in an option that takes one path or a list of them."""
+    if is_empty(value):
+        return []
+    paths = value if isinstance(value, list) else [value]
     for path in paths:
         if not path or not isinstance(path, str):
             raise PodspecError(f"{label}: expected the path of a file or a folder, got {type_name(path or None)}")
     return paths
 
 
-def _codes(value: Any, where: Where, warn: Warn) -> list[str]:
+def _read_fail_on(value: Any, where: Where, warn: Warn) -> list[str]:
     words = read_names(value, where, warn)
     for word in words:
-        if word not in ("strict", *CODES):
-            raise where.error(f"{word[:80]!r} is not the code of a finding; {suggestion(word, ('strict', *CODES))}")
+        if word not in _FAIL_ON_CHOICES:
+            raise where.error(f"{word[:80]!r} is not the code of a finding; {suggestion(word, _FAIL_ON_CHOICES)}")
     return list(words)

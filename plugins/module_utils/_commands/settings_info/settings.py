@@ -1,60 +1,93 @@
-"""What each owner has set on one object, from its undo record."""
+"""Tells from an object's undo record what each owner has set on it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
-from ..._errors import no_warning
+from ..._cluster.concurrency import at_once
+from ..._cluster.errors import ApiError
+from ..._cluster.reader import ClusterReader
+from ..._errors import PodspecError, no_warning
 from ..._objects.reference import Manifest, ObjectRef
+from ..._record.annotation import read_record
 from ..._record.document import Document
 from ..._record.record import SPELLING, Owner, Record, digest, digest_of_recorded
 from ..._record.replay import replay_owner, undo
 from ..._redact import redacted_value
-from ..._schema.changes import Change, changes_between, is_contained, path_key, path_text
+from ..._report.rows import Action, Row, Setting
+from ..._schema.changes import Change, Path, changes_between, is_contained, path_key, path_text
 from ..._sources.context import Context
 from ..._sources.registry import source_of
 from ..._sources.source import PodSource
 
 
-def setting_rows(live: Manifest, record: Record, context: Context) -> Iterator[dict[str, Any]]:
-    ref = ObjectRef.of(live)
+def settings_rows(reader: ClusterReader, listed: Sequence[Manifest]) -> list[Row]:
+    """Return a row for each object, of which only the metadata has been listed. A damaged record fails only its row."""
+    rows = []
+    for manifest, outcome in zip(listed, at_once(partial(_read_settings, Context(reader)), listed)):
+        if isinstance(outcome, ApiError) and outcome.is_transient:
+            raise outcome
+        row = Row.of(manifest, Action.UNCHANGED)
+        rows.append(row.failed(outcome) if isinstance(outcome, PodspecError) else row._replace(settings=outcome))
+    return rows
+
+
+def _read_settings(context: Context, listed: Manifest) -> list[Setting]:
+    # A controller copies a workload's record to its ReplicaSets. Such a copy has no owners, so it costs no request.
+    if not read_record(listed).owners:
+        return []
+    live = context.reader.get_object(ObjectRef.of(listed), listed["apiVersion"])
+    return list(_settings_on(live, read_record(live), context)) if live else []
+
+
+def _settings_on(live: Manifest, record: Record, context: Context) -> Iterator[Setting]:
     source = source_of(live, context, is_bundled=True) if record.changes else PodSource()
     source.check_record(record.changes)
-    now = Document(source.shape, source.get(live))
-    made, merged = _by_owner(source, live, record)
-    # Admission may have rewritten what was asked for, and the record has what was stored.
-    stored = {path_key(each.path): digest_of_recorded(each.after) for each in record.changes}
-    for owner, changes in zip(record.owners, made):
-        head = {"api_version": live["apiVersion"], "kind": ref.kind, "namespace": ref.namespace, "name": ref.name}
-        head.update(owner=owner.name, role=owner.role, time=owner.time)
+    changes_by_owner, with_all_settings = _merge_owners_again(source, live, record)
+    live_view = Document(source.shape, source.get(live))
+    merged_view = Document(source.shape, source.get(with_all_settings))
+    stored_digests = {path_key(change.path): digest_of_recorded(change.after) for change in record.changes}
+
+    def is_in_force(change: Change) -> bool:
+        live_value = live_view.get(change.path)
+        if is_contained(change.after, live_value):
+            return True
+        # Admission may have rewritten the value that was asked for. The record has the value that was stored then.
+        has_last_word = merged_view.get(change.path) == change.after
+        return has_last_word and stored_digests.get(path_key(change.path)) == digest(live_value)
+
+    for owner, changes in zip(record.owners, changes_by_owner):
         if owner.definition_outline:
-            yield {**head, "field": "(definition)", "before": None, "after": None, "in_force": None}
-        for path, before, after in (each for each in changes if not each.is_bookkeeping and each.path[0] != SPELLING):
-            current = now.get(path)
-            is_as_stored = merged.get(path) == after and stored.get(path_key(path)) == digest(current)
-            yield {
-                **head,
-                "field": path_text(path),
-                "before": before if before is None else redacted_value(ref.kind, path, before),
-                "after": after if after is None else redacted_value(ref.kind, path, after),
-                "in_force": is_as_stored or is_contained(after, current),
-            }
+            yield Setting(owner.name, owner.role, owner.time, "(definition)")
+        for change in changes:
+            if change.is_bookkeeping or change.path[0] == SPELLING:
+                continue
+            before = _shown_value(live["kind"], change.path, change.before)
+            after = _shown_value(live["kind"], change.path, change.after)
+            yield Setting(
+                owner.name, owner.role, owner.time, path_text(change.path), before, after, is_in_force(change)
+            )
 
 
-def _by_owner(source: PodSource, live: Manifest, record: Record) -> tuple[list[list[Change]], Document]:
-    """The record holds only the sum, so the owners are merged again over the original. Also gives that merge."""
+def _shown_value(kind: str, path: Path, value: Any) -> Any:
+    return None if value is None else redacted_value(kind, path, value)
+
+
+def _merge_owners_again(source: PodSource, live: Manifest, record: Record) -> tuple[list[list[Change]], Manifest]:
+    """Return each owner's changes, and the object with them all. The record holds only the sum of those changes."""
     manifest = source.put(live, undo(source.shape, source.get(live), record.changes))
-    made = []
+    changes_by_owner = []
     for owner in record.owners:
-        before, manifest = manifest, _merged(source, manifest, owner)
-        made.append(
-            list(owner.replayed_changes or changes_between(source.shape, source.get(before), source.get(manifest)))
-        )
-    return made, Document(source.shape, source.get(manifest))
+        view_before = source.get(manifest)
+        manifest = _with_settings_of(owner, source, manifest)
+        changes = owner.replayed_changes or changes_between(source.shape, view_before, source.get(manifest))
+        changes_by_owner.append(list(changes))
+    return changes_by_owner, manifest
 
 
-def _merged(source: PodSource, manifest: Manifest, owner: Owner) -> Manifest:
+def _with_settings_of(owner: Owner, source: PodSource, manifest: Manifest) -> Manifest:
     if owner.replayed_changes:
         return source.put(manifest, replay_owner(source.shape, source.get(manifest), owner.replayed_changes))
     return manifest if owner.settings.is_empty else source.merge(manifest, owner.settings, no_warning)

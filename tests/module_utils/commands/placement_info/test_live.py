@@ -2,12 +2,12 @@
 
 import pytest
 
-from ansible_collections.podspec.core.plugins.module_utils._commands.placement_info.manifests.fields import (
+from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
+from ansible_collections.podspec.core.plugins.module_utils._objects.kinds import KINDS
+from ansible_collections.podspec.core.plugins.module_utils._objects.unknown_fields import (
     SPEC_FIELDS,
     unknown_fields,
 )
-from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
-from ansible_collections.podspec.core.plugins.module_utils._objects.kinds import KINDS
 from tests.support.asking import asked, audited, by_name, codes
 from tests.support.live import Live
 from tests.support.placement import findings, thing

@@ -1,0 +1,97 @@
+"""The disruption budgets that the Eviction API would consult for a pod."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from ..._cluster.reader import ClusterReader
+from ..._errors import Warn
+from ..._objects.kinds import dig
+from ..._objects.reference import Manifest
+from ..._objects.status import is_ready, is_terminating
+from ..._schema.selectors import selector_matches
+from ..scenario import Scenario, pods_in
+from ..workload import resolve_percentage
+
+
+class Budget:
+    """One PodDisruptionBudget."""
+
+    def __init__(self, manifest: Manifest, reader: ClusterReader, scenario: Scenario) -> None:
+        self._reader, self._scenario = reader, scenario
+        self.name: str = manifest["metadata"]["name"]
+        self.namespace: str = manifest["metadata"].get("namespace") or "default"
+        self.spec: dict[str, Any] = manifest["spec"]
+        self.status: dict[str, Any] = manifest.get("status") or {}
+        self.limit_field = "maxUnavailable" if "maxUnavailable" in self.spec else "minAvailable"
+
+    def covers(self, labels: dict[str, str]) -> bool:
+        """Return whether the budget selects a pod of its namespace that has these labels."""
+        return selector_matches(self.spec["selector"], labels)
+
+    @cached_property
+    def pod_count(self) -> int:
+        """The number of pods that the budget expects. They are counted here if its status does not say."""
+        if expected := self.status.get("expectedPods"):
+            return expected
+        pods = pods_in(self._reader, self._scenario, self.namespace) or ()
+        return sum(not pod.terminating and self.covers(pod.labels) for pod in pods)
+
+    @property
+    def can_allow_eviction(self) -> bool:
+        """Whether the budget would allow an eviction if all its pods were ready."""
+        limit = math.ceil(resolve_percentage(self.spec.get(self.limit_field, 0), self.pod_count))
+        return limit > 0 if self.limit_field == "maxUnavailable" else limit < self.pod_count
+
+    @property
+    def lets_unready_pods_go(self) -> bool:
+        """Whether a pod that is not ready may be evicted although the budget allows no disruption."""
+        if self.spec.get("unhealthyPodEvictionPolicy") == "AlwaysAllow":
+            return True
+        return bool(self.status.get("currentHealthy", 0) >= self.status.get("desiredHealthy", 0) > 0)
+
+
+class Budgets:
+    """All the disruption budgets of a cluster."""
+
+    def __init__(self, reader: ClusterReader, scenario: Scenario, warn: Warn) -> None:
+        manifests = reader.list_objects("PodDisruptionBudget.policy")
+        if manifests is None:
+            warn(f"Disruption budgets were not checked: they {reader.why_unread}.")
+        elif not manifests and not reader.is_live:
+            warn(
+                "The snapshot holds no disruption budget. If the cluster has any, add `pdb` to the kinds that you save."
+            )
+        # Each budget is filed under one label that it requires, so that a pod is not compared with every budget.
+        self._by_namespace_and_label: dict[tuple[str, tuple[str, str] | None], list[Budget]] = defaultdict(list)
+        for manifest in manifests or ():
+            # An empty selector covers every pod, and a missing one covers none.
+            if dig(manifest, "spec", "selector") is not None:
+                budget = Budget(manifest, reader, scenario)
+                required_labels = budget.spec["selector"].get("matchLabels") or {}
+                self._by_namespace_and_label[budget.namespace, _telling_label(required_labels)].append(budget)
+
+    def holding(self, pod: Manifest) -> list[Budget]:
+        """Return the budgets that have a say in the pod's eviction, in order of name."""
+        if dig(pod, "status", "phase") == "Pending" or is_terminating(pod):
+            return []
+        budgets = sorted(self._covering(pod), key=lambda budget: budget.name)
+        if len(budgets) == 1 and not is_ready(pod) and budgets[0].lets_unready_pods_go:
+            return []
+        return budgets
+
+    def _covering(self, pod: Manifest) -> Iterator[Budget]:
+        labels = pod["metadata"].get("labels") or {}
+        for label in (None, *labels.items()):
+            for budget in self._by_namespace_and_label.get((pod["metadata"]["namespace"], label), ()):
+                if budget.covers(labels):
+                    yield budget
+
+
+def _telling_label(required_labels: dict[str, str]) -> tuple[str, str] | None:
+    """Return one label that every selected pod has, or None if the selector requires none."""
+    return next(iter(required_labels.items()), None)

@@ -1,0 +1,27 @@
+"""The Eviction API would refuse a pod for ever, because of its disruption budgets."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ..._findings.finding import Code, Finding, FindingKind, Stops
+from ..._wording import abridged
+from ..drain.budgets import Budget
+
+EVICTION_BLOCKED = FindingKind(Code.EVICTION_BLOCKED, Stops.UNDER_STRICT)
+
+
+def eviction_blocked(budgets: Sequence[Budget]) -> Iterator[Finding]:
+    """Yield the finding for a pod that has several budgets, or one that never allows an eviction."""
+    if len(budgets) > 1:
+        yield EVICTION_BLOCKED.finding(
+            f"The disruption budgets {abridged(budget.name for budget in budgets)} cover the same pod, "
+            "and Kubernetes evicts no such pod. To fix: leave it in one of them."
+        )
+    elif budgets and not budgets[0].can_allow_eviction:
+        budget = budgets[0]
+        fix = "raise it" if budget.limit_field == "maxUnavailable" else "lower it, or add a replica"
+        yield EVICTION_BLOCKED.finding(
+            f"The disruption budget {budget.name} never allows an eviction: "
+            f"{budget.limit_field} is {budget.spec.get(budget.limit_field)}, of {budget.pod_count}. To fix: {fix}."
+        )

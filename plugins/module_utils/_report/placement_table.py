@@ -1,0 +1,65 @@
+"""The rows of a task that asks where pods can run, as lines for a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from .._findings.placement import Placement
+from .._predict.pool_labels import NO_POOL, describe_by_pool, pool_of
+from .._wording import abridged, counted
+from .columns import aligned
+from .placement_rows import codes_text, gravest_first, label_of, placement_of
+from .rows import Row
+from .skipped import Skipped, labels_by_reason
+
+LabelsByNode = Mapping[str, Mapping[str, str]]
+
+_HEADING = ("WORKLOAD", "VERDICT", "FIT", "PINNED", "CAN RUN ON", "FINDINGS", "FILE")
+_MOST_ROWS_WITHOUT_FINDING = 100
+
+
+def placement_lines(rows: Sequence[Row], labels_by_node: LabelsByNode) -> list[str]:
+    """Return a table with the gravest rows first, and then their findings. A long list of good rows is cut short."""
+    if not rows:
+        return []
+    count_with_findings = sum(bool(placement_of(row).findings) for row in rows)
+    shown = gravest_first(rows)[: count_with_findings + _MOST_ROWS_WITHOUT_FINDING]
+    lines = aligned([_HEADING, *(_cells(row, labels_by_node) for row in shown)])
+    if len(rows) > len(shown):
+        lines.append(f"{len(rows) - len(shown)} more have no finding.")
+    for row in shown:
+        lines += [f"{label_of(row)}: {finding}" for finding in placement_of(row).findings]
+    return lines
+
+
+def skipped_lines(skipped: Sequence[Skipped]) -> list[str]:
+    """Return a line for each reason why items were not judged."""
+    return [
+        f"Skipped {counted(len(labels), 'item')} ({reason}): {abridged(labels, 5)}"
+        for reason, labels in labels_by_reason(skipped).items()
+    ]
+
+
+def _cells(row: Row, labels_by_node: LabelsByNode) -> tuple[str, ...]:
+    placement = placement_of(row)
+    return (
+        label_of(row),
+        placement.verdict.value,
+        f"{placement.replicas_fit}/{placement.replicas}",
+        "yes" if placement.is_pinned else "-",
+        _can_run_on(placement, labels_by_node) or "-",
+        codes_text(row) or "-",
+        row.file or "-",
+    )
+
+
+def _can_run_on(placement: Placement, labels_by_node: LabelsByNode) -> str:
+    nodes = {name: labels_by_node.get(name, {}) for name in placement.nodes}
+    is_of_drain = placement.is_pinned is not None
+    if is_of_drain:
+        # A drain names only some of the nodes, so a count would mislead.
+        today = ", ".join(sorted({pool_of(labels) or NO_POOL for labels in nodes.values()}))
+    else:
+        today = describe_by_pool(nodes)
+    growing = f"{abridged(placement.growing_pools, 3)} may grow" if placement.growing_pools else ""
+    return "; ".join(filter(None, (today, growing)))
