@@ -43,6 +43,7 @@ def _eda_block(replicas, **more):
     return block(**placed, **more, **({"replicas": default(NUMBER, replicas)} if replicas else {}))
 
 
+_ONLY_CPU = block(requests=block(cpu=TEXT), limits=block(cpu=TEXT))
 _GALAXY_BLOCK = block(affinity=AFFINITY, resource_requirements=RESOURCES, log_level=default(TEXT, "INFO"))
 
 # By kind: the group, and the schema of spec.
@@ -69,6 +70,7 @@ KINDS = {
         "elasticsearch.k8s.elastic.co",
         block(nodeSets=list_of(block("name", name=TEXT, podTemplate=FREE))),
     ),
+    "Tool": ("tools.example.com", block(nodeSelector=LABELS, affinity=AFFINITY, resources=_ONLY_CPU)),
     "Shop": (
         "shop.example.com",
         block(

@@ -98,7 +98,7 @@ def _likeness(pod: Manifest) -> str:
 def _read_controllers(owners: set[ObjectRef], reader: ClusterReader) -> dict[ObjectRef, Manifest]:
     """Return the owners that are built-in controllers, with one list for each kind if the credentials allow that."""
     only_owners = View(lambda manifest: manifest if own_ref(manifest) in owners else None)
-    controllers = []
+    controllers: list[Manifest] = []
     for kind in _CONTROLLER_KINDS:
         namespaces = sorted({owner.namespace or "" for owner in owners if owner.kind == kind})
         if len(namespaces) > 1:

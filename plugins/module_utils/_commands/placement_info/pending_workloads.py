@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ..._cluster.access import ClusterAccess
+from ..._cluster.ownership import Ownership
+from ..._cluster.reader import ClusterReader
 from ..._cluster.views import View
 from ..._errors import PodspecError
 from ..._findings.placement import Placement, Verdict
@@ -20,10 +22,7 @@ from ..._predict.pool_loads import placement_with_pods
 from ..._predict.pools.growth import Pools
 from ..._predict.predict import judge
 from ..._predict.scenario import Scenario, all_nodes, kept_pod_manifests
-from ..._cluster.ownership import Ownership
-from ..._cluster.reader import ClusterReader
 from ..._selection.namespaces import SearchedNamespaces
-from ..._sources.context import Context
 from ..._wording import abridged
 from .findings.not_created import not_created
 from .findings.pending import pending_on_node, pending_without_node

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -21,8 +21,8 @@ from ..workload import resolve_percentage
 class Budget:
     """One PodDisruptionBudget."""
 
-    def __init__(self, manifest: Manifest, reader: ClusterReader, scenario: Scenario) -> None:
-        self._reader, self._scenario = reader, scenario
+    def __init__(self, manifest: Manifest, count_covered_pods: Callable[[Budget], int]) -> None:
+        self._count_covered_pods = count_covered_pods
         self.name: str = manifest["metadata"]["name"]
         self.namespace: str = manifest["metadata"].get("namespace") or "default"
         self.spec: dict[str, Any] = manifest["spec"]
@@ -35,11 +35,8 @@ class Budget:
 
     @cached_property
     def pod_count(self) -> int:
-        """The number of pods that the budget expects. They are counted here if its status does not say."""
-        if expected := self.status.get("expectedPods"):
-            return expected
-        pods = pods_in(self._reader, self._scenario, self.namespace) or ()
-        return sum(not pod.terminating and self.covers(pod.labels) for pod in pods)
+        """The number of pods that the budget expects. They are counted if its status does not say."""
+        return self.status.get("expectedPods") or self._count_covered_pods(self)
 
     @property
     def can_allow_eviction(self) -> bool:
@@ -59,6 +56,8 @@ class Budgets:
     """All the disruption budgets of a cluster."""
 
     def __init__(self, reader: ClusterReader, scenario: Scenario, warn: Warn) -> None:
+        self._reader, self._scenario = reader, scenario
+        self._pod_counts_by_namespace: dict[str, Counter[Budget]] = {}
         manifests = reader.list_objects("PodDisruptionBudget.policy")
         if manifests is None:
             warn(f"Disruption budgets were not checked: they {reader.why_unread}.")
@@ -71,7 +70,7 @@ class Budgets:
         for manifest in manifests or ():
             # An empty selector covers every pod, and a missing one covers none.
             if dig(manifest, "spec", "selector") is not None:
-                budget = Budget(manifest, reader, scenario)
+                budget = Budget(manifest, self._count_covered_pods)
                 required_labels = budget.spec["selector"].get("matchLabels") or {}
                 self._by_namespace_and_label[budget.namespace, _telling_label(required_labels)].append(budget)
 
@@ -79,15 +78,25 @@ class Budgets:
         """Return the budgets that have a say in the pod's eviction, in order of name."""
         if dig(pod, "status", "phase") == "Pending" or is_terminating(pod):
             return []
-        budgets = sorted(self._covering(pod), key=lambda budget: budget.name)
+        covering = self._covering(pod["metadata"]["namespace"], pod["metadata"].get("labels") or {})
+        budgets = sorted(covering, key=lambda budget: budget.name)
         if len(budgets) == 1 and not is_ready(pod) and budgets[0].lets_unready_pods_go:
             return []
         return budgets
 
-    def _covering(self, pod: Manifest) -> Iterator[Budget]:
-        labels = pod["metadata"].get("labels") or {}
+    def _count_covered_pods(self, budget: Budget) -> int:
+        """Return how many pods a budget covers. One pass over a namespace's pods serves all its budgets."""
+        namespace = budget.namespace
+        if namespace not in self._pod_counts_by_namespace:
+            counts = self._pod_counts_by_namespace[namespace] = Counter()
+            for pod in pods_in(self._reader, self._scenario, namespace) or ():
+                if not pod.terminating:
+                    counts.update(self._covering(namespace, pod.labels))
+        return self._pod_counts_by_namespace[namespace][budget]
+
+    def _covering(self, namespace: str, labels: dict[str, str]) -> Iterator[Budget]:
         for label in (None, *labels.items()):
-            for budget in self._by_namespace_and_label.get((pod["metadata"]["namespace"], label), ()):
+            for budget in self._by_namespace_and_label.get((namespace, label), ()):
                 if budget.covers(labels):
                     yield budget
 

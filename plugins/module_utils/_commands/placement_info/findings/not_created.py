@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+from ...._cluster.reader import ClusterReader
 from ...._findings.finding import Code, Finding, FindingKind, Stops
 from ...._objects.kinds import dig
 from ...._objects.reference import Manifest
 from ...._objects.status import find_condition
 from ...._predict.prediction import Prediction
 from ...._redact import redacted_message, secrets_in
-from ...._cluster.reader import ClusterReader
 from ...._rollouts.events import events_of
 from ...._wording import sentences
 
 NOT_CREATED = FindingKind(Code.NOT_CREATED, Stops.UNDER_STRICT)
 
 
-def not_created(workload: Manifest, prediction: Prediction, has_pending_pod: bool, reader: ClusterReader) -> Finding | None:
+def not_created(
+    workload: Manifest, prediction: Prediction, has_pending_pod: bool, reader: ClusterReader
+) -> Finding | None:
     """Return the finding for a workload that lacks pods, or None if nothing refuses them.
 
     A workload may also lack pods because it has only just been made, or because it waits for its Pending pod.

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from ...._cluster.reader import ClusterReader
 from ...._findings.finding import Code, Finding, FindingKind, Stops
 from ...._findings.placement import Placement, Verdict
 from ...._objects.reference import Manifest
 from ...._objects.status import find_condition
 from ...._redact import redacted_message, secrets_in
-from ...._cluster.reader import ClusterReader
 from ...._rollouts.events import events_of
 from ...._rollouts.troubles import trouble_of
 from ...._wording import sentences

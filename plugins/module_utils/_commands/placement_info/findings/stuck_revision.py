@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ...._cluster.ownership import Ownership
 from ...._findings.finding import Code, Finding, FindingKind, Stops
 from ...._objects.reference import Manifest
-from ...._cluster.ownership import Ownership
 from ...._rollouts.stuck import stuck_pods
 
 STUCK_REVISION = FindingKind(Code.STUCK_REVISION, Stops.UNDER_STRICT)
