@@ -64,6 +64,11 @@ options:
   request_timeout: {description: Seconds for each request to the API server with its retries., type: int, default: 90}
   wait: {description: Wait for the rollouts., type: bool, default: false}
   wait_timeout: {description: Seconds to wait for the rollouts of one batch., type: int, default: 300}
+  soak:
+    description:
+      - Seconds that a batch's new pods must stay ready, with no restart. It does not count towards O(wait_timeout).
+      - The default is 10 with O(serial) or O(rollback), and otherwise 0. More than 0 implies O(wait).
+    type: raw
   serial:
     description: Write so many objects at a time, or a percentage. The next batch starts when this one's pods are ready.
     type: raw
@@ -128,6 +133,10 @@ workloads:
       returned: for a custom resource
     batch: {description: Its batch counted from 1., type: int, returned: with O(serial)}
     pods: {description: How many of its pods run on which pool., type: dict, returned: after a wait}
+    verified:
+      description: Whether it still holds the settings, and all of its pods are ready and show them.
+      type: bool
+      returned: after a wait
     deleted_pods: {description: Its stuck pods that were deleted., type: list, elements: str, returned: if any}
     msg: {description: What went wrong and how to mend it or which pods stay., type: str, returned: if there is cause}
 uncovered_pods:

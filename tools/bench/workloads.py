@@ -118,7 +118,7 @@ class _Fleet:
         return [{"import_role": {"name": "podspec.core.workloads"}, "vars": prefixed}]
 
     def role_in_batches(self) -> list[Task]:
-        return self.role(serial=10)
+        return self.role(serial=10, soak=0)
 
     def one_task(self) -> list[Task]:
         return [{"kubernetes.core.k8s": {"definition": [self._patch(name) for name in self._names], **_PATCHING}}]

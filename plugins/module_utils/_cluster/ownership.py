@@ -10,8 +10,8 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from .._objects.kinds import INTERMEDIATE_KINDS, dig, is_workload
-from .._objects.reference import Manifest
-from .._objects.status import is_finished
+from .._objects.reference import Manifest, ObjectRef
+from .._objects.status import is_finished, is_terminating
 from .errors import tolerating
 from .kinds import WORKLOAD_KINDS, ServedKind
 from .once import Once
@@ -30,6 +30,14 @@ class OwnerName(NamedTuple):
 
     kind: str
     name: str
+
+
+class Descendants(NamedTuple):
+    """All that runs pods for a custom resource."""
+
+    workloads: list[Manifest]
+    # These pods may belong to the resource too, but one of their owners cannot be read. None if no pod can be listed.
+    untraced_pods: list[Manifest] | None
 
 
 def owner_reference(manifest: Manifest) -> dict[str, Any] | None:
@@ -150,6 +158,56 @@ class Ownership:
         index = self._indexes.get(("workloads", namespace), lambda: self._workloads_by_resource(namespace))
         return index.get(uid, [])
 
+    def descendants_of(self, resource: Manifest) -> Descendants:
+        """Return what `workloads_of` does, and the workload of every other running pod below the resource.
+
+        That adds Jobs, and the pods that come from another pod or from a resource that a workload owns.
+        """
+        workloads = {workload["metadata"]["uid"]: workload for workload in self.workloads_of(resource)}
+        namespace = dig(resource, "metadata", "namespace")
+        traced = self._indexes.get(("traced pods", namespace), lambda: self._trace_pods(namespace))
+        if traced is None:
+            return Descendants(list(workloads.values()), None)
+        by_ancestor, untraced_by_uid = traced
+        uid = dig(resource, "metadata", "uid")
+        workloads.update(by_ancestor.get(uid, {}))
+        untraced = [pod for pod_uid, pod in untraced_by_uid.items() if pod_uid not in workloads]
+        return Descendants(list(workloads.values()), untraced)
+
+    def _trace_pods(self, namespace: str | None) -> tuple[dict[str, dict[str, Manifest]], dict[str, Manifest]] | None:
+        """Return the pods' workloads by the UID of each owner above them, and the pods with an unread owner."""
+        pods = self._list(WORKLOAD_KINDS["Pod"], namespace, WHOLE)
+        if pods is None:
+            return None
+        # Whole Jobs are needed below, and the reader makes the list of their metadata out of this one.
+        self._list(WORKLOAD_KINDS["Job"], namespace, WHOLE)
+        by_ancestor: dict[str, dict[str, Manifest]] = defaultdict(dict)
+        untraced = {}
+        for pod in pods:
+            if is_terminating(pod):
+                continue
+            owners = self.owners_of(pod)
+            if owners and is_unread(owners[-1]) and owners[-1]["kind"] != "Node":
+                untraced[pod["metadata"]["uid"]] = pod
+            workload, ancestors = self._workload_and_ancestors(pod, owners)
+            for ancestor in ancestors:
+                by_ancestor[ancestor["metadata"]["uid"]][workload["metadata"]["uid"]] = workload
+        return by_ancestor, untraced
+
+    def _workload_and_ancestors(self, pod: Manifest, owners: list[Manifest]) -> tuple[Manifest, list[Manifest]]:
+        """Return the workload whose template the pod comes from, or else the pod itself, and the owners above that."""
+        depth = 0
+        while depth < len(owners) and _makes_pods(owners[depth]):
+            depth += 1
+        if depth == 0 or depth == len(owners):
+            return pod, owners[depth:]
+        top = owners[depth - 1]
+        whole = None
+        # The chain may hold only an owner's metadata. If the rest may not be read, the pod stands for itself.
+        with tolerating(403):
+            whole = self._reader.get_by_listing(ObjectRef.of(top), WORKLOAD_KINDS[top["kind"]].api_version)
+        return whole or pod, owners[depth:]
+
     def _workloads_by_resource(self, namespace: str | None) -> dict[str, list[Manifest]]:
         index = defaultdict(list)
         for kind in ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "CronJob", "Pod"):
@@ -203,6 +261,10 @@ class Ownership:
         if self._lists_across_cluster:
             self._reader.list_objects(kind, None, view)  # The reader then answers for every namespace from this list.
         return self._reader.list_objects(kind, namespace, view)
+
+
+def _makes_pods(owner: Manifest) -> bool:
+    return is_workload(owner) and owner["kind"] != "Pod"
 
 
 def _is_current(workload: Manifest) -> bool:

@@ -10,6 +10,8 @@ from .._cluster.retries import REQUEST_TIMEOUT
 from .._errors import PodspecError
 from .._text_enum import TextEnum
 
+_DEFAULT_SOAK = 10
+_SECONDS = re.compile(r"[0-9]{1,9}(\.[0-9]{1,9})?")
 _COUNT_OR_PERCENTAGE = re.compile(r"(?P<count>[0-9]{1,9})|(?P<percentage>[0-9]{1,3}(\.[0-9]{1,9})?)%")
 
 
@@ -26,6 +28,7 @@ PACE_OPTIONS: dict[str, dict[str, Any]] = {
     "request_timeout": {"type": "int", "default": REQUEST_TIMEOUT},
     "wait": {"type": "bool", "default": False},
     "wait_timeout": {"type": "int", "default": 300},
+    "soak": {"type": "raw"},
     "serial": {"type": "raw"},
     "rollback": {"type": "str", "choices": [rollback.value for rollback in Rollback], "default": "none"},
     "delete_stuck_pods": {"type": "bool", "default": False},
@@ -52,18 +55,22 @@ class Pace(NamedTuple):
     serial: Serial | None = None
     rollback: Rollback = Rollback.NONE
     delete_stuck_pods: bool = False
+    soak: float = 0
 
 
 def read_pace(options: Mapping[str, Any], prefix: str) -> Pace:
     """Check the options. `prefix` is what the user writes before their names."""
     serial, rollback = _read_serial(options["serial"], f"{prefix}serial"), Rollback(options["rollback"])
+    is_careful = serial is not None or rollback is not Rollback.NONE
+    soak = _read_soak(options["soak"], f"{prefix}soak", _DEFAULT_SOAK if is_careful else 0)
     return Pace(
         retries=read_count(options, "retries", prefix),
-        wait=options["wait"] or serial is not None or rollback is not Rollback.NONE,
+        wait=options["wait"] or is_careful or soak > 0,
         wait_timeout=read_count(options, "wait_timeout", prefix),
         serial=serial,
         rollback=rollback,
         delete_stuck_pods=options["delete_stuck_pods"],
+        soak=soak,
     )
 
 
@@ -73,6 +80,15 @@ def read_count(options: Mapping[str, Any], name: str, prefix: str) -> int:
     if count < 0:
         raise PodspecError(f"{prefix}{name} is {count}; give 0 or more, or leave it unset")
     return count
+
+
+def _read_soak(value: Any, option_name: str, default: float) -> float:
+    if value in (None, ""):
+        return default
+    text = str(value).strip()
+    if not _SECONDS.fullmatch(text):
+        raise PodspecError(f"{option_name} is {text[:40]!r}; give a number of seconds, 0 or more, or leave it unset")
+    return float(text)
 
 
 def _read_serial(value: Any, option_name: str) -> Serial | None:

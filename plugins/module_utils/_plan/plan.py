@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple, Union
 
-from .._findings.check import Check
+from .._findings.check import NO_CHECK, Check
 from .._objects.reference import ObjectRef
+from .._record.record import Owner
 from .._report.rows import Row
+from .._rollouts.expectation import Expectation
 from .._selection.uncovered import Uncovered
 from .goal import Goal
 from .write import Write
@@ -36,13 +38,20 @@ class WriteBatch(NamedTuple):
 
 
 class AwaitRollouts(NamedTuple):
-    """The step that waits for the pods of those objects that have not failed or been left out."""
+    """The step that waits for the pods of those objects that have not failed or been left out.
+
+    It ends only once the objects of the earlier waits are seen to be well at the same moment.
+    """
 
     refs: Sequence[ObjectRef]
     timeout: float
     ends_at_first_failure: bool
     deletes_stuck_pods: bool
     runs_after_failure: bool = False
+    # The new pods must stay ready for this many seconds.
+    soak: float = 0
+    # Under `strict`, pods that stay or cannot be judged fail the wait, unless the check accepts that.
+    check: Check = NO_CHECK
 
 
 class NameOldPods(NamedTuple):
@@ -63,6 +72,9 @@ class RollBack(NamedTuple):
     needs_baseline: Sequence[ObjectRef]
     # The wait for the old pods. It covers those of its objects that went back.
     wait: AwaitRollouts
+    # An earlier run of this owner has set these objects, so this run cannot tell what they had before.
+    set_earlier: Sequence[ObjectRef] = ()
+    owner: Owner | None = None
     runs_after_failure: bool = True
 
 
@@ -75,6 +87,8 @@ class Changes(NamedTuple):
     # The rows are as they will stand once the writes are done. A goal that no longer applies has no row.
     rows: Sequence[Row]
     writes: Sequence[Write]
+    # What the objects and their pods must show afterwards. Only a run that waits works that out.
+    expectations: Sequence[Expectation] = ()
 
 
 class Plan(NamedTuple):

@@ -17,6 +17,7 @@ from .._report.rows import Action, Row
 from .._sources.context import Context
 from .checks import check_for, checked_edits, warn_of_idle_accept
 from .edit import Edit
+from .expectations import expectations_of
 from .goal import Goal
 from .pace import Pace
 from .plan import Changes, Plan
@@ -57,15 +58,18 @@ def plan_run(
     steps = plan_steps(in_order, numbers, check, pace, context, access.check_mode)
     if access.check_mode:
         return Plan(changes._replace(writes=[]), steps)
+    if pace.wait:
+        changes = changes._replace(expectations=expectations_of(edits))
     written = {write.ref for write in changes.writes}
     return Plan(changes, steps, [goal for goal in goals if goal.ref in written])
 
 
-def plan_afresh(access: ClusterAccess, goals: Sequence[Goal], check: Check) -> Changes:
+def plan_afresh(access: ClusterAccess, goals: Sequence[Goal], check: Check, is_awaited: bool = False) -> Changes:
     """Read the goals' objects as they are now, and return what the goals take. This is a query."""
     context = Context(access.reader, [goal.definition for goal in goals if goal.definition])
     edits = edit_goals(access, context, goals)
-    return changes_of(checked_edits(access, edits, check_for(access, edits, check)))
+    edits = checked_edits(access, edits, check_for(access, edits, check))
+    return changes_of(edits)._replace(expectations=expectations_of(edits) if is_awaited else ())
 
 
 def changes_of(edits: Sequence[Edit]) -> Changes:

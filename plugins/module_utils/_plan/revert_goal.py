@@ -50,14 +50,17 @@ class RevertGoal(NamedTuple):
 
     def edit(self, access: ClusterAccess, context: Context, live: Manifest | None) -> Edit:
         """Return the edit that takes this run's writes back."""
-        if live is None:
-            raise PodspecError("it has been deleted")
+        if live is None or live["metadata"]["uid"] != self.before["metadata"]["uid"]:
+            fate = "deleted" if live is None else "deleted and made anew"
+            note = f"it has been {fate} since this run wrote it, so the rollback leaves it"
+            return Edit(Row(self.ref, self.api_version, Action.UNCHANGED, note=note), result={})
         record = read_record(live)
         if record.fields_to_disown:
             return disowning_edit(live, record)
         if record_text(live) in (record_text(self.after), record_text(self.before)):
-            return self._revert_whole(access, source_of(live, context), live)
-        return self._revert_own_entry(access, context, live)
+            return self._revert_whole(access, source_of(live, context), live)._replace(live=live)
+        # The wait after a rollback asks only that the run's own changes are gone.
+        return self._revert_own_entry(access, context, live)._replace(live=live, asked=None)
 
     def _revert_whole(self, access: ClusterAccess, source: PodSource, live: Manifest) -> Edit:
         """Take back the run's changes, and put the earlier undo record back as it was."""

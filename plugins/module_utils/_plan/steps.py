@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from .._findings.check import Check
+from .._findings.check import NO_CHECK, Check
 from .._objects.kinds import is_workload
 from .._objects.reference import ObjectRef
 from .._objects.status import may_keep_old_pods
+from .._record.annotation import read_record
+from .._record.record import Owner
+from .._report.rows import Action
 from .._rollouts.operators import workloads_behind
 from .._sources.context import Context
 from .._sources.registry import is_custom
@@ -66,13 +69,14 @@ def plan_steps(
         ends_at_first_failure=pace.rollback is not Rollback.FAILED,
         deletes_stuck_pods=pace.delete_stuck_pods,
         runs_after_failure=pace.rollback is not Rollback.ALL,
+        soak=pace.soak,
+        check=check,
     )
     steps: list[Step] = _in_batches(write, wait, numbers, groups) if pace.serial else [write, wait]
     if pace.rollback is not Rollback.NONE:
-        wait_for_old_pods = wait._replace(ends_at_first_failure=False)
-        steps.append(
-            RollBack(pace.rollback is Rollback.FAILED, groups, pace.retries, needs_baseline, wait_for_old_pods)
-        )
+        wait_for_old_pods = wait._replace(ends_at_first_failure=False, soak=0, check=NO_CHECK)
+        roll_back = RollBack(pace.rollback is Rollback.FAILED, groups, pace.retries, needs_baseline, wait_for_old_pods)
+        steps.append(_with_earlier_runs(roll_back, edits))
     return steps
 
 
@@ -102,8 +106,21 @@ def _in_batches(
             heading=f"Batch {number} of {len(batches)}: {', '.join(map(str, refs))}",
             needs_baseline=[ref for ref in refs if ref in needs_baseline],
         )
-        steps += [batch, wait._replace(refs=[ref for ref in refs if ref in with_pods])]
+        unchanged_members = sorted(with_their_groups(refs, groups).difference(refs), key=str)
+        awaited = [ref for ref in (*refs, *unchanged_members) if ref in with_pods]
+        steps += [batch, wait._replace(refs=awaited, check=wait.check.only_for(awaited))]
     return steps
+
+
+def _with_earlier_runs(step: RollBack, edits: Sequence[Edit]) -> RollBack:
+    """Tell a rollback which objects have the owner's settings already."""
+    refs, owner = [], None
+    for edit in edits:
+        entry = edit.asked.owner if edit.asked and edit.row.action is Action.UNCHANGED else None
+        if entry and any(recorded.key == entry.key for recorded in read_record(edit.live).owners):
+            refs.append(edit.row.ref)
+            owner = Owner(entry.name, entry.role)
+    return step._replace(set_earlier=refs, owner=owner)
 
 
 def _groups(edits: Sequence[Edit], context: Context) -> list[Group]:

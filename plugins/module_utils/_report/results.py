@@ -17,6 +17,8 @@ def row_result(row: Row) -> dict[str, Any]:
         result["batch"] = row.batch
     if row.pods_by_pool is not None:
         result["pods"] = dict(row.pods_by_pool)
+    if row.verified is not None:
+        result["verified"] = row.verified
     if row.deleted_pods:
         result["deleted_pods"] = list(row.deleted_pods)
     if row.problem or row.note:

@@ -72,6 +72,8 @@ class Row(NamedTuple):
     file: str | None = None
     # What the object's undo record says that each owner has set.
     settings: Sequence[Setting] = ()
+    # After a wait: the object still holds the settings, and all of its pods are ready and show them.
+    verified: bool | None = None
 
     @classmethod
     def of(cls, manifest: Manifest, action: Action, changes: Sequence[Change] = ()) -> Row:

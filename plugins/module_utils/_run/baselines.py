@@ -1,40 +1,25 @@
-"""What an object has just before a write, to tell afterwards what the write has brought about."""
+"""Reads what some objects' pods are just before a write, to tell afterwards what the write has brought about."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from .._cluster.access import ClusterAccess
-from .._objects.kinds import is_workload
 from .._objects.reference import Manifest, ObjectRef
-from .._rollouts.operators import DueWorkload, due_workloads
-from .._rollouts.reader import Awaited, RolloutReader
+from .._rollouts.observation import baseline_of
+from .._rollouts.progress import Baseline
+from .._sources.context import Context
 from .host import Host
 
-BeforeAndAfter = tuple[Manifest, Manifest]
 
-
-class Baseline(NamedTuple):
-    """The workloads that an operator is due to change, and the pods that are there already."""
-
-    due_workloads: list[DueWorkload]
-    # None means that the pods cannot be listed.
-    pod_uids: list[str] | None
-
-
-def take_baselines(host: Host, changes: Sequence[BeforeAndAfter]) -> dict[ObjectRef, Baseline]:
+def take_baselines(host: Host, manifests: Sequence[Manifest]) -> dict[ObjectRef, Baseline]:
     """Return the baseline of every object that is about to change."""
-    baselines = host.query(read_baselines, list(changes)) if changes else []
-    return {ObjectRef.of(before): baseline for (before, _after), baseline in zip(changes, baselines)}
+    objects = [(ObjectRef.of(manifest), manifest["apiVersion"]) for manifest in manifests]
+    baselines = host.query(read_baselines, objects) if objects else []
+    return {ref: baseline for (ref, _api_version), baseline in zip(objects, baselines)}
 
 
-def read_baselines(access: ClusterAccess, changes: Sequence[BeforeAndAfter]) -> list[Baseline]:
-    """Read the baselines from the cluster. This is a query."""
-    rollouts = RolloutReader(access.reader)
-    baselines = []
-    for before, after in changes:
-        pods = rollouts.pods(Awaited(ObjectRef.of(before), before["apiVersion"]))
-        due = [] if is_workload(before) else due_workloads(before, after, rollouts.context)
-        baselines.append(Baseline(due, None if pods is None else [pod["metadata"]["uid"] for pod in pods]))
-    return baselines
+def read_baselines(access: ClusterAccess, objects: Sequence[tuple[ObjectRef, str]]) -> list[Baseline]:
+    """Read the baselines of some objects, each given with its API version. This is a query."""
+    context = Context(access.reader)
+    return [baseline_of(ref, api_version, context) for ref, api_version in objects]

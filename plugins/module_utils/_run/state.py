@@ -8,8 +8,9 @@ from .._objects.reference import ObjectRef
 from .._plan.plan import Changes, Plan
 from .._plan.revert_goal import RevertGoal
 from .._report.rows import Row
-from .baselines import Baseline
+from .._rollouts.progress import Baseline
 from .host import Host
+from .watch import Watch
 
 
 class RunState:
@@ -26,7 +27,11 @@ class RunState:
         # The way back for every object that was patched, or may have been.
         self.reverts: dict[ObjectRef, RevertGoal] = {}
         self.baselines: dict[ObjectRef, Baseline] = {}
+        self.expectations = {expectation.ref: expectation for expectation in plan.changes.expectations}
+        self.watches: dict[ObjectRef, Watch] = {}
         self.failed_rollouts: list[ObjectRef] = []
+        # The namespace, the name and the revision of every stuck pod that the run has deleted.
+        self.deleted_pods: set[tuple[str, str, str | None]] = set()
 
     @property
     def has_failed(self) -> bool:
@@ -41,6 +46,14 @@ class RunState:
         """Return the part of the plan's changes that is about these objects, which all have a write."""
         refs = self.in_plan_order(refs)
         return Changes([self._planned_rows[ref] for ref in refs], [self._planned_writes[ref] for ref in refs])
+
+    def expect(self, changes: Changes) -> None:
+        """Take over what the objects of a new plan must show.
+
+        An object that needs no further write keeps its expectation, which also knows what the last write took away.
+        """
+        written = {write.ref for write in changes.writes}
+        self.expectations.update({entry.ref: entry for entry in changes.expectations if entry.ref in written})
 
     def update(self, rows: Iterable[Row]) -> None:
         """Replace the rows of some objects. A row stays in the batch that the plan gave it."""

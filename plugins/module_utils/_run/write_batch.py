@@ -26,10 +26,8 @@ def write_batch(step: WriteBatch, run: RunState) -> None:
     try:
         changes = _changes_of_batch(step, run)
         needs_baseline = set(step.needs_baseline)
-        patches = [
-            (write.before, write.after) for write in changes.writes if write.before and write.ref in needs_baseline
-        ]
-        run.baselines.update(take_baselines(run.host, patches))
+        patched = [write.before for write in changes.writes if write.before and write.ref in needs_baseline]
+        run.baselines.update(take_baselines(run.host, patched))
     except PodspecError as error:
         run.update([run.rows[step.refs[0]]._replace(problem=f"its batch could not be read again: {error}")])
         return
@@ -40,28 +38,31 @@ def write_batch(step: WriteBatch, run: RunState) -> None:
         return
     if step.announces_downtime:
         _announce_downtime(run.host, changes.rows)
-    writer = write_until_settled(run.host, changes, run.goals, step.check, step.retries)
+    writer = write_until_settled(run, changes, run.goals, step.check, step.retries)
     run.update(writer.final_rows())
     run.reverts.update(writer.reverts)
 
 
 def write_until_settled(
-    host: Host, changes: Changes, goals: Mapping[ObjectRef, Goal], check: Check, retries: int
+    run: RunState, changes: Changes, goals: Mapping[ObjectRef, Goal], check: Check, retries: int
 ) -> Writer:
     """Send the writes, and plan afresh for the objects that changed meanwhile, until every object has an outcome."""
-    writer = Writer(host, retries)
+    writer = Writer(run.host, retries)
+    run.expect(changes)
     while outdated := writer.write(changes):
         try:
-            changes = host.query(plan_afresh, [goals[ref] for ref in outdated], check)
+            changes = run.host.query(plan_afresh, [goals[ref] for ref in outdated], check, bool(run.expectations))
         except PodspecError as error:
             writer.give_up(outdated, f"it could not be read again: {error}")
             break
+        run.expect(changes)
     return writer
 
 
 def _changes_of_batch(step: WriteBatch, run: RunState) -> Changes:
     if step.is_planned_afresh:
-        return run.host.query(plan_afresh, [run.goals[ref] for ref in run.in_plan_order(step.refs)], step.check)
+        goals = [run.goals[ref] for ref in run.in_plan_order(step.refs)]
+        return run.host.query(plan_afresh, goals, step.check, bool(run.expectations))
     return run.planned_changes(step.refs)
 
 

@@ -9,7 +9,7 @@ from .._errors import Warn
 from .._layers.settings import Settings
 from .._objects.reference import Manifest, ObjectRef
 from .._schema.changes import Change
-from .._schema.shapes import ANY, Shape
+from .._schema.shapes import ANY, TEMPLATE, Shape
 from .coverage import Coverage
 
 
@@ -48,6 +48,10 @@ class PodSource:
     is_unknown = False
     # Warnings for whoever changes the object.
     caveats: Sequence[str] = ()
+    # The shape of what `pod_templates` returns.
+    template_shape: Shape = TEMPLATE
+    # An operator's table says which workloads the object has.
+    has_table = False
 
     def get(self, manifest: Manifest) -> Any:
         """Return the manifest's view."""
@@ -91,3 +95,19 @@ class PodSource:
         directly.
         """
         return [ExpectedWorkload("", result)]
+
+    def pod_templates(self, manifest: Manifest) -> dict[str, Any]:
+        """Return each part's pod template, as far as the manifest decides it. A workload's part has the empty name."""
+        return {}
+
+    def labelled_workloads(self, manifest: Manifest) -> list[Manifest]:
+        """Return the live workloads that an operator's table knows as the object's, whoever owns them."""
+        return []
+
+    def parts_of_workloads(self, manifest: Manifest, workloads: Sequence[Manifest]) -> dict[ObjectRef, list[str]]:
+        """Return the parts that each of the object's workloads runs. One whose part cannot be told is left out."""
+        return {}
+
+    def kept_by_operator(self, manifest: Manifest, part: str, changes: Sequence[Change]) -> list[Change]:
+        """Return those changes to a part's pod template that its operator is known not to carry out."""
+        return []

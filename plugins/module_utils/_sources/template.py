@@ -24,6 +24,7 @@ class PodTemplate(PodSource):
     """
 
     shape = Shape("struct", fields={**TEMPLATE.fields, "strategy": STRATEGY, "updateStrategy": STRATEGY})
+    template_shape = shape
     has_pods = True
 
     def get(self, manifest: Manifest) -> Any:
@@ -32,6 +33,10 @@ class PodTemplate(PodSource):
         if strategy_field and strategy_field in manifest["spec"]:
             view[strategy_field] = manifest["spec"][strategy_field]
         return view
+
+    def pod_templates(self, manifest: Manifest) -> dict[str, Any]:
+        """Return the view as the only part."""
+        return {"": self.get(manifest)}
 
     def put(self, manifest: Manifest, view: Any) -> Manifest:
         """Return a copy of the workload with the view's pod template and strategy."""

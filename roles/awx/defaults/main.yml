@@ -11,6 +11,7 @@ awx_retries: 5
 awx_request_timeout: 90
 awx_wait: false
 awx_wait_timeout: 300
+awx_soak: ""
 awx_serial: ""
 awx_rollback: none
 awx_delete_stuck_pods: false

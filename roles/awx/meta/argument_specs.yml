@@ -67,6 +67,10 @@ argument_specs:
         description: Seconds to wait for that.
         type: int
         default: 300
+      awx_soak:
+        description: Seconds that new pods must stay ready, with no restart. By default 10 with batches or a rollback.
+        type: raw
+        default: ""
       awx_serial:
         description: As in the workloads role. The resource is one batch, so this only implies the wait.
         type: raw

@@ -15,6 +15,7 @@
       - awx_request_timeout
       - awx_wait
       - awx_wait_timeout
+      - awx_soak
       - awx_serial
       - awx_rollback
       - awx_delete_stuck_pods

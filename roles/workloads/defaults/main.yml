@@ -13,6 +13,7 @@ workloads_retries: 5
 workloads_request_timeout: 90
 workloads_wait: false
 workloads_wait_timeout: 300
+workloads_soak: ""
 workloads_serial: ""
 workloads_rollback: none
 workloads_delete_stuck_pods: false

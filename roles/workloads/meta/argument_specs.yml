@@ -74,6 +74,10 @@ argument_specs:
         description: Seconds to wait for the rollouts of one batch.
         type: int
         default: 300
+      workloads_soak:
+        description: Seconds that new pods must stay ready, with no restart. By default 10 with batches or a rollback.
+        type: raw
+        default: ""
       workloads_serial:
         description: Write so many objects at a time, or a percentage, and wait for their pods before the next batch.
         type: raw

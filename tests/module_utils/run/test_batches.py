@@ -10,7 +10,7 @@ import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._cluster import retries
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
-from ansible_collections.podspec.core.plugins.module_utils._rollouts import progress
+from ansible_collections.podspec.core.plugins.module_utils._rollouts import workloads
 from ansible_collections.podspec.core.plugins.module_utils._run import await_rollouts
 from tests.support.host import Host
 from tests.support.live import RECORD
@@ -31,8 +31,8 @@ EVERYTHING = [{"all": True, "settings": MOVE}]
 def _little_patience(monkeypatch):
     monkeypatch.setattr(retries, "_FIRST_PAUSE", 0.001)
     monkeypatch.setattr(await_rollouts, "_LONGEST_PAUSE", 0.2)
-    monkeypatch.setattr(progress, "_SETTLING", 0.7)
-    monkeypatch.setattr(progress, "_STUCK_PATIENCE", 0.7)
+    monkeypatch.setattr(workloads, "SETTLING", 0.7)
+    monkeypatch.setattr(workloads, "STUCK_PATIENCE", 0.7)
 
 
 class Shop:

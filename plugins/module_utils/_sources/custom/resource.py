@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 from ..._errors import PodspecError, Warn, no_warning
 from ..._layers.layers import Layer
@@ -19,11 +20,12 @@ from .daemon_sets import daemon_set_parts
 from .database import has_external_database
 from .layout import Crash, Layout, Part, Slot
 from .losses import PRUNED, Loss, report_losses
+from .matching import match_workloads
 from .merging import MergedPart, merge_part
 from .parts import own_layers
 from .pods import pod_of, values_for
 from .view import Values, View, read_field, values_of
-from .workloads import PodChange, expected_workloads
+from .workloads import PodChange, expected_workloads, is_ignored_removal, neighbours_of
 
 _INHERITABLE = ("nodeSelector", "tolerations", "affinity")
 
@@ -39,6 +41,7 @@ class CustomResource(View):
         super().__init__(live, layout_of)
         self._context, self._is_bundled, self._name = context, is_bundled, display_name(live)
         self.caveats = layout_of(live).caveats
+        self.has_table = any(part.labels for part in layout_of(live).parts)
 
     def check_record(self, changes: Sequence[Change]) -> None:
         """Raise if a field that has recorded changes can no longer be read."""
@@ -129,6 +132,35 @@ class CustomResource(View):
         if crash:
             warn(crash.message)
         return workloads
+
+    def pod_templates(self, manifest: Manifest) -> dict[str, Any]:
+        """Return each part's pod template, as far as the resource's fields decide it."""
+        layout, values = self.layout_of(manifest), self._values(manifest)
+        return {part.name: pod_of(layout, part, values) for part in layout.parts}
+
+    def labelled_workloads(self, manifest: Manifest) -> list[Manifest]:
+        """Return the workloads of the resource's namespace that have the labels of one of its parts."""
+        layout = self.layout_of(manifest)
+        matches = match_workloads(manifest, layout.parts, neighbours_of(manifest, layout, self._context), ())
+        return [workload for workloads in matches.by_part.values() for workload in workloads]
+
+    def parts_of_workloads(self, manifest: Manifest, workloads: Sequence[Manifest]) -> dict[ObjectRef, list[str]]:
+        """Return the parts that each workload runs, as its labels or its name tell."""
+        running = [part for part in self.layout_of(manifest).parts if part.runs]
+        names: dict[ObjectRef, list[str]] = {}
+        for name, own_workloads in match_workloads(manifest, running, workloads, workloads).by_part.items():
+            for workload in own_workloads:
+                names.setdefault(ObjectRef.of(workload), []).append(name)
+        return names
+
+    def kept_by_operator(self, manifest: Manifest, part: str, changes: Sequence[Change]) -> list[Change]:
+        """Return the removals that an operator which only patches the part's workload leaves undone."""
+        layout = self.layout_of(manifest)
+        for patched in layout.parts:
+            if patched.name == part and patched.patched_fields:
+                pod = pod_of(layout, patched, self._values(manifest))
+                return [change for change in changes if is_ignored_removal(patched, change, pod)]
+        return []
 
     def _values(self, manifest: Manifest) -> Values:
         return values_of(self.layout_of(manifest).fields, manifest.get("spec") or {})

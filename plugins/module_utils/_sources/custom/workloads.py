@@ -66,10 +66,15 @@ def expected_workloads(
     return list(expected.values())
 
 
-def _live_workloads(resource: Manifest, layout: Layout, context: Context, warn: Warn) -> dict[str, list[Manifest]]:
+def neighbours_of(resource: Manifest, layout: Layout, context: Context) -> list[Manifest]:
+    """Return the workloads of the resource's namespace that are of a kind which its table knows by labels."""
     namespace = dig(resource, "metadata", "namespace")
     labelled_kinds = dict.fromkeys(part.kind for part in layout.parts if part.labels)
-    neighbours = [workload for kind in labelled_kinds for workload in context.items("apps/v1", kind, namespace)]
+    return [workload for kind in labelled_kinds for workload in context.items("apps/v1", kind, namespace)]
+
+
+def _live_workloads(resource: Manifest, layout: Layout, context: Context, warn: Warn) -> dict[str, list[Manifest]]:
+    neighbours = neighbours_of(resource, layout, context)
     matches = match_workloads(resource, layout.parts, neighbours, context.ownership.workloads_of(resource))
     # An operator's table names the pods that no field reaches, so its strays need no second mention.
     if matches.strays and not layout.unreached:
@@ -96,7 +101,7 @@ def _updated(layout: Layout, part: Part, workload: Manifest, pods: PodChange) ->
     applied, leftovers = [], []
     for change in changes:
         live_change = _in_container(change, main_container)
-        if _is_ignored_removal(part, change, pods.after):
+        if is_ignored_removal(part, change, pods.after):
             if not change.is_bookkeeping and value_at(TEMPLATE, template, live_change.path) is not None:
                 leftovers.append(place_text(live_change.path))
         elif not _is_container_outline(change) and not _is_in_absent_container(part, live_change, template):
@@ -111,7 +116,7 @@ def _updated(layout: Layout, part: Part, workload: Manifest, pods: PodChange) ->
     return ExpectedWorkload(part.name, manifest, staying=problem)
 
 
-def _is_ignored_removal(part: Part, change: Change, after: Pod) -> bool:
+def is_ignored_removal(part: Part, change: Change, after: Pod) -> bool:
     """Tell whether the change is a removal that the operator's patch would not carry out."""
     path = change.path
     if change.after is not None or len(path) < 2 or path[1] not in part.patched_fields:
