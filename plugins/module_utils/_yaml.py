@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from ._errors import PodspecError, Warn
-from ._limits import MAX_DEPTH, MAX_SIZE, TOO_BIG, TOO_DEEP
+from ._limits import MAX_DEPTH, MAX_SIZE, TOO_BIG, TOO_DEEP, is_too_deep
 
 # A managed host without PyYAML can still import this file and read JSON.
 try:
@@ -54,7 +54,7 @@ def parse_documents(text: str, max_size: float = MAX_SIZE, warn: Warn | None = N
     if _is_python_source_with_date(text):
         raise PodspecError("Ansible has turned a value with an unquoted date into Python source; quote the date")
     # JSON is tried first, because YAML refuses some valid JSON, such as an escaped emoji.
-    with suppress(ValueError, RecursionError):
+    with suppress(ValueError):
         return _parse_json(text, warn)
     if not HAS_YAML:
         raise PodspecError("the text is not valid JSON, and reading YAML needs PyYAML on this host")
@@ -108,13 +108,18 @@ def _is_python_source_with_date(text: str) -> bool:
 
 
 def _parse_json(text: str, warn: Warn | None) -> list[Any]:
-    document = json.loads(
-        text,
-        parse_int=Unquoted,
-        parse_float=Unquoted,
-        parse_constant=Unquoted,
-        object_pairs_hook=partial(_checked_mapping, warn=warn),
-    )
+    try:
+        document = json.loads(
+            text,
+            parse_int=Unquoted,
+            parse_float=Unquoted,
+            parse_constant=Unquoted,
+            object_pairs_hook=partial(_checked_mapping, warn=warn),
+        )
+    except RecursionError:
+        raise PodspecError(f"the text {TOO_DEEP}") from None
+    if is_too_deep(document):
+        raise PodspecError(f"the text {TOO_DEEP}")
     return [] if document is None else [document]
 
 

@@ -83,7 +83,7 @@ options:
     default: false
 attributes:
   check_mode: {description: Can run in check mode., support: full}
-  diff_mode: {description: Shows the changed fields without env values., support: full}
+  diff_mode: {description: Shows the changed fields without env values and command lines., support: full}
 requirements: [kubernetes, PyYAML]
 """
 

@@ -61,7 +61,7 @@ settings:
     field:
       description: The field's path in the pod template or the resource. A whole manifest reads "(definition)".
       type: str
-    before: {description: The value before this owner set it. Env values are hidden., type: raw}
+    before: {description: The value before this owner set it. Env values and command lines are hidden., type: raw}
     after: {description: The value that this owner gave it., type: raw}
     in_force:
       description: False if a later owner or someone else has replaced the value. Null for a definition.

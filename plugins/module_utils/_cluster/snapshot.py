@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 from .._errors import PodspecError, Warn
+from .._limits import TOO_DEEP, is_too_deep
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
 from .._objects.status import is_finished
@@ -23,7 +25,9 @@ SNAPSHOT_COMMAND = (
 )
 # Many clusters have none of these, so their absence does not show that they were left out of the file.
 _OFTEN_NONE = ("Pod", "LimitRange", "ResourceQuota", "CSINode", "CSIDriver", "PodDisruptionBudget")
-_BLANKS = re.compile(r"\s*")
+_JSON_START = re.compile(r'[\s\[]*\{\s*"')
+_NOT_OBJECTS = "it holds something other than Kubernetes objects"
+_NOT_BLANK = re.compile(r"\S")
 
 
 class Snapshot:
@@ -34,9 +38,10 @@ class Snapshot:
     def __init__(self, path: str, warn: Warn) -> None:
         self._path = path
         self._by_kind: dict[str, list[Manifest]] = defaultdict(list)
+        self._by_kind_and_namespace: dict[ServedKind, dict[str, list[Manifest]]] = {}
         try:
-            for document in _documents(read_file(path)):
-                self._add(document, None)
+            for manifest in _objects_in(_documents(read_file(path))):
+                self._by_kind[manifest["kind"]].append(manifest)
         except PodspecError as error:
             raise self._error(str(error)) from None
         if "Node" not in self._by_kind:
@@ -70,27 +75,26 @@ class Snapshot:
 
     def get(self, kind: ServedKind, namespace: str | None, name: str) -> Manifest | None:
         """Return one object, or None if the file does not hold it."""
-        for manifest in self._of_kind(kind):
-            if dig(manifest, "metadata", "name") == name and namespace in (None, _namespace_of(manifest)):
+        for manifest in self._in_namespace(kind, namespace):
+            if dig(manifest, "metadata", "name") == name:
                 return manifest
         return None
 
     def list_objects(self, kind: ServedKind, namespace: str | None, view: View) -> list[tuple[str | None, Any]] | None:
         """Return what the view keeps of every object, with its namespace. None means that the kind was not saved."""
-        manifests = self._of_kind(kind)
-        if not manifests and kind.kind not in _OFTEN_NONE:
+        if not self._of_kind(kind) and kind.kind not in _OFTEN_NONE:
             return None
         leaves_out_finished = str(kind) == "Pod" and not view.with_finished_pods
         entries: list[tuple[str | None, Any]] = []
-        for manifest in manifests:
+        for manifest in self._in_namespace(kind, namespace):
             try:
                 own_namespace = manifest["metadata"].get("namespace") or "default"
-                if namespace not in (None, own_namespace) or (leaves_out_finished and is_finished(manifest)):
+                if leaves_out_finished and is_finished(manifest):
                     continue
                 if "name" not in manifest["metadata"]:
                     raise KeyError("name")
                 entries.append((own_namespace, view.keep(manifest) if view.keep else manifest))
-            except (AttributeError, KeyError, TypeError, ValueError, PodspecError) as error:
+            except (AttributeError, KeyError, TypeError, ValueError, RecursionError, PodspecError) as error:
                 fault = f"it has no {error.args[0]}" if isinstance(error, KeyError) else str(error)
                 name = dig(manifest, "metadata", "name") or "without a name"
                 raise self._error(f"{kind} {name} is not as the API server stores it ({fault})") from None
@@ -103,36 +107,71 @@ class Snapshot:
             return manifests
         return [manifest for manifest in manifests if str(manifest.get("apiVersion")).startswith(f"{kind.group}/")]
 
-    def _add(self, document: Any, implied_kind: str | None) -> None:
-        if isinstance(document, list):
-            for item in document:
-                self._add(item, implied_kind)
-        elif not isinstance(document, dict):
-            raise PodspecError("it holds something other than Kubernetes objects")
-        elif "items" in document:
-            # The items of a raw NodeList or PodList do not name their kind.
-            self._add(document["items"] or [], str(document.get("kind")).removesuffix("List"))
-        else:
-            document["kind"] = str(document.get("kind") or implied_kind)
-            self._by_kind[document["kind"]].append(document)
+    def _in_namespace(self, kind: ServedKind, namespace: str | None) -> list[Manifest]:
+        """Return a kind's objects in one namespace, or in all if that is None."""
+        if namespace is None:
+            return self._of_kind(kind)
+        if kind not in self._by_kind_and_namespace:
+            by_namespace = defaultdict(list)
+            for manifest in self._of_kind(kind):
+                by_namespace[str(dig(manifest, "metadata", "namespace") or "default")].append(manifest)
+            self._by_kind_and_namespace[kind] = by_namespace
+        return self._by_kind_and_namespace[kind].get(namespace, [])
 
     def _error(self, fault: str) -> PodspecError:
         return PodspecError(f"snapshot {self._path}: {fault}. Make the file with `{SNAPSHOT_COMMAND}`")
 
 
-def _namespace_of(manifest: Manifest) -> str:
-    return dig(manifest, "metadata", "namespace") or "default"
-
-
 def _documents(text: str) -> list[Any]:
-    """Parse JSON values that follow one another, as `kubectl get ... >> file` leaves them, or else YAML documents."""
-    if not re.match(r'\s*(\[\s*)?\{\s*"', text):
-        return load_documents(text)
+    """Return the documents in a snapshot's text, and raise if one of them is not whole."""
+    return _json_documents(text) if _JSON_START.match(text) else _yaml_lists(text)
+
+
+def _json_documents(text: str) -> list[Any]:
+    """Parse JSON values that follow one another, as `kubectl get ... >> file` leaves them."""
     documents, position = [], 0
     try:
-        while (position := _BLANKS.match(text, position).end()) < len(text):  # type: ignore[union-attr]
-            document, position = json.JSONDecoder().raw_decode(text, position)
+        while start := _NOT_BLANK.search(text, position):
+            document, position = json.JSONDecoder().raw_decode(text, start.start())
             documents.append(document)
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise PodspecError(f"it is not valid JSON, and may be cut short ({error})") from None
+    except RecursionError:
+        raise PodspecError(f"it {TOO_DEEP}") from None
     return documents
+
+
+def _yaml_lists(text: str) -> list[Any]:
+    """Parse YAML documents, which must be Lists.
+
+    YAML that is cut short is still valid. But kubectl writes a List's `kind` after its items, so a cut takes that away.
+    """
+    documents = load_documents(text)
+    for document in documents:
+        if not isinstance(document, (dict, list)):
+            raise PodspecError(_NOT_OBJECTS)
+        if not (str(dig(document, "kind")).endswith("List") and "items" in document):
+            raise PodspecError("it is YAML but no whole List, with `items` and `kind: List`, so it may be cut short")
+    return documents
+
+
+def _objects_in(documents: list[Any]) -> Iterator[Manifest]:
+    """Yield the objects in the documents and in their lists, in order, each with its `kind` filled in."""
+    unvisited: list[tuple[Any, str | None]] = [(documents, None)]
+    while unvisited:
+        value, implied_kind = unvisited.pop()
+        if isinstance(value, list):
+            unvisited += [(item, implied_kind) for item in reversed(value)]
+        elif not isinstance(value, dict):
+            raise PodspecError(_NOT_OBJECTS)
+        elif "items" in value:
+            if dig(value, "metadata", "continue"):
+                raise PodspecError("it holds only the first page of a list")
+            # The items of a raw NodeList or PodList do not name their kind.
+            unvisited.append((value["items"] or [], str(value.get("kind")).removesuffix("List")))
+        else:
+            value["kind"] = str(value.get("kind") or implied_kind)
+            # Measuring every pod would take as long as parsing the file, and only known fields of a pod are read.
+            if value["kind"] != "Pod" and is_too_deep(value):
+                raise PodspecError(f"a {value['kind']} in it {TOO_DEEP}")
+            yield value

@@ -128,7 +128,7 @@ def plan_admission(access: ClusterAccess, request: Request) -> Plan:
 
 def recorded_placement(policy: Manifest | None) -> dict[str, Any]:
     """Return the settings that a policy of ours was made from, or an empty mapping."""
-    with suppress(ValueError, TypeError):
+    with suppress(ValueError, TypeError, RecursionError):
         return PolicyPlacement(**json.loads(dig(policy, "metadata", "annotations", PLACEMENT)))._asdict()
     return {}
 

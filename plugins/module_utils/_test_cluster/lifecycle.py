@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import shutil
+import stat
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -46,9 +47,11 @@ class _ClusterFiles:
 
     def has_cluster(self) -> bool:
         """Return whether a cluster, running or not, has its state here. Another user's state is an error."""
-        if not os.path.lexists(self.state_directory):
+        try:
+            state = self.state_directory.lstat()
+        except (FileNotFoundError, NotADirectoryError):
             return False
-        if self.state_directory.is_symlink() or self.state_directory.stat().st_uid != os.geteuid():
+        if stat.S_ISLNK(state.st_mode) or state.st_uid != os.geteuid():
             raise PodspecError(
                 f"test_cluster_dir: {self.state_directory} is not this user's own; choose another directory"
             )
@@ -69,12 +72,20 @@ def _remove(files: _ClusterFiles, check_mode: bool) -> bool:
     """Remove the cluster, and return whether there was one."""
     if not files.has_cluster():
         return False
-    if not check_mode:
-        with locked(files.directory):
-            files.clear()
-        # The directory stays if the user keeps other files in it.
-        with suppress(OSError):
-            files.directory.rmdir()
+    if check_mode:
+        return True
+    with ExitStack() as stack:
+        # Another run may remove the cluster, and its directory too, before this run gets the lock.
+        try:
+            stack.enter_context(locked(files.directory))
+        except FileNotFoundError:
+            return False
+        if not files.has_cluster():
+            return False
+        files.clear()
+    # The directory stays if the user keeps other files in it.
+    with suppress(OSError):
+        files.directory.rmdir()
     return True
 
 

@@ -34,7 +34,7 @@ def nodes_from(path):
         json.dumps(NODES + PODS),
         raw_list("Node", NODES) + "\n" + raw_list("Pod", PODS),
         yaml.safe_dump(LIST),
-        yaml.safe_dump_all(NODES + PODS),
+        yaml.safe_dump_all([{"kind": "List", "items": items} for items in (NODES, PODS)]),
     ],
     ids=["kubectl", "array", "appended", "yaml", "yaml-documents"],
 )

@@ -65,3 +65,15 @@ def test_custom_resources_and_policies(cluster, kube, host, namespace):
     assert "spec.ui.node_selector.pool" in [row["field"] for row in result["settings"]]
     assert result["policies"] == [{"name": namespace, **placement._asdict(), "in_force": True}]
     assert [each["in_force"] for each in unbound] == [False]
+
+
+def test_a_command_line_shows_neither_in_the_diff_nor_in_the_audit(apply, cluster, kube, namespace):
+    kube.create(workload("Deployment", "web", namespace, containers=sized("1", args=["--password=old-secret"])))
+    done = apply({"containers": {"app": {"args": ["--password=new-secret"], "command": ["login", "other-secret"]}}})
+    result = audited(cluster.kubeconfig, namespace=namespace)
+    assert {row["field"]: row["after"] for row in result["settings"]} == {
+        "spec.containers[app].args": ["(hidden)"],
+        "spec.containers[app].command": ["(hidden)", "(hidden)"],
+    }
+    assert 'spec.containers[app].args: ["(hidden)"] (changed)' in done.diffs[0]["after"]
+    assert "-secret" not in str([done.result, done.warnings, result])
