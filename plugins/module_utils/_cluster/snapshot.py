@@ -171,7 +171,7 @@ def _objects_in(documents: list[Any]) -> Iterator[Manifest]:
             unvisited.append((value["items"] or [], str(value.get("kind")).removesuffix("List")))
         else:
             value["kind"] = str(value.get("kind") or implied_kind)
-            # Measuring every pod would take as long as parsing the file, and only known fields of a pod are read.
+            # Measuring every pod would take as long as the parsing, so a view measures the pods that it keeps.
             if value["kind"] != "Pod" and is_too_deep(value):
                 raise PodspecError(f"a {value['kind']} in it {TOO_DEEP}")
             yield value

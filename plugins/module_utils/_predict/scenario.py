@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from .._cluster.reader import ClusterReader
 from .._cluster.views import View
+from .._errors import PodspecError
+from .._limits import TOO_DEEP, is_too_deep
 from .._objects.reference import Manifest
 from .model import NewPod, Node, Pod
 
@@ -31,6 +33,8 @@ def pod_models_keeping(needs_manifest: Callable[[Manifest], bool]) -> View:
     def keep(manifest: Manifest) -> Pod:
         pod = _pod_model(manifest)
         if needs_manifest(manifest):
+            if is_too_deep(manifest["spec"]):
+                raise PodspecError(f"its spec {TOO_DEEP}")
             metadata = {key: value for key, value in manifest["metadata"].items() if key != "managedFields"}
             pod.manifest = {**manifest, "metadata": {**metadata, "namespace": pod.namespace}}
         return pod

@@ -33,9 +33,10 @@ class _Candidate(NamedTuple):
 
 def build_policy(options: Mapping[str, Any], src_text: str | None, openshift: Version | None) -> Policy:
     """Return a checked Policy. Each field comes from the options, or else the source file, or else the defaults."""
+    option_fields, file_fields = _option_fields(options), _file_fields(options.get("src"), src_text)
     sources = [
-        _option_fields(options),
-        {field: _Candidate(f"src.{field}", value) for field, value in _file_fields(src_text).items()},
+        option_fields,
+        {field: _Candidate(f"src.{field}", value) for field, value in file_fields.items()},
     ]
     # A list that a file leaves out stays out, so that the scheduler goes on using its own defaults.
     if src_text is None or openshift:
@@ -61,11 +62,11 @@ def _option_fields(options: Mapping[str, Any]) -> dict[str, _Candidate]:
     return candidates
 
 
-def _file_fields(src_text: str | None) -> dict[str, Any]:
+def _file_fields(src: str | None, src_text: str | None) -> dict[str, Any]:
     """Return the fields of the source file. Their values are not checked yet, so an option can replace a faulty one."""
     if src_text is None:
         return {}
-    document = one_document(src_text, "src")
+    document = one_document(src_text, f"src: {src}" if src else "src")
     if not isinstance(document, dict):
         content = "nothing" if document is None else type_name(document)
         raise PodspecError(f"src: the file holds {content}; give a file with kind: Policy")

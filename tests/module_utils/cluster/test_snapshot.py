@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
+from ansible_collections.podspec.core.plugins.module_utils._scheduler.policy import build_policy
 from tests.support.asking import asked, by_name, saved
 from tests.support.placement import node, pod, sized, workload
 
@@ -67,3 +68,15 @@ def test_json_that_is_nested_too_deeply_is_refused_by_name(tmp_path, depth, brac
     ]:
         with pytest.raises(PodspecError, match=f"{name}.* nested more than 64 levels"):
             asked(**{**good, **options})
+
+
+@pytest.mark.parametrize("subject", [{"pending": True}, {"without_nodes": "a"}])
+def test_a_judged_pod_that_is_nested_too_deeply_is_refused_by_name(tmp_path, subject):
+    deep = {**pod("deep", "a", affinity=json.loads(nested(500, '{"a":', "}"))), "status": {"phase": "Pending"}}
+    with pytest.raises(PodspecError, match=r"cluster\.json: Pod deep .* nested more than 64 levels"):
+        asked(snapshot=saved(tmp_path / "cluster.json", node("a"), deep), **subject)
+
+
+def test_a_scheduler_policy_that_is_nested_too_deeply_is_refused_by_name():
+    with pytest.raises(PodspecError, match=r"src: policy\.json: the text is nested more than 64 levels"):
+        build_policy({"src": "policy.json"}, nested(1200), None)
