@@ -1,8 +1,11 @@
 ---
 # ansible-playbook podspec.core.check -e check_src=manifests
 - name: Check that pods would schedule
-  hosts: "{{ check_hosts | default('localhost') }}"
+  # --limit chooses among these hosts, and `all` leaves out the implicit localhost.
+  hosts: "{{ check_hosts | default('all,localhost' if ansible_limit | default('') else 'localhost') }}"
   gather_facts: false
+  vars:
+    __podspec_in_shipped_playbook: true
   tasks:
     # Each option comes from the variable of its name, such as `src` from `check_src`.
     - name: Judge the workloads

@@ -1,8 +1,11 @@
 ---
 # ansible-playbook podspec.core.why -e why_namespace=shop
 - name: Say why pods are Pending
-  hosts: "{{ why_hosts | default('localhost') }}"
+  # --limit chooses among these hosts, and `all` leaves out the implicit localhost.
+  hosts: "{{ why_hosts | default('all,localhost' if ansible_limit | default('') else 'localhost') }}"
   gather_facts: false
+  vars:
+    __podspec_in_shipped_playbook: true
   tasks:
     # Each option comes from the variable of its name, such as `namespace` from `why_namespace`.
     - name: Judge the Pending pods

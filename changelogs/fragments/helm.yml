@@ -8,4 +8,3 @@ bugfixes:
     an anchor installs, and so does a chart with only ``crds/``.
   - helm role - your own ``post_renderer`` works on more than 5 MiB.
   - helm role - ``reuse_values`` and ``reset_then_reuse_values`` need no ``reset_values=false`` beside them.
-  - helm role - kubernetes.core's deprecation of ``status.values``, which no user of the role can avoid, is not shown.

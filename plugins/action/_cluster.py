@@ -1,3 +1,5 @@
+"""Runs a role's command on the role's variables."""
+
 from __future__ import annotations
 
 from typing import Any
@@ -6,19 +8,26 @@ from ..module_utils._commands.admission import apply_admission
 from ..module_utils._commands.awx import apply_awx
 from ..module_utils._commands.scheduler import deploy_scheduler, read_server_version
 from ..module_utils._plan.pace import PACE_OPTIONS
-from ..plugin_utils._host import HostAction, validated
+from ..plugin_utils._host import HostAction
+from ..plugin_utils._options import validated
 
-_JOBS = {job.__name__: job for job in (apply_admission, apply_awx, deploy_scheduler, read_server_version)}
+_COMMANDS = {
+    command.__name__: command for command in (apply_admission, apply_awx, deploy_scheduler, read_server_version)
+}
 
 
 class ActionModule(HostAction):
+    """The action of the admission, awx and scheduler roles."""
+
     def _act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         self._connect(arguments)
-        names = arguments.get("variables", ())
-        options = {name.partition("_")[2]: self._variable(name) for name in names}
-        for name in (name for name in names if name.endswith("_request_timeout")):
-            self._limit_requests(options["request_timeout"], name)
-        # Older cores give every variable that was set on the command line as text.
-        paced = {name: option for name, option in PACE_OPTIONS.items() if name in options}
-        options.update(validated(paced, {name: options[name] for name in paced}))
-        return _JOBS[arguments["job"]](self, {**options, **arguments.get("options", {})})
+        options = self._role_options(arguments["variables"]) if "variables" in arguments else {}
+        return _COMMANDS[arguments["job"]](self, {**options, **arguments.get("options", {})})
+
+    def _role_options(self, variable_names: list[str]) -> dict[str, Any]:
+        prefix = variable_names[0].partition("_")[0] + "_"
+        options = self._prefixed_variables(prefix, (name.removeprefix(prefix) for name in variable_names))
+        self._limit_requests(options["request_timeout"], f"{prefix}request_timeout")
+        # Older versions of ansible-core give every variable that was set on the command line as text.
+        pace_spec = {name: option for name, option in PACE_OPTIONS.items() if name in options}
+        return {**options, **validated(pace_spec, {name: options[name] for name in pace_spec})}

@@ -1,12 +1,17 @@
+"""The action of podspec.core.settings_info, which the audit playbook runs too."""
+
 from __future__ import annotations
 
 from typing import Any
 
 from ..module_utils._commands.settings_info.command import OPTIONS, audit
-from ..plugin_utils._host import HostAction, validated
+from ..plugin_utils._host import HostAction
+from ..plugin_utils._options import validated
 
 
 class ActionModule(HostAction):
+    """Reads the options, and runs the command."""
+
     def _act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         options, prefix = self._info_options(arguments, OPTIONS)
         return audit(self, validated(OPTIONS, options, prefix), prefix)

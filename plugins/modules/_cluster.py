@@ -31,7 +31,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._cluster.connection import connection_argument_spec
+from ..module_utils._cluster.connection import Connection, connection_argument_spec
 from ..module_utils._commands.admission import installed_placement, plan_admission, policy_status
 from ..module_utils._commands.apply.plan import plan_apply
 from ..module_utils._commands.awx import plan_awx
@@ -39,6 +39,7 @@ from ..module_utils._commands.placement_info.command import answer_placement
 from ..module_utils._commands.queries import reply_to
 from ..module_utils._commands.scheduler import server_version
 from ..module_utils._commands.settings_info.command import list_settings
+from ..module_utils._helm.connection import helm_connection
 from ..module_utils._helm.placement import namespace_labels, place_release
 from ..module_utils._plan.planner import plan_afresh
 from ..module_utils._run.await_rollouts import look_at_rollouts
@@ -52,6 +53,7 @@ QUERIES: list[Callable[..., Any]] = [
     answer_placement,
     list_settings,
     find_old_pods,
+    helm_connection,
     installed_placement,
     is_there,
     look_at_rollouts,
@@ -75,7 +77,7 @@ def main() -> None:
     module = AnsibleModule(options, supports_check_mode=True)
     # Ansible would blank a credential's words inside the patches too. The action runs this module under no_log.
     module.no_log_values.clear()
-    module.exit_json(reply=reply_to(module.params["call"], QUERIES, module.params))
+    module.exit_json(reply=reply_to(module.params["call"], QUERIES, Connection(module.params)))
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ EXAMPLES = r"""
 RETURN = r"""
 directory: {description: The new directory., type: str, returned: with O(request)}
 version: {description: Helm's major and minor version., type: list, elements: int, returned: with O(request)}
-report: {description: What the renderer and the rehearsal found., type: str, returned: with O(close)}
+outcome: {description: What the renderer and the rehearsal found., type: str, returned: with O(close)}
 """
 
 import os
@@ -41,6 +41,7 @@ from ..module_utils._yaml import HAS_YAML
 
 
 def main() -> None:
+    """Make a workspace, or remove one."""
     module = AnsibleModule(
         {"request": {"type": "str", "no_log": True}, "binary_path": {"type": "path"}, "close": {"type": "path"}},
         required_one_of=[("request", "close")],
@@ -51,14 +52,14 @@ def main() -> None:
         module.fail_json(msg=missing_required_lib("PyYAML"))
     try:
         if module.params["close"]:
-            module.exit_json(report=pack(Workspace(module.params["close"]).close()))
+            module.exit_json(outcome=pack(Workspace(module.params["close"]).close()))
         helm = module.params["binary_path"] or module.get_bin_path("helm") or "helm"
-        # Ansible's own temporary directory, because /tmp may forbid running programs.
+        # The workspace goes under Ansible's own temporary directory, because /tmp may forbid running programs.
         parent = os.path.dirname(module.tmpdir)
         workspace = Workspace.create(parent, helm, unpack(module.params["request"]), programs)
     except PodspecError as error:
         module.fail_json(msg=str(error))
-    module.exit_json(directory=str(workspace.path), version=workspace.request["version"])
+    module.exit_json(directory=str(workspace.path), version=list(workspace.helm.version))
 
 
 if __name__ == "__main__":

@@ -1,126 +1,121 @@
-"""What the collection's action plugins share."""
+"""What all the collection's action plugins share: reading options, and showing the result."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any
 
-from ansible import constants
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
-from ansible.plugins.action import ActionBase
 
 from ..module_utils._cluster.connection import connection_argument_spec
 from ..module_utils._errors import PodspecError
-from ..module_utils._garbage_collection import garbage_collection_paused
 from ..module_utils._report.report import Report
-from ._values import check_spellings, to_plain
+from ._ansible import AnsibleAction
+from ._options import refuse_slips
+from ._terminal import printable, printable_result
+from ._values import check_spellings
 
 # Ansible stores `group/k8s` under the first name.
 _K8S_GROUPS = ("group/ansible.builtin.k8s", "group/kubernetes.core.k8s")
+# The collection's own playbooks set this variable.
+_IN_SHIPPED_PLAYBOOK = "__podspec_in_shipped_playbook"
 
 
-class KubernetesAction(ActionBase):
-    """Reads its task as kubernetes.core reads its own, though another collection cannot join its defaults groups."""
+class KubernetesAction(AnsibleAction):
+    """An action that takes its connection options as kubernetes.core's modules do.
 
-    def run(self, tmp: Any = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        result = super().run(tmp, task_vars)
-        self._variables = task_vars or {}
-        self._credentials: dict[str, Any] = {}
+    Ansible lets no other collection join kubernetes.core's `module_defaults` groups, so they are read here.
+    """
+
+    _credentials: dict[str, Any]
+
+    def task_result(self) -> dict[str, Any]:
+        """Do the task's work, show its table, and return its result."""
+        self._credentials = {}
         try:
-            result.update(self._act(self._plain(self._task.args)))
+            result = self._act(self.arguments())
         except AnsibleConnectionFailure:
             raise
-        except (PodspecError, AnsibleError) as error:  # Such as an undefined variable: `register` still gets rows.
-            result.update(self._refusal(error))
-        finally:
-            self._remove_tmp_path(self._connection._shell.tmpdir)
-        if not self._task.diff:
+        except (PodspecError, AnsibleError) as error:
+            # After an error of Ansible's, such as an undefined variable, `register` gets the usual keys too.
+            result = self._refusal(error)
+        if not self.wants_diff:
             result.pop("diff", None)
         if result.get("table"):
             result["table"] = [*self._cluster_line(), *result["table"]]
             self.show("\n".join(result["table"]))
-        return result
+        return printable_result(result)
 
     def show(self, text: str) -> None:
-        """Straight to the terminal, since a callback would fold long lines. A JSON callback's output stays JSON."""
-        if not self._task.no_log:
-            self._display.display(text, stderr="json" in constants.config.get_config_value("DEFAULT_STDOUT_CALLBACK"))
+        """Print text at once, while the task runs."""
+        self.display(printable(text))
 
-    def _cluster_line(self) -> list[str]:
-        """Where a run has chosen among clusters, by a context or by an inventory's host."""
-        host, context = self._variables.get("inventory_hostname"), self._credentials.get("context")
-        names = [host if host != "localhost" else None, context or os.environ.get("K8S_AUTH_CONTEXT")]
-        first, *other = [*dict.fromkeys(filter(None, names))] or [None]
-        return [f"Cluster {first}{''.join(f' (context {each})' for each in other)}"] if first else []
+    @property
+    def context(self) -> str | None:
+        """The kubeconfig's context, if the task names one."""
+        return self._credentials.get("context")
 
     def _act(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Return the result for the task's arguments, or raise PodspecError."""
         raise NotImplementedError
 
     def _refusal(self, error: Exception) -> dict[str, Any]:
+        """Return the result of a task that an error has stopped."""
         return Report([], error=str(error)).result()
 
-    def _plain(self, value: Any) -> Any:
-        return to_plain(value, self._variables.get("omit", object()))
+    def _cluster_line(self) -> list[str]:
+        """Return a line that names the cluster, if a context or an inventory's host has chosen it."""
+        host = self.variables.get("inventory_hostname")
+        context = self.context or os.environ.get("K8S_AUTH_CONTEXT")
+        if host in (None, "localhost", context):
+            return [f"Cluster {context}"] if context else []
+        return [f"Cluster {host} (context {context})" if context else f"Cluster {host}"]
 
     def _variable(self, name: str) -> Any:
-        """Before core 2.19, "{{ name }}" goes through Python source: that mangles dates and retypes JSON text."""
-        # Newer cores refuse to template a lone `omit`, but drop it from a list.
-        value = next(iter(self._plain(self._templar.template([self._variables.get(name)]))), None)
+        """Return a variable's value, or None if it is not defined."""
+        value = self.templated_variable(name)
         check_spellings(value, name)
         return value
 
-    def _module_defaults(self, groups: tuple[str, ...], module: str) -> dict[str, Any]:
-        """As Ansible gives them to that module: its groups' in the order written, then its own."""
-        scopes = {key: value for scope in self._task.module_defaults or () for key, value in scope.items()}
-        keys = [*(key for key in scopes if key in groups), module]
-        found = (self._plain(self._templar.template(scopes.get(key) or {})) for key in keys)
-        return {name: value for defaults in found for name, value in defaults.items()}
+    def _prefixed_variables(self, prefix: str, names: Iterable[str]) -> dict[str, Any]:
+        """Return options from the variables of a role or a shipped playbook, such as `state` from `awx_state`."""
+        names = list(names)
+        self._check_variable_names(prefix, names)
+        return {name: self._variable(prefix + name) for name in names}
+
+    def _check_variable_names(self, prefix: str, names: Iterable[str] = ()) -> None:
+        """Refuse a misspelt variable, which would otherwise leave its option at the default in silence."""
+        defaults = self.role_defaults
+        options = {prefix + name for name in names} | {name for name in defaults if name.startswith(prefix)}
+        if self.variables.get(_IN_SHIPPED_PLAYBOOK):
+            options.add(f"{prefix}hosts")
+        unset = [name for name in sorted(options) if self.variables.get(name) is defaults.get(name)]
+        refuse_slips((name for name in self.variables if name.startswith(prefix) and name not in options), unset)
 
     def _connection_options(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        """Those that a kubernetes.core.k8s task would have in this one's place. They leave `arguments`."""
-        spec = connection_argument_spec()
-        names = {alias: name for name, option in spec.items() for alias in (name, *option.get("aliases", ()))}
-        defaults = self._module_defaults(_K8S_GROUPS, "kubernetes.core.k8s")
-        given = [
-            *self._context_option().items(),
-            *defaults.items(),
-            *((key, arguments.pop(key)) for key in names if key in arguments),
-        ]
-        return self._with_kubeconfig_located({names[key]: value for key, value in given if key in names})
+        """Return the connection options that a kubernetes.core.k8s task would have here. They leave `arguments`."""
+        main_names = {}
+        for name, option in connection_argument_spec().items():
+            main_names.update(dict.fromkeys([name, *option.get("aliases", ())], name))
+        defaults = self.module_defaults(_K8S_GROUPS, "kubernetes.core.k8s")
+        own = {key: arguments.pop(key) for key in main_names if key in arguments}
+        options = self._context_option()
+        for layer in (defaults, own):
+            options.update({main_names[key]: value for key, value in layer.items() if key in main_names})
+        return self._with_usable_credentials(options)
 
     def _context_option(self) -> dict[str, Any]:
         context = self._variable("podspec_context")
         return {"context": str(context)} if context else {}
 
-    def _with_kubeconfig_located(self, options: dict[str, Any]) -> dict[str, Any]:
-        """kubernetes.core looks for a local kubeconfig under files/, and decrypts a vaulted one."""
+    def _with_usable_credentials(self, options: dict[str, Any]) -> dict[str, Any]:
+        """Trim a token that was read from a file, and find and decrypt a local kubeconfig as kubernetes.core does."""
+        options = dict(options)
+        if isinstance(options.get("api_key"), str):
+            options["api_key"] = options["api_key"].strip()
         kubeconfig = options.get("kubeconfig")
-        if not kubeconfig or not isinstance(kubeconfig, str) or self._connection.transport != "local":
-            return options
-        found = (self._find_needle("files", path) for path in kubeconfig.split(os.pathsep))
-        paths = [self._loader.get_real_file(path, decrypt=True) for path in found]
-        return {**options, "kubeconfig": os.pathsep.join(paths)}
-
-    def _run_module(self, name: str, options: dict[str, Any]) -> dict[str, Any]:
-        """Its options and its result hold env values, which must reach neither the host's syslog nor -vvv."""
-        # Ansible parses every file that a module imports, which makes many objects and no garbage.
-        with (
-            overridden(self._task, no_log=True),
-            overridden(self._play_context, no_log=True),
-            garbage_collection_paused(),
-        ):
-            return self._execute_module(name, dict(options), task_vars=self._variables)
-
-
-@contextmanager
-def overridden(holder: Any, **attributes: Any) -> Iterator[None]:
-    before = {name: getattr(holder, name) for name in attributes}
-    try:
-        for name, value in attributes.items():
-            setattr(holder, name, value)
-        yield
-    finally:
-        for name, value in before.items():
-            setattr(holder, name, value)
+        if kubeconfig and isinstance(kubeconfig, str) and self.is_local:
+            paths = [self.decrypted_file(self.find_file(path)) for path in kubeconfig.split(os.pathsep)]
+            options["kubeconfig"] = os.pathsep.join(paths)
+        return options

@@ -9,12 +9,13 @@ from ansible.utils.display import Display
 from jinja2 import pass_context
 
 from ..module_utils._errors import PodspecError
+from ._terminal import printable
 from ._values import FilterError, as_literal, to_plain
 
 
 def warn(message: str) -> None:
     """Show a warning in Ansible's output, under the collection's name."""
-    Display().warning(f"podspec.core: {message}")
+    Display().warning(f"podspec.core: {printable(message)}")
 
 
 def plain_filter(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -32,6 +33,6 @@ def plain_filter(function: Callable[..., Any]) -> Callable[..., Any]:
             return as_literal(function(*plain_arguments, **plain_options))
         except PodspecError as error:
             # Only our errors are caught. Ansible must see its own, such as an undefined variable, as they are.
-            raise FilterError(f"podspec.core.{function.__name__}: {error}") from None
+            raise FilterError(f"podspec.core.{function.__name__}: {printable(str(error))}") from None
 
     return run

@@ -1,123 +1,143 @@
-"""The task's host, as the loop sees it: somewhere to read the cluster from, and to run kubernetes.core's modules."""
+"""The task's host, as a command sees it: somewhere to run queries and kubernetes.core's modules."""
 
 from __future__ import annotations
 
-import math
 import os
-import shlex
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
-from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
-
-from ..module_utils._cluster.connection import connection_argument_spec
+from ..module_utils._cluster.connection import Connection, connection_argument_spec
 from ..module_utils._cluster.retries import REQUEST_TIMEOUT
-from ..module_utils._commands.queries import Call, read_reply, reply_to
+from ..module_utils._commands.queries import Call, Reply, reply_to
 from ..module_utils._errors import PodspecError
-from ..module_utils._redact import redacted_message
-from ..module_utils._transport import pack
-from ..module_utils._wording import suggestion
-from ._action import KubernetesAction, overridden
+from ..module_utils._run.module_failure import failure_reason
+from ..module_utils._transport import pack, unpack
+from ._action import KubernetesAction
 from ._filters import warn
-from ._values import check_spellings
+from ._options import validated
+from ._processes import in_forked_processes, playbook_pid, stop_if_playbook_is_gone, watchdog_arguments
+from ._values import check_aliases, check_spellings
 
-T = TypeVar("T")
+Answer = TypeVar("Answer")
 
-# Sets an alarm and becomes the command that follows. The alarm outlasts that, and ends the process.
-_WITH_ALARM = "import os, signal, sys; signal.alarm(int(sys.argv[1])); os.execvp(sys.argv[2], sys.argv[2:])"
+# Every run of a module is a Python with the Kubernetes client in it, so more would cost more than they save.
+_MOST_RUNS_AT_ONCE = 4
 
 
 class HostAction(KubernetesAction):
-    """Implements _converge.host.Host."""
+    """An action that is the `Host` of its command."""
 
     warn = staticmethod(warn)
     request_timeout: float = REQUEST_TIMEOUT
-    _time_limit = 0
+    # Relative paths start here. With None they start wherever Ansible starts a module.
     _directory: str | None = None
+    _local_connection: Connection | None = None
+
+    def query(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
+        """Call a function on the task's host, with a `ClusterAccess` before the arguments, and return its answer."""
+        stop_if_playbook_is_gone()
+        call = pack(Call(function.__name__, arguments, self.request_timeout, self.check_mode, self._directory))
+        reply: Reply = unpack(self._reply_here(call, function) if self._is_here else self._reply_of_module(call))
+        for message in dict.fromkeys(reply.warnings):
+            warn(message)
+        if reply.error is not None:
+            raise PodspecError(reply.error)
+        return reply.answer
+
+    def write(self, module: str, options: dict[str, Any], time_limit: float) -> dict[str, Any]:
+        """Run a module of kubernetes.core with these options and the connection's, and return its result."""
+        return self.write_at_once(module, [options], time_limit)[0]
+
+    def write_at_once(self, module: str, runs: Sequence[dict[str, Any]], time_limit: float) -> list[dict[str, Any]]:
+        """Do as `write` does for the options of each run, all at the same time."""
+        stop_if_playbook_is_gone()
+        watchdog = watchdog_arguments(time_limit, self.playbook_pid_on_host)
+
+        def run(options: dict[str, Any]) -> dict[str, Any]:
+            started = time.monotonic()
+            result = self.run_module(module, {**self._credentials, **options}, watchdog)
+            if "result" not in result and time.monotonic() - started >= time_limit:
+                return {"failed": True, "timed_out": True, "msg": f"the write got no answer in {time_limit:.0f} s"}
+            return result
+
+        def run_in_fork(options: dict[str, Any]) -> dict[str, Any]:
+            self.use_own_temporary_directory()
+            try:
+                return run(options)
+            finally:
+                self.remove_temporary_directory()
+
+        return [run(runs[0])] if len(runs) == 1 else in_forked_processes(run_in_fork, runs)
+
+    def runs_worth_starting(self, requests: int) -> int:
+        """Return among how many runs of a module these requests should be shared, given the API server's distance."""
+        # Forks cannot share a connection to another host, so only the task's own process runs several modules.
+        if not self._local_connection:
+            return 1
+        return self._local_connection.clients_worth_starting(requests, _MOST_RUNS_AT_ONCE)
+
+    @property
+    def playbook_pid_on_host(self) -> int | None:
+        """The id of the ansible-playbook process, if the task's host can see that process."""
+        return playbook_pid() if self.is_local else None
+
+    def use_connection(self, options: dict[str, Any]) -> None:
+        """Have the queries and writes from now on use these connection options."""
+        self._credentials, self._local_connection = options, None
 
     def _connect(self, arguments: dict[str, Any]) -> None:
-        self._credentials = self._connection_options(arguments)
-        self.check_mode = bool(self._task.check_mode)
+        """Take the connection options out of the task's arguments, and use them."""
+        self.use_connection(self._connection_options(arguments))
 
     def _limit_requests(self, seconds: Any, name: str) -> None:
+        """Set the time for each request from the option of this name."""
         self.request_timeout = float(seconds or 0)
         if self.request_timeout <= 0:
             raise PodspecError(f"{name} is {seconds}; give a number of seconds, such as {REQUEST_TIMEOUT}")
 
-    @property
-    def context(self) -> str | None:
-        """The kubeconfig's context, if the task names one."""
-        return self._credentials.get("context")
-
-    def query(self, function: Callable[..., T], *arguments: Any) -> T:
-        """Call a function on the task's host, with a `ClusterAccess` before the arguments, and return its answer."""
-        call = pack(Call(function.__name__, arguments, self.request_timeout, self.check_mode, self._directory))
-        if self._is_here:
-            os.chdir(self._loader.get_basedir())  # A local module starts there too. This process ends with the task.
-            return read_reply(
-                reply_to(call, [function], validated(connection_argument_spec(), self._credentials)), warn
-            )
-        result = self._run_module("podspec.core._cluster", {**self._credentials, "call": call})
-        if result.get("failed"):
-            raise PodspecError(redacted_message(f"{result.get('msg')} {result.get('module_stderr', '')}".strip()))
-        return read_reply(result["reply"], warn)
-
     def _info_options(self, arguments: dict[str, Any], spec: dict[str, Any]) -> tuple[dict[str, Any], str]:
-        """Return the options and their prefix. A shipped playbook names its variables, and its task has defaults."""
+        """Connect, and return the options of a module that has a shipped playbook, with their variables' prefix.
+
+        That playbook's task names the prefix, and its other arguments are defaults for the variables.
+        """
         self._connect(arguments)
         prefix = arguments.pop("_variable_prefix", "")
         for name in arguments.keys() & {"components", "defaults"}:
             check_spellings(arguments[name], name)
-        if prefix and self._connection.transport == "local":
+        options = dict(arguments)
+        if prefix:
+            variables = self._prefixed_variables(prefix, spec)
+            options.update({name: value for name, value in variables.items() if value is not None})
+        if prefix and self.is_local:
+            # A shipped playbook's own folder means nothing to its user.
             self._directory = os.getcwd()
-        variables = {name: self._variable(prefix + name) for name in spec if prefix}
-        return {**arguments, **{name: value for name, value in variables.items() if value is not None}}, prefix
+        for name, value in options.items():
+            check_aliases(value, prefix + name)
+        return options, prefix
 
-    def write(self, module: str, options: dict[str, Any], time_limit: float) -> dict[str, Any]:
-        started = time.monotonic()
-        with overridden(self, _time_limit=math.ceil(time_limit)):
-            result = self._run_module(module, {**self._credentials, **options})
-        if "result" not in result and time.monotonic() - started >= time_limit:
-            return {"failed": True, "timed_out": True, "msg": f"the write got no answer in {time_limit:.0f} s"}
-        return result
+    def _reply_here(self, call: str, function: Callable[..., Any]) -> str:
+        if not self._local_connection:
+            self._local_connection = Connection(validated(connection_argument_spec(), self._credentials))
+        # A local module starts there too. This process ends with the task.
+        os.chdir(self.playbook_directory)
+        return reply_to(call, [function], self._local_connection)
 
-    def _compute_environment_string(self, raw_environment_out: Any = None) -> str:
-        """It goes before a module's command, so the time limit can follow it.
-
-        The module must end on its own host: one that the controller merely left behind could go on writing.
-        """
-        variables: str = super()._compute_environment_string(raw_environment_out)
-        if not self._time_limit or not self._used_interpreter or raw_environment_out is not None:
-            return variables
-        python = self._connection._shell.build_module_command("", self._used_interpreter, "")
-        return f"{variables} {python} -c {shlex.quote(_WITH_ALARM)} {self._time_limit}"
+    def _reply_of_module(self, call: str) -> str:
+        result = self.run_module("podspec.core._cluster", {**self._credentials, "call": call})
+        if result.get("failed"):
+            raise PodspecError(failure_reason(result))
+        return result["reply"]
 
     @cached_property
     def _is_here(self) -> bool:
-        """Starting a module takes longer than planning for a hundred workloads.
-
-        So where a module would run in this very Python, as this user and with this environment, steps run here.
-        """
-        variables = self._variables.get("ansible_delegated_vars", {}).get(self._task.delegate_to, self._variables)
+        """Whether queries run in this process. Starting a module takes longer than planning for a hundred workloads."""
         return (
-            self._connection.transport == "local"
-            and self._templar.template(variables.get("ansible_python_interpreter")) == sys.executable
-            and not (self._connection.become or self._compute_environment_string())
-            and "kubernetes" not in sys.modules  # It remembers the last cluster that it was given.
-            and sys.platform == "linux"  # On macOS, networking libraries can crash a forked process.
+            self.modules_run_like_this_process()
+            # The Kubernetes client remembers the last cluster that it was given.
+            and "kubernetes" not in sys.modules
+            # On macOS, networking libraries can crash a forked process.
+            and sys.platform == "linux"
         )
-
-
-def validated(spec: dict[str, Any], given: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Typed, and with defaults. Raw values skip Ansible's check, which would copy them."""
-    for name in given.keys() - spec.keys():
-        raise PodspecError(f"{prefix}{name} is not an option; {suggestion(name, spec)}")
-    raw = {name: value for name, value in given.items() if spec[name].get("type") == "raw"}
-    typed = {name: value for name, value in given.items() if name not in raw and value is not None}
-    result = ArgumentSpecValidator(spec).validate(typed)
-    if result.error_messages:
-        raise PodspecError("\n".join(result.error_messages))
-    return {**result.validated_parameters, **raw}

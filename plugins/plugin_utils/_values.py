@@ -16,7 +16,7 @@ from jinja2 import Undefined
 from ..module_utils._errors import PodspecError
 from ..module_utils._layers.scalars import as_key, as_text
 from ..module_utils._layers.where import Where
-from ..module_utils._limits import MAX_DEPTH, TOO_DEEP
+from ..module_utils._limits import MAX_DEPTH, MAX_SIZE, TOO_BIG, TOO_DEEP
 
 FilterError = AnsibleFilterError
 _NO_OMIT = object()
@@ -74,6 +74,26 @@ def check_spellings(value: Any, variable: str) -> None:
             pending += [(where.entry(index), entry) for index, entry in enumerate(item)]
         else:
             pending += [(where.key(where.call(as_key, key)), child) for key, child in item.items()]
+
+
+def check_aliases(value: Any, variable: str) -> None:
+    """Refuse a value whose YAML aliases would grow past the limit when it is packed for the task's host."""
+    sizes: dict[int, int] = {}
+    repeated_size = 0
+
+    def size_of(item: Any) -> int:
+        nonlocal repeated_size
+        if not isinstance(item, (dict, list)):
+            return 1
+        if id(item) in sizes:
+            repeated_size += sizes[id(item)]
+        else:
+            sizes[id(item)] = 1 + sum(map(size_of, item.values() if isinstance(item, dict) else item))
+        return sizes[id(item)]
+
+    size_of(value)
+    if repeated_size > MAX_SIZE:
+        raise PodspecError(f"{variable} {TOO_BIG}")
 
 
 def as_literal(value: Any) -> Any:

@@ -76,6 +76,15 @@ def test_rescue_sees_this_runs_rows_and_the_table_is_not_folded(ansible, kube, n
     assert "traceback" not in run.output.lower()
 
 
+def test_a_token_that_ends_in_a_newline_works(offline_ansible, cluster, kube, namespace):
+    web = kube.create(workload("Deployment", "web", namespace, replicas=0))
+    host = f"https://127.0.0.1:{cluster.port}"
+    defaults = {"group/k8s": {"host": host, "ca_cert": str(cluster.ca_file), "api_key": f"{cluster.token}\n"}}
+    run = offline_ansible.play([task(namespace, "shared")], module_defaults=defaults)
+    assert selector(kube, web) == {"pool": "shared"}
+    assert cluster.token not in run.output
+
+
 def test_the_examples_under_a_json_callback(ansible, kube, namespace):
     web = kube.create(workload("Deployment", "web", namespace, replicas=0))
     move, undo = yaml.safe_load(module.EXAMPLES.replace("namespace: shop", f"namespace: {namespace}"))[:2]

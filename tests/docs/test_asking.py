@@ -82,7 +82,7 @@ def test_each_host_reaches_its_own_cluster(fleet, planes):
     }
     (fleet.home / "settings.yml").write_text(yaml.safe_dump({**settings, "workloads_preflight": "skip"}))
     move, audit = commands("docs/how-to/many-clusters.md")
-    assert "Cluster us (context prod-us) OBJECT" in fleet.command(*move, "-e", "workloads_hosts=us").text
+    assert "Cluster us (context prod-us) OBJECT" in fleet.command(*move, "--limit", "us").text
     shown = fleet.command(*audit, *commands("docs/asking.md")[0][2:]).text
     assert "Cluster eu (context prod-eu) No settings were found." in shown
     assert "Cluster us (context prod-us) OBJECT OWNER FIELD" in shown

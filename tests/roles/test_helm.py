@@ -73,7 +73,6 @@ def test_check_install_repeat_change_and_remove(ansible, cluster, kube, namespac
     assert "+spec.containers[web].resources.limits.memory: 1536Mi" in run.output
     assert "hunter2" not in run.output
     assert "podspec" not in "".join(line for line in run.output.splitlines() if "DEPRECATION" in line)
-    assert "status.values" not in run.output
     spec = pod_spec(kube, namespace)
     assert (spec["nodeSelector"], spec["containers"][0]["image"]) == ({"pool": "shared"}, "web:v2")
     expected = {"COLOUR": "green", "SIZE": "large", "PASSWORD": "hunter2", "TEXT": "{{ 7*7 }}"}
@@ -92,11 +91,13 @@ def test_the_preflight_warns_of_a_typo_or_stops_it(ansible, kube, namespace):
     chart = str(write_chart(ansible.home / "shop", files))
     release = {"name": "shop", "namespace": namespace, "chart_ref": chart, "binary_path": helm_path(3)}
     given = {"helm_release": release, "helm_defaults": {"node_selector": "pool=sharde", "priority_class": namespace}}
-    refused = ansible.play([ROLE], variables={**given, "helm_preflight": "fail"}, fails=True)
+    refused = ansible.play([ROLE], variables=given, fails=True)
     assert re.search(r"did you mean shared.*`helm_preflight: warn`.*Nothing was written", refused.text)
     assert revisions(kube, namespace) == 0
 
-    warned = ansible.play([ROLE], variables=given, keep="helm_result.workloads")
+    # With an environment, the preflight runs in a module.
+    given["helm_preflight"] = "warn"
+    warned = ansible.play([ROLE], variables=given, keep="helm_result.workloads", environment={"RUNS_AS": "a module"})
     assert [finding["code"] for finding in warned.kept[0]["findings"]] == ["unschedulable"]
     assert "did you mean shared" in warned.text
     assert pod_spec(kube, namespace)["nodeSelector"] == {"pool": "sharde"}

@@ -5,12 +5,15 @@ import os
 import signal
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 
 import pytest
 
 from tests.support.relay import Fault
 from tools.control_plane import free_port
+from tools.kube import eventually
 from tools.objects import workload
 
 OURS = {"key": "ours", "operator": "Exists", "effect": "NoSchedule"}
@@ -113,9 +116,62 @@ def test_a_run_killed_half_way_is_finished_by_the_next(ansible, relay, kube, nam
     assert tolerations(kube, namespace) == dict.fromkeys("abcd")
 
 
+@pytest.mark.matrix
+def test_no_write_starts_once_the_playbook_is_gone(ansible, relay, kube, namespace, variables, create):
+    create("a", "b", "c")
+    command = [Path(sys.executable).parent / "ansible-playbook", "podspec.core.workloads", "-e", json.dumps(variables)]
+    quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    workers = []
+
+    def before(request):
+        if request.is_write and request.name == "b":
+            workers.extend(children_of(process.pid))
+            process.send_signal(signal.SIGHUP)
+            return Fault(503, silence=600)
+        return None
+
+    relay.before = before
+    process = subprocess.Popen(command, env=ansible.environment, **quiet)
+    assert process.wait(timeout=300) == -signal.SIGHUP
+    assert workers
+    eventually(lambda: not any(map(is_running, workers)), "the worker's end", 25)
+    assert [request.name for request in relay.writes] == ["a", "b"]
+
+
+@pytest.mark.matrix
+def test_writes_to_a_distant_cluster_overlap(ansible, relay, kube, namespace, variables, create):
+    create(*"abcdef")
+    both_runs = threading.Barrier(2, timeout=25)
+
+    def before(request):
+        if request.is_write and request.name in "ad":
+            both_runs.wait()
+        time.sleep(0.35)
+
+    relay.before = before
+    # Without pipelining, each run needs a directory of its own for the module's file.
+    ansible.environment["ANSIBLE_PIPELINING"] = "false"
+    ansible.role("workloads", {**variables, "workloads_preflight": "skip"})
+    assert not both_runs.broken
+    assert tolerations(kube, namespace) == {name: [OURS] for name in "abcdef"}
+    assert list((ansible.home / "remote").iterdir()) == []
+
+
+def children_of(pid):
+    files = Path(f"/proc/{pid}/task").glob("*/children")
+    return [int(child) for file in files for child in file.read_text().split()]
+
+
+def is_running(pid):
+    try:
+        return "State:\tZ" not in Path(f"/proc/{pid}/status").read_text()
+    except OSError:
+        return False
+
+
 def kill_with_descendants(pid):
     """Ansible's workers leave its process group."""
-    children = [int(each) for file in Path(f"/proc/{pid}/task").glob("*/children") for each in file.read_text().split()]
+    children = children_of(pid)
     os.kill(pid, signal.SIGKILL)
     for child in children:
         kill_with_descendants(child)

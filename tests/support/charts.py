@@ -8,7 +8,8 @@ import pytest
 import yaml
 
 from ansible_collections.podspec.core.plugins.module_utils._helm import programs as helm_programs
-from ansible_collections.podspec.core.plugins.module_utils._helm.release import task_result
+from ansible_collections.podspec.core.plugins.module_utils._helm.records import Request
+from ansible_collections.podspec.core.plugins.module_utils._helm.result import task_result
 from ansible_collections.podspec.core.plugins.module_utils._helm.settings import ReleaseSettings
 from ansible_collections.podspec.core.plugins.module_utils._helm.workspace import Workspace
 from tools.binaries import program
@@ -88,30 +89,19 @@ class Shop:
         self.major, self.home, self.namespace = major, home, namespace
         self.chart = write_chart(home / "shop", SHOP)
 
-    def workspace(self, settings, **request):
-        request = {
-            "name": "shop",
-            "post_renderer": None,
-            "force": False,
-            "check_mode": False,
-            "is_for_preflight": False,
-            "namespace": self.namespace,
-            **request,
-        }
-        request["settings"] = settings
+    def workspace(self, settings, **options):
+        request = Request(settings, "shop", self.namespace, **options)
         return Workspace.create(str(self.home), helm_path(self.major), request, helm_programs)
 
-    def deploy(self, defaults=None, *flags, verb=("upgrade", "-i", "--reset-values"), ask_diff=False, **request):
-        settings = ReleaseSettings.read(defaults, None, pytest.fail)
-        workspace = self.workspace(settings, **request)
+    def deploy(self, defaults=None, *flags, verb=("upgrade", "-i", "--reset-values"), ask_diff=False, **options):
+        workspace = self.workspace(ReleaseSettings.read(defaults, None, pytest.fail), **options)
         if ask_diff:
             assert subprocess.check_output([workspace.path / "helm", "diff", "upgrade", "shop", self.chart])
         command = [workspace.path / "helm", *verb, *flags, "shop", self.chart]
-        done = subprocess.run(command, capture_output=True, text=True)
-        report = workspace.close()
-        result = task_result({"failed": done.returncode, "msg": done.stderr}, report, settings, {})
-        warnings = [notice for part in ("rendering", "verdict") for notice in report[part].get("notices", ())]
-        return {**result, "notices": report["verdict"].get("notices"), "warnings": warnings}
+        process = subprocess.run(command, capture_output=True, text=True)
+        request, outcome = workspace.request, workspace.close()
+        result = task_result(request, {"failed": process.returncode, "msg": process.stderr}, outcome, {})
+        return {**result, "notices": outcome.comparison and outcome.comparison.warnings, "warnings": outcome.warnings}
 
     def add_renderer(self, script):
         """Gives what --post-renderer takes for it."""

@@ -81,6 +81,12 @@ class Host:
         self.writes += [each["result"] for each in results if each.get("result")]
         return result
 
+    def write_at_once(self, name, runs, time_limit):
+        return [self.write(name, options, time_limit) for options in runs]
+
+    def runs_worth_starting(self, requests):
+        return 1
+
     def run(self, job, *arguments, fails=False):
         """A run that fails raises its message, unless that is expected."""
         self.warnings, self.writes = [], []

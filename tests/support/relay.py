@@ -55,6 +55,11 @@ class Relay:
         return [request for request in self.requests if request.is_write]
 
 
+class _Server(ThreadingHTTPServer):
+    # A client may open many connections at once, and one that finds the queue full waits for a second.
+    request_queue_size = 128
+
+
 @contextmanager
 def relay_to(cluster):
     """Run a relay in front of a control plane until the block ends."""
@@ -95,7 +100,7 @@ def relay_to(cluster):
         def log_message(self, *arguments):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with _Server(("127.0.0.1", 0), Handler) as server:
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(cluster.ca_file, cluster.ca_file.with_suffix(".key"))
         server.socket = tls.wrap_socket(server.socket, server_side=True)

@@ -9,6 +9,7 @@ from tools.bench import combine, placement, workloads
 
 GROUPS = {
     "workloads": workloads.rows,
+    "distant": workloads.distant_rows,
     "batches": workloads.batch_rows,
     "record": workloads.record_rows,
     "combine": combine.rows,
@@ -20,6 +21,5 @@ if not binaries.AVAILABLE:
 print("| Work | Peer | Target | Measured |\n|---|---|---|---|", flush=True)
 for name in sys.argv[1:] or GROUPS:
     for row in GROUPS[name]():
-        print(
-            f"| {row.work} | {row.peer} | {row.target} | {row.measured}{'' if row.held else ' (a miss)'} |", flush=True
-        )
+        measured = row.measured if row.meets_target else f"{row.measured} (a miss)"
+        print(f"| {row.work} | {row.peer} | {row.target} | {measured} |", flush=True)

@@ -1,4 +1,4 @@
-"""`podspec.core.combine` beside the built-in."""
+"""Measures `podspec.core.combine` beside the built-in."""
 
 from __future__ import annotations
 
@@ -24,6 +24,8 @@ _BLOCKS = {
 
 
 def rows() -> Iterator[Row]:
+    """Measure 1,000 calls of each filter."""
+
     def seconds(name: str) -> float:
         # One template makes all the calls, so that no task's overhead hides the filter's own cost.
         call = f"defaults | {name}(component, {{'replicas': n}}, recursive=True)"
@@ -36,4 +38,4 @@ def rows() -> Iterator[Row]:
 
     ratio = seconds("podspec.core.combine") / seconds("ansible.builtin.combine")
     work = "`combine` on a component block, 1,000 calls in a play"
-    yield Row(work, "built-in `combine(recursive=True)`", "at most 1.5x", f"{ratio:.2f}x", ratio <= 1.5)
+    yield Row.of_ratio(work, "built-in `combine(recursive=True)`", ratio, 1.5)

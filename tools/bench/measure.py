@@ -23,26 +23,35 @@ sys.exit(code)
 
 
 class Row(NamedTuple):
+    """A row of the table in docs/speed.md. `measured` gives the ratios in the words of the target."""
+
     work: str
     peer: str
     target: str
-    measured: str  # The ratio or ratios, in the words of the target.
-    held: bool
+    measured: str
+    meets_target: bool
+
+    @classmethod
+    def of_ratio(cls, work: str, peer: str, ratio: float, limit: float) -> Row:
+        """Return the row of a target that is one upper limit."""
+        return cls(work, peer, f"at most {limit}x", f"{ratio:.2f}x", ratio <= limit)
 
 
 class Cost(NamedTuple):
-    wall: float  # Seconds.
-    cpu: float  # Seconds, of the command and all that it started.
-    memory: float  # MiB, the peak of its largest process.
+    """The seconds that a command and all its children took, and the peak memory of the largest of them."""
+
+    wall: float
+    cpu: float
+    peak_mib: float
 
 
 def measure(
     command: Sequence[object], environment: Mapping[str, str] | None = None, cwd: Path | None = None, runs: int = 1
 ) -> Cost:
-    """The cost of the quickest of `runs` runs. A command that fails is an error."""
+    """Return the cost of the quickest of `runs` runs. A command that fails is an error."""
     costs = []
     for _ in range(runs):
-        done = subprocess.run(
+        process = subprocess.run(
             [sys.executable, "-I", "-S", "-c", _GO_BETWEEN, *map(str, command)],
             env=environment,
             cwd=cwd,
@@ -50,14 +59,14 @@ def measure(
             capture_output=True,
             text=True,
         )
-        if done.returncode:
-            raise RuntimeError(f"{command[0]} failed:\n{done.stderr[-4000:]}")
-        costs.append(Cost(*json.loads(done.stdout)))
+        if process.returncode:
+            raise RuntimeError(f"{command[0]} failed:\n{process.stderr[-4000:]}")
+        costs.append(Cost(*json.loads(process.stdout)))
     return min(costs)
 
 
 def measure_play(tasks: list[dict[str, Any]], home: Path, kubeconfig: Path | None = None, runs: int = 1) -> Cost:
-    """The cost of a whole ansible-playbook run, Ansible's start included."""
+    """Return the cost of a whole ansible-playbook run, Ansible's start included."""
     playbook = home / "play.yml"
     playbook.write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}]))
     command = [Path(sys.executable).parent / "ansible-playbook", playbook]

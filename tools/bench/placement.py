@@ -1,4 +1,4 @@
-"""placement_info on large clusters, beside tools that only read them."""
+"""Measures placement_info on large clusters, beside tools that only read them."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -32,11 +32,13 @@ _EXPECTED = {"fits": 18, "unschedulable": 2}
 
 
 def rows() -> Iterator[Row]:
+    """Measure on a live cluster, and then on a snapshot."""
     yield from live_rows()
     yield from snapshot_rows()
 
 
 def live_rows() -> Iterator[Row]:
+    """Measure on a control plane with 1,000 nodes and 10,000 pods."""
     with control_plane() as plane, ThreadPoolExecutor(4) as pool:
         for group in (
             map(objects.namespace, _NAMESPACES),
@@ -55,7 +57,7 @@ def live_rows() -> Iterator[Row]:
             "`without_nodes`, a tenth of the nodes": _asking(10_000 // _PODS_PER_APP, "fits", without_nodes=_GOING),
         }.items():
             ours = measure_play([task], plane.directory, plane.kubeconfig, _RUNS)
-            speed, memory = peer.wall / ours.wall, ours.memory / peer.memory
+            speed, memory = peer.wall / ours.wall, ours.peak_mib / peer.peak_mib
             yield Row(
                 f"{work}, live, 1,000 nodes and 10,000 pods",
                 "`k8s_info` only reading them",
@@ -86,20 +88,19 @@ def _folder_row(plane: ControlPlane) -> Row:
 
 
 def _cluster_lists(plane: ControlPlane) -> float:
-    """By the API server's own count."""
+    """Return how many lists of all nodes or all pods the API server has counted."""
     counts = r'^apiserver_request_total\{.*group="",resource="(?:nodes|pods)",scope="cluster",.*verb="LIST".* (\S+)$'
     return sum(map(float, re.findall(counts, plane.kube.request("GET", "/metrics"), re.MULTILINE)))
 
 
 def snapshot_rows() -> Iterator[Row]:
+    """Measure on a file with 5,000 nodes and 150,000 pods."""
     with tempfile.TemporaryDirectory(prefix="podspec-") as directory:
         home = Path(directory)
         snapshot = home / "cluster.json"
         with snapshot.open("w") as file:
             file.write('{"apiVersion": "v1", "kind": "List", "items": [')
-            file.writelines(
-                f"{json.dumps(each)}," for group in (_nodes(5_000), _pods(150_000, 5_000)) for each in group
-            )
+            file.writelines(f"{json.dumps(manifest)}," for manifest in chain(_nodes(5_000), _pods(150_000, 5_000)))
             file.write(",".join(json.dumps(objects.namespace(name)) for name in _NAMESPACES) + "]}")
         # The peer is spared the time that Python takes to free it all.
         load = "import json, os, sys; loaded = json.load(open(sys.argv[1])); os._exit(0)"
@@ -123,13 +124,13 @@ def snapshot_rows() -> Iterator[Row]:
 
 
 def _asking(count: int, verdict: str, **options: Any) -> Manifest:
-    """The task fails on a wrong answer, however quick."""
-    found = f"placement.workloads | selectattr('verdict', '==', '{verdict}') | list | length"
-    return {"podspec.core.placement_info": options, "register": "placement", "failed_when": f"{found} != {count}"}
+    """Return a task that fails unless this many workloads get this verdict."""
+    counted = f"placement.workloads | selectattr('verdict', '==', '{verdict}') | list | length"
+    return {"podspec.core.placement_info": options, "register": "placement", "failed_when": f"{counted} != {count}"}
 
 
 def _judging(**options: str) -> Manifest:
-    """The task fails on a wrong answer, however quick."""
+    """Return a task that judges the twenty workloads, and fails on a wrong answer."""
     counts = (
         f"placement.workloads | selectattr('verdict', '==', '{verdict}') | list | length != {count}"
         for verdict, count in _EXPECTED.items()
@@ -149,7 +150,7 @@ def _nodes(count: int) -> Iterator[Manifest]:
 
 
 def _pods(count: int, nodes: int) -> Iterator[Manifest]:
-    """Every tenth app keeps its pods on different nodes, and every third has a sidecar."""
+    """Yield running pods. Every tenth app keeps its pods on different nodes, and every third has a sidecar."""
     for number in range(count):
         app = number // _PODS_PER_APP
         name = f"app-{app}"
@@ -190,14 +191,14 @@ def _pending() -> Iterator[Manifest]:
 
 
 def _workloads() -> Iterator[Manifest]:
-    """Ten kinds of wish, twice over. The Deployments among them have pods already."""
+    """Yield twenty workloads with ten kinds of constraint. The Deployments among them have pods already."""
     for number, namespace in enumerate(_NAMESPACES):
         name = f"app-{number}"
         spread = {"topologyKey": _ZONE, "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"}
         beside = {"topologyKey": _HOST, "labelSelector": {"matchLabels": {"tier": "data"}}, "namespaceSelector": {}}
         outside = {"matchExpressions": [{"key": _ZONE, "operator": "NotIn", "values": ["zone-0"]}]}
         agent = {**_container("agent", "50m", "64Mi"), "ports": [{"containerPort": 9100, "hostPort": 9100}]}
-        wishes: list[tuple[str, Manifest]] = [
+        variants: list[tuple[str, Manifest]] = [
             ("Deployment", _apart(name)),
             ("Deployment", {}),
             (
@@ -217,7 +218,7 @@ def _workloads() -> Iterator[Manifest]:
                 else {"containers": [_container("app", "64", "1Gi")]},
             ),
         ]
-        kind, pod_spec = wishes[number % len(wishes)]
+        kind, pod_spec = variants[number % len(variants)]
         pod_spec = {"containers": [_container("app", "500m", "1Gi")], **pod_spec}
         yield objects.workload(kind, name, namespace, replicas=_PODS_PER_APP, **pod_spec)
 

@@ -12,11 +12,12 @@ from .errors import ApiError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-REQUESTS_AT_ONCE = 4
+# With a distant API server, a hundred dry runs then take seven round trips.
+REQUESTS_AT_ONCE = 16
 
 
 def at_once(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result | PodspecError]:
-    """Call the function on a few items at a time, and return the result or the error of every item, in order.
+    """Call the function on several items at a time, and return the result or the error of every item, in order.
 
     Once a request has used up its retries, the items that have not started get the same error. Otherwise every one of
     them would wait for a server that is down.

@@ -6,25 +6,33 @@ import random
 import time
 from collections.abc import Callable
 
+from .._wording import counted
 from .api import Request, Response
 from .errors import ApiError
 
-# Seconds for one request, with all its tries and pauses.
+# One request may take this many seconds, with all its tries and pauses.
 REQUEST_TIMEOUT = 90
 # A try that meets silence ends after this share of that time, so that another can follow.
 SILENCE_SHARE = 1 / 3
 _TRIES = 8
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 8
+_FIRST_PAUSE = 0.25
+_LONGEST_PAUSE = 8
 
 
 def pause_after(tries: int, retry_after: float = 0) -> float:
-    """Doubles with each try. The jitter keeps hosts that failed together from trying again together."""
-    return retry_after + min(_FIRST_PAUSE * 2 ** min(tries - 1, 10), _LONGEST_PAUSE) * random.uniform(0.5, 1)
+    """Return the seconds to wait before the next try, which double with each try."""
+    backoff = min(_FIRST_PAUSE * 2 ** min(tries - 1, 10), _LONGEST_PAUSE)
+    # The jitter keeps hosts that failed together from trying again together.
+    return retry_after + backoff * random.uniform(0.5, 1)
 
 
 def with_retries(send: Callable[[Request, float], Response], limit: float, request: Request) -> Response:
-    """For reads and dry runs, which are safe to repeat. urllib3's own Retry knows no limit on the total time."""
-    deadline, tries = time.monotonic() + limit, 0
+    """Send a read or a dry run, and repeat it after a transient failure until `limit` seconds have passed.
+
+    urllib3's own Retry has no limit on the total time.
+    """
+    deadline = time.monotonic() + limit
+    tries = 0
     while True:
         tries += 1
         try:
@@ -34,5 +42,5 @@ def with_retries(send: Callable[[Request, float], Response], limit: float, reque
             if not error.is_transient:
                 raise
             if tries == _TRIES or time.monotonic() + pause >= deadline:
-                raise ApiError(error.status, f"{error} (tried {tries} time{'s' * (tries > 1)})") from None
+                raise ApiError(error.status, f"{error} (tried {counted(tries, 'time')})") from None
         time.sleep(pause)

@@ -1,17 +1,19 @@
-"""Runs a query on the task's host. The internal module and the controller's own process both come through here."""
+"""Runs a query on the task's host. The internal module and the task's own process both come through here."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+import traceback
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from .._cluster.access import ClusterAccess
-from .._cluster.connection import connect
+from .._cluster.connection import Connection
 from .._cluster.reader import ClusterReader
 from .._errors import PodspecError
 from .._garbage_collection import garbage_collection_paused
+from .._redact import redacted_message, secrets_in
 from .._transport import pack, unpack
 
 
@@ -34,28 +36,27 @@ class Reply(NamedTuple):
 
 
 @garbage_collection_paused()
-def reply_to(packed_call: str, queries: list[Callable[..., Any]], connection_options: Mapping[str, Any]) -> str:
+def reply_to(packed_call: str, queries: Sequence[Callable[..., Any]], connection: Connection) -> str:
     """Run the one of `queries` that a packed `Call` names, and return the packed `Reply`."""
     call: Call = unpack(packed_call)
-    query = {query.__name__: query for query in queries}[call.name]
     if call.directory:
         # With `become`, the user may have no access to the directory. Absolute paths must still work then.
         with suppress(OSError):
             os.chdir(call.directory)
     warnings: list[str] = []
-    reader = ClusterReader(connect(connection_options, call.request_timeout))
+    access = ClusterAccess(ClusterReader(connection.api(call.request_timeout)), warnings.append, call.check_mode)
     try:
-        answer = query(ClusterAccess(reader, warnings.append, call.check_mode), *call.arguments)
+        query = {query.__name__: query for query in queries}[call.name]
+        return pack(Reply(query(access, *call.arguments), None, warnings))
     except PodspecError as error:
         return pack(Reply(None, str(error), warnings))
-    return pack(Reply(answer, None, warnings))
+    except Exception as error:
+        # Under no_log Ansible would hide the reason, and a run that has written must still report its rows.
+        return pack(Reply(None, _crash_message(call, error), warnings))
 
 
-def read_reply(packed_reply: str, warn: Callable[[str], None]) -> Any:
-    """Give the warnings of a packed `Reply`, and then return its answer or raise its error."""
-    reply: Reply = unpack(packed_reply)
-    for message in dict.fromkeys(reply.warnings):
-        warn(message)
-    if reply.error is not None:
-        raise PodspecError(reply.error)
-    return reply.answer
+def _crash_message(call: Call, error: Exception) -> str:
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    file = place.filename.rpartition("/plugins/")[2]
+    reason = redacted_message(f"{type(error).__name__}: {error}", secrets_in(call.arguments))
+    return f"podspec.core crashed in {call.name} ({reason}, at {file}:{place.lineno}); please report this"

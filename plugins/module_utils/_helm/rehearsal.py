@@ -13,50 +13,54 @@ from .._sources.source import PodSource
 from .documents import read_workloads
 from .renderer import marks_in, row_between
 
-# A release as Helm prints it in JSON.
+# This is a release as Helm prints it in JSON.
 Release = dict[str, Any]
 
 
 def is_same(deployed: Release, listed: dict[str, Any], rehearsed: Release) -> bool:
-    """By chart version, values and the settings' effect. `listed` is the deployed release's row in `helm list`."""
+    """Return whether the chart's version, the values and the settings' effect are all the same.
+
+    `listed` is the deployed release's entry in `helm list`.
+    """
     chart = rehearsed["chart"]["metadata"]
     return (
-        (listed["chart"], listed["app_version"]) == (f"{chart['name']}-{chart['version']}", chart.get("appVersion", ""))
+        listed["chart"] == f"{chart['name']}-{chart['version']}"
+        and listed["app_version"] == chart.get("appVersion", "")
         and (deployed.get("config") or {}) == (rehearsed.get("config") or {})
         and marks_in(_text(deployed)) == marks_in(_text(rehearsed))
     )
 
 
 def dropped_values(before: Any, after: Any, path: str = "") -> list[str]:
-    """The names of the values that the release has and that the upgrade does not give."""
+    """Return the names of the values that the release has and that the upgrade does not give."""
     if not isinstance(before, dict) or not isinstance(after, dict):
         return []
-    return [
-        name
-        for key, item in before.items()
-        for name in (dropped_values(item, after[key], f"{path}{key}.") if key in after else [path + key])
-    ]
+    names: list[str] = []
+    for key, value in before.items():
+        names += dropped_values(value, after[key], f"{path}{key}.") if key in after else [path + key]
+    return names
 
 
 def upgraded_rows(deployed: Release, rehearsed: Release, crds: list[Manifest]) -> list[Row]:
-    """What the upgrade does to the pod templates of the workloads that exist."""
-    before = {display_name(each): each for each, _source in _with_pods(_text(deployed), crds)}
+    """Return what the upgrade does to the pod templates of the workloads that exist."""
+    before = {display_name(manifest): manifest for manifest, _source in _with_pods(_text(deployed), crds)}
     return [
-        row_between(source, before[display_name(each)], each, rehearsed["namespace"])
-        for each, source in _with_pods(_text(rehearsed), crds)
-        if display_name(each) in before
+        row_between(source, before[display_name(manifest)], manifest, rehearsed["namespace"])
+        for manifest, source in _with_pods(_text(rehearsed), crds)
+        if display_name(manifest) in before
     ]
 
 
 def hook_workloads(release: Release, crds: list[Manifest]) -> list[str]:
-    """Without the chart's tests, which no install runs."""
+    """Return the names of the hooks that have pods, without the chart's tests, which no install runs."""
     hooks = [hook for hook in release.get("hooks") or () if hook.get("events") != ["test"]]
-    return [display_name(each) for hook in hooks for each, _source in _with_pods(hook["manifest"], crds)]
+    return [display_name(manifest) for hook in hooks for manifest, _source in _with_pods(hook["manifest"], crds)]
 
 
 def _with_pods(text: str, crds: list[Manifest]) -> list[tuple[Manifest, PodSource]]:
     context = Context(None, crds)
-    return [(each, source) for each in read_workloads(text) if (source := source_of(each, context)).has_pods]
+    pairs = [(manifest, source_of(manifest, context)) for manifest in read_workloads(text)]
+    return [(manifest, source) for manifest, source in pairs if source.has_pods]
 
 
 def _text(release: Release) -> str:

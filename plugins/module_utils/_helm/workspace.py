@@ -15,10 +15,13 @@ from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 from .._errors import PodspecError
 from .._transport import pack, unpack
+from .records import Comparison, HelmProgram, Outcome, Rendered, Request
+
+Record = TypeVar("Record")
 
 PLUGIN = "podspec-core-renderer"
 
@@ -46,62 +49,80 @@ _PLUGIN_MANIFEST = {
 
 
 class Workspace:
+    """The directory through which the controller and the programs that Helm runs pass records to each other."""
+
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
 
     @classmethod
-    def create(cls, parent: str, helm: str, request: dict[str, Any], programs: ModuleType) -> Workspace:
+    def create(cls, parent: str, helm_path: str, request: Request, programs: ModuleType) -> Workspace:
+        """Make a workspace under `parent`. `programs` is the module whose `main` its programs run."""
         # kubernetes.core splits the path of our `helm` into words for some commands and not for others.
         if re.search(r"""[\s'"\\]""", parent):
             raise PodspecError(
                 f"kubernetes.core cannot run a program under {parent}; "
                 "set ansible_remote_tmp to a directory with no space, quote or backslash in its path"
             )
-        version = _version(helm)
+        helm = HelmProgram(helm_path, _version(helm_path))
         workspace = cls(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
         try:
-            workspace.save("request", {**request, "helm": helm, "version": version})
-            workspace._install_programs(helm, programs)
-            if version[0] >= 4:
-                workspace._install_plugins(_output(helm, "env", "HELM_PLUGINS"))
+            workspace.save(request)
+            workspace.save(helm)
+            workspace._install_programs(helm_path, programs)
+            if helm.version[0] >= 4:
+                workspace._install_plugins(_output(helm_path, "env", "HELM_PLUGINS"))
         except BaseException:
             shutil.rmtree(workspace.path)
             raise
         return workspace
 
     @cached_property
-    def request(self) -> dict[str, Any]:
-        return self.load("request")
+    def request(self) -> Request:
+        """What this run of Helm is to do."""
+        return unpack(self._file_of(Request).read_text())
 
-    def save(self, name: str, data: dict[str, Any]) -> None:
-        self.write(f"{name}.json", pack(data))
+    @cached_property
+    def helm(self) -> HelmProgram:
+        """The real Helm."""
+        return unpack(self._file_of(HelmProgram).read_text())
 
-    def load(self, name: str) -> dict[str, Any]:
-        file = self.path / f"{name}.json"
-        return unpack(file.read_text()) if file.exists() else {}
+    def save(self, record: tuple[Any, ...]) -> None:
+        """Store a record, in place of an earlier one of its type."""
+        self.write(self._file_of(type(record)).name, pack(record))
+
+    def load(self, record_type: type[Record]) -> Record | None:
+        """Return the stored record of this type, or None."""
+        file = self._file_of(record_type)
+        return unpack(file.read_text()) if file.exists() else None
 
     def write(self, name: str, text: str, mode: int = 0o600) -> None:
+        """Write a file that only this user can read."""
         file = self.path / name
         file.parent.mkdir(parents=True, exist_ok=True)
         file.touch(mode)
         file.write_bytes(text.encode())
 
-    def close(self) -> dict[str, Any]:
-        """Removes the directory, and gives what was reported."""
+    def outcome(self) -> Outcome:
+        """Return what the programs have reported so far."""
+        return Outcome(self.load(Rendered) or Rendered(), self.load(Comparison))
+
+    def close(self) -> Outcome:
+        """Remove the directory, and return what the programs have reported."""
         if not self.path.name.startswith(_PREFIX):
             raise PodspecError(f"{self.path} is not a workspace, so it stays")
         try:
-            return {
-                "check_mode": self.request["check_mode"],
-                **{name: self.load(name) for name in ("rendering", "verdict")},
-            }
+            return self.outcome()
         finally:
             shutil.rmtree(self.path)
 
+    def _file_of(self, record_type: type) -> Path:
+        return self.path / f"{record_type.__name__}.json"
+
     def _install_programs(self, helm: str, programs: ModuleType) -> None:
-        """The host that runs Helm need not have the collection, and a module's own copy ends with the module."""
+        """Copy the code that the programs need. The host may lack the collection, and a module's copy ends with it."""
         root = __name__.rsplit(".", 2)[0]
-        import_module(f"{root}._sources.custom_source")  # Else it is loaded only for a custom resource.
+        # Only loaded modules are copied, and this one is otherwise loaded when a custom resource is met.
+        import_module(f"{root}._sources.custom_source")
         for name, module in list(sys.modules.items()):
             if name.startswith(f"{root}.") and not hasattr(module, "__path__"):
                 self.write(f"podspec{name.removeprefix(root).replace('.', '/')}.py", inspect.getsource(module))
@@ -114,7 +135,7 @@ class Workspace:
         self.write("helm", _HELM.format(**words), 0o700)
 
     def _install_plugins(self, users_directories: str) -> None:
-        """Ours stays out of the user's directory, where it would break Helm 3. Theirs are linked in beside it."""
+        """Install our plugin, and link the user's in beside it. In the user's directory ours would break Helm 3."""
         self.write(f"plugins/{PLUGIN}/plugin.yaml", json.dumps(_PLUGIN_MANIFEST))
         for directory in filter(None, users_directories.split(os.pathsep)):
             for manifest in Path(directory).absolute().glob("*/plugin.yaml"):
@@ -123,12 +144,12 @@ class Workspace:
                     link.symlink_to(manifest.parent)
 
 
-def _version(helm: str) -> list[int]:
+def _version(helm: str) -> tuple[int, int]:
     text = _output(helm, "version", "--short")
     match = re.match(r"v([0-9]+)\.([0-9]+)", text)
     if not match:
         raise PodspecError(f"{helm} is not Helm 3 or later; install it, or set helm_release.binary_path")
-    return [int(match[1]), int(match[2])]
+    return int(match[1]), int(match[2])
 
 
 def _output(helm: str, *arguments: str) -> str:

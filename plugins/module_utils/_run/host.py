@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
 Answer = TypeVar("Answer")
@@ -26,6 +26,12 @@ class Host(Protocol):
 
         A module that passes the time limit is ended, and its result has `timed_out`.
         """
+
+    def write_at_once(self, module: str, runs: Sequence[dict[str, Any]], time_limit: float) -> list[dict[str, Any]]:
+        """Do as `write` does for the options of each run, all at the same time."""
+
+    def runs_worth_starting(self, requests: int) -> int:
+        """Return among how many runs of a module these requests should be shared, given the API server's distance."""
 
     def warn(self, message: str) -> None:
         """Give the user a warning."""

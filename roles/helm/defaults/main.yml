@@ -1,5 +1,5 @@
 ---
 helm_defaults: {}
 helm_components: []
-helm_preflight: warn
+helm_preflight: fail
 helm_node_pools: []

@@ -32,7 +32,7 @@ argument_specs:
           - C(strict) also stops it if not every replica would move.
         type: str
         choices: [strict, fail, warn, skip]
-        default: warn
+        default: fail
       helm_node_pools:
         description:
           - Pools that can grow and that the cluster cannot show, as a list.

@@ -1,4 +1,8 @@
 ---
+- name: Look for misspelt variables
+  podspec.core._variables:
+    prefix: scheduler_
+
 - name: Ask the cluster for its version
   podspec.core._cluster:
     job: read_server_version

@@ -1,4 +1,8 @@
 ---
+- name: Look for misspelt variables
+  podspec.core._variables:
+    prefix: test_cluster_
+
 - name: Bring the test cluster to its state
   podspec.core.test_cluster:
     state: "{{ test_cluster_state }}"

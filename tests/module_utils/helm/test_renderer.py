@@ -245,6 +245,21 @@ def test_hooks(shop, kube, namespace):
     assert not shop.deploy(POOL)["changed"]
 
 
+def test_a_test_hook_is_not_reported_as_created(shop, namespace):
+    hook = workload("Job", "smoke", None)
+    hook["metadata"]["annotations"] = {"helm.sh/hook": "test"}
+    write_files(shop.chart, {"templates/smoke.yaml": yaml.safe_dump(hook)})
+    result = shop.deploy(POOL, check_mode=True)
+    assert [line.split()[1] for line in result["table"][1:]] == [f"{namespace}/web"]
+
+
+def test_no_upgrade_starts_once_the_playbook_is_gone(shop, kube, namespace):
+    with subprocess.Popen(["true"]) as playbook:
+        playbook.wait()
+    assert shop.deploy(POOL, playbook_pid=playbook.pid)["failed"]
+    assert revisions(kube, namespace) == 0
+
+
 def test_a_refusal_by_the_api_server_quotes_no_env_value(shop, namespace):
     write_files(shop.chart, {"templates/job.yaml": text_of("Job", "once", namespace)})
     layer = {"env": {"PASSWORD": 'hunter2"<&>\\é', "PIN": "x7z"}}
@@ -288,7 +303,7 @@ def test_a_failed_renderer_gives_no_output_and_leaves_nothing(programs, tmp_path
     }
     done = subprocess.run([workspace.path / "render"], input=text, capture_output=True)
     assert (done.returncode, done.stdout) == (1, b"")
-    assert workspace.close()["rendering"]["error"]
+    assert workspace.close().rendered.error
     assert not workspace.path.exists()
 
 
