@@ -11,6 +11,7 @@ security_fixes:
   - An ``api_key`` that ends in a newline is trimmed. It used to be printed in the error.
   - Escape sequences in annotations, manifests and file names are shown escaped in tables, messages, warnings and diffs.
 minor_changes:
+  - helm role - ``helm_accept`` names findings that do not stop the run.
   - With a distant API server, more dry runs are sent at a time. On the controller, patches to many workloads are shared
     among up to four runs of ``kubernetes.core.k8s``.
   - placement_info and settings_info - warnings are shown as the other modules show theirs, with the collection's name.

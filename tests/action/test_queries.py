@@ -45,7 +45,9 @@ def test_both_ways_give_the_same_results(ansible, kube, namespace):
         {"podspec.core.settings_info": {"namespace": namespace}},
         {"podspec.core.settings_info": {"namespace": "no-such-namespace"}, "ignore_errors": True},
     ]
-    tasks = [change]
+    # The change itself plans, writes and waits through the module.
+    with_wait = {**change["podspec.core.apply"], "rollback": "all", "soak": 0}
+    tasks = [{"podspec.core.apply": with_wait, **AS_MODULE}]
     for number, read in enumerate(reads):
         tasks += [{**read, "register": f"here{number}"}, {**read, **AS_MODULE, "register": f"module{number}"}]
     pairs = ", ".join(f"[here{number}, module{number}]" for number in range(len(reads)))

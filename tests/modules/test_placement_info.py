@@ -17,7 +17,7 @@ pytestmark = pytest.mark.matrix
 
 
 def test_the_examples_run(ansible):
-    typo, shown, pools = map(yaml.safe_load, code_blocks("docs/placement.md"))
+    typo, shown, accept, pools = map(yaml.safe_load, code_blocks("docs/placement.md"))
     command = code_blocks("docs/placement.md", "sh")[0]
     assert SNAPSHOT_COMMAND in command
     assert SNAPSHOT_COMMAND in DOCUMENTATION
@@ -30,7 +30,7 @@ def test_the_examples_run(ansible):
     )
     (ansible.home / "manifests.yml").write_text(yaml.safe_dump_all([thing("Service", "web"), workload("CronJob")]))
 
-    typo[0]["podspec.core.placement_info"].update(pools)
+    typo[0]["podspec.core.placement_info"].update({**accept, **pools})
     tasks = [*typo, *yaml.safe_load(EXAMPLES)]
     run = ansible.play(tasks, "--check", keep="[typo.workloads, placement.workloads]")
     assert run.kept[0] == shown

@@ -85,6 +85,18 @@ def test_check_install_repeat_change_and_remove(ansible, cluster, kube, namespac
     assert list(ansible.home.rglob("podspec-helm-*")) == []
 
 
+def test_an_accepted_finding_does_not_stop_the_release(ansible, namespace):
+    chart = str(write_chart(ansible.home / "shop", SHOP))
+    given = {
+        "helm_release": {"name": "shop", "namespace": namespace, "chart_ref": chart, "binary_path": helm_path(3)},
+        "helm_defaults": {"node_selector": "pool=sharde"},
+        "helm_accept": [{"code": "unschedulable", "name": "web"}, {"code": "too_few", "name": "wbe"}],
+    }
+    run = ansible.play([ROLE], "--check", variables=given, keep="helm_result.workloads")
+    assert [finding["accepted"] for finding in run.kept[0]["findings"]] == [True]
+    assert "helm_accept[1] accepts nothing" in run.text
+
+
 def test_the_preflight_warns_of_a_typo_or_stops_it(ansible, kube, namespace):
     priority = {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": {"name": namespace}}
     files = {**SHOP, "templates/class.yaml": yaml.safe_dump({**priority, "value": 1})}

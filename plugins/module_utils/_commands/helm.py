@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Protocol
 
+from ansible.module_utils.parsing.convert_bool import boolean
+
 from .._cluster.connection import connection_argument_spec
 from .._errors import PodspecError
 from .._findings.check import NO_CHECK, Check, Preflight
 from .._helm.connection import helm_connection
-from .._helm.placement import Placements, changing_manifests, namespace_labels, place_release
+from .._helm.placement import Placements, namespace_labels, place_release
 from .._helm.records import Outcome, Request
 from .._helm.release import check_versions
 from .._helm.result import task_result
@@ -18,9 +20,8 @@ from .._plan.checks import read_check
 from .._run.host import Host
 from .._run.module_failure import failure_reason
 from .._transport import pack, unpack
-from .._yaml import as_boolean
 
-_CHECK_OPTION_NAMES = ("preflight", "node_pools")
+_CHECK_OPTION_NAMES = ("preflight", "accept", "node_pools")
 OPTION_NAMES = ("defaults", "components", *_CHECK_OPTION_NAMES)
 
 
@@ -63,7 +64,7 @@ def deploy_release(host: HelmHost, release: dict[str, Any], read_option: Callabl
         name=str(release["release_name"]),
         namespace=str(release["release_namespace"]),
         post_renderer=release.get("post_renderer"),
-        force=release.get("force") in (1, "1") or bool(as_boolean(str(release.get("force")))),
+        force=boolean(release.get("force", False), strict=False),
         check_mode=host.check_mode,
         is_for_preflight=has_preflight,
         playbook_pid=host.playbook_pid_on_host,
@@ -123,7 +124,7 @@ def _workspace_module(host: HelmHost, **options: Any) -> dict[str, Any]:
 def _placements(host: Host, outcome: Outcome, namespace: str, check: Check) -> Placements:
     """Judge the workloads whose pods change. Only `warn` goes on if that cannot be done."""
     try:
-        return host.query(place_release, changing_manifests(outcome, namespace), check)
+        return host.query(place_release, outcome, namespace, check)
     except PodspecError as error:
         problem = f"Where the chart's pods can run could not be checked: {str(error).rstrip('.')}."
         if check.mode is not Preflight.WARN:

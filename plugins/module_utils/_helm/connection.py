@@ -11,9 +11,11 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from ansible.module_utils.parsing.convert_bool import boolean
+
 from .._cluster.access import ClusterAccess
 from .._text import read_file
-from .._yaml import as_boolean, load_documents
+from .._yaml import load_documents
 
 # Each option has a variable that both modules of kubernetes.core read, and one that only Helm reads.
 _VARIABLES = {
@@ -45,7 +47,7 @@ def _from_helm_variables(options: Mapping[str, Any]) -> dict[str, Any]:
         added["impersonate_user"] = os.environ["HELM_KUBEASUSER"]
     if os.environ.get("HELM_KUBEASGROUPS"):
         added["impersonate_groups"] = os.environ["HELM_KUBEASGROUPS"].split(",")
-    if as_boolean(os.environ.get("HELM_KUBEINSECURE_SKIP_TLS_VERIFY", "")):
+    if boolean(os.environ.get("HELM_KUBEINSECURE_SKIP_TLS_VERIFY", False), strict=False):
         added["validate_certs"] = False
     return added
 

@@ -6,8 +6,8 @@ from .._cluster.access import ClusterAccess
 from .._errors import PodspecError
 from .._findings.check import Check
 from .._findings.placement import Placement
-from .._objects.reference import Manifest, ObjectRef
-from .._plan.checks import placements_by_part
+from .._objects.reference import ObjectRef
+from .._plan.checks import check_for, placements_by_part, warn_of_idle_accept
 from .._plan.manifest_edit import manifest_edit
 from .._report.rows import Action
 from .._sources.context import Context
@@ -17,19 +17,20 @@ from .records import Outcome
 Placements = dict[ObjectRef, dict[str, Placement]]
 
 
-def changing_manifests(outcome: Outcome, namespace: str) -> list[Manifest]:
-    """Return what a rehearsal has rendered for the preflight, without the workloads whose pods stay as they are."""
+def place_release(access: ClusterAccess, outcome: Outcome, namespace: str, check: Check) -> Placements:
+    """Return where the pods can run, for the workloads of a rehearsal whose pods change. This is a query."""
+    context = Context(access.reader)
+    edits = [
+        manifest_edit(named(manifest, namespace), namespace, None, context, True, access.warn)
+        for manifest in outcome.rendered.manifests_for_preflight
+    ]
     compared_rows = outcome.comparison.rows if outcome.comparison else ()
     unchanged = {row.ref for row in compared_rows if row.action is Action.UNCHANGED}
-    manifests = [named(manifest, namespace) for manifest in outcome.rendered.manifests_for_preflight]
-    return [manifest for manifest in manifests if ObjectRef.of(manifest) not in unchanged]
-
-
-def place_release(access: ClusterAccess, manifests: list[Manifest], check: Check) -> Placements:
-    """Return where the pods of a chart's manifests can run. This is a query."""
-    context = Context(access.reader)
-    edits = [manifest_edit(manifest, "", None, context, True, access.warn) for manifest in manifests]
-    return placements_by_part(access, edits, check)
+    check = check_for(access, edits, check)
+    placements = placements_by_part(access, [edit for edit in edits if edit.row.ref not in unchanged], check)
+    placed_edits = [edit._replace(row=edit.row.placed(placements.get(edit.row.ref, {}))) for edit in edits]
+    warn_of_idle_accept(access, placed_edits, check)
+    return placements
 
 
 def namespace_labels(access: ClusterAccess) -> dict[str, dict[str, str]]:

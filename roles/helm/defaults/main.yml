@@ -2,4 +2,5 @@
 helm_defaults: {}
 helm_components: []
 helm_preflight: fail
+helm_accept: []
 helm_node_pools: []

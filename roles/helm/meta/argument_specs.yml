@@ -33,6 +33,12 @@ argument_specs:
         type: str
         choices: [strict, fail, warn, skip]
         default: fail
+      helm_accept:
+        description:
+          - Findings that do not stop this run, as a list. They are still shown, as accepted.
+          - An entry is a code, or a mapping with C(code) and the keys of a selection, such as C(kind) and C(name).
+        type: raw
+        default: []
       helm_node_pools:
         description:
           - Pools that can grow and that the cluster cannot show, as a list.
