@@ -4,6 +4,7 @@ TREE := .build/ansible_collections/podspec/core
 # Tests often wait for a control plane, so two cores keep three workers busy.
 WORKERS ?= 3
 READY := .venv/installed $(TREE)
+PIP_INSTALL := $(BIN)/pip install --quiet --quiet --disable-pip-version-check --no-compile --requirement
 
 export PATH := $(BIN):$(PATH)
 export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/.build
@@ -38,8 +39,10 @@ pytest: binaries
 slow: binaries
 	$(BIN)/pytest -n 2 -m slow $(ARGS)
 
-demo: binaries
-	$(BIN)/python -m tools.demo
+# The demo installs only what it uses.
+demo: .venv/demo-installed $(TREE)
+	@$(BIN)/python -m tools.binaries kubernetes
+	@$(BIN)/python -m tools.demo
 
 histories: binaries
 	$(BIN)/python -m tests.support.histories $(ARGS)
@@ -65,12 +68,21 @@ binaries: $(READY)
 clean:
 	rm -rf .build .venv
 
-.venv/installed: requirements/dev.txt requirements/test.txt requirements/constraints.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --no-compile --requirement requirements/dev.txt
-	touch $@
+.venv/pyvenv.cfg:
+	@echo "Creating a Python environment in .venv"
+	@$(PYTHON) -m venv .venv
+
+.venv/demo-installed: requirements/demo.txt requirements/constraints.txt | .venv/pyvenv.cfg
+	@echo "Installing Ansible and the Kubernetes client"
+	@$(PIP_INSTALL) requirements/demo.txt
+	@touch $@
+
+.venv/installed: requirements/dev.txt requirements/test.txt .venv/demo-installed
+	@echo "Installing the test tools and the linters"
+	@$(PIP_INSTALL) requirements/dev.txt
+	@touch $@
 
 # Ansible finds a collection only under ansible_collections/<namespace>/<name>.
 $(TREE):
-	mkdir -p $@
-	for part in galaxy.yml meta playbooks plugins roles; do ln -s ../../../../$$part $@/$$part; done
+	@mkdir -p $@
+	@for part in galaxy.yml meta playbooks plugins roles; do ln -s ../../../../$$part $@/$$part; done

@@ -16,6 +16,7 @@ build_ignore:
   - ".*"
   - "*.tar.gz"
   - "*__pycache__"
+  - CONTRIBUTING.md
   - Makefile
   - changelogs/.plugin-cache.yaml
   - extensions

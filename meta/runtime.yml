@@ -1,2 +1,7 @@
 ---
 requires_ansible: ">=2.15.0"
+action_groups:
+  k8s:
+    - apply
+    - placement_info
+    - settings_info

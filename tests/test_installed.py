@@ -50,7 +50,13 @@ def test_the_tarball_is_clean_and_runs_the_readme(ansible, kube, namespace, appl
     with tarfile.open(tarball) as archive:
         names = archive.getnames()
     shipped = {"changelogs", "docs", "examples", "meta", "playbooks", "plugins", "roles", "FILES.json", "MANIFEST.json"}
-    assert {name.split("/")[0] for name in names} == shipped | {"CHANGELOG.md", "LICENSE", "README.md"}
+    assert {name.split("/")[0] for name in names} == shipped | {
+        "CHANGELOG.md",
+        "CODE_OF_CONDUCT.md",
+        "LICENSE",
+        "README.md",
+        "SECURITY.md",
+    }
     assert not [name for name in names if "__pycache__" in name]
 
     # `make lint` runs ansible-lint and ansible-test.

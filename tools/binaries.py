@@ -19,6 +19,7 @@ TOOLSETS = {
     "kubernetes-1.23": ["kubernetes-server ==1.23.6"],
     "helm-3": ["kubernetes-helm ==3.19.0"],
     "helm-4": ["kubernetes-helm ==4.2.0"],
+    "actionlint": ["actionlint ==1.7.12"],
 }
 # These are installed only when a differential test asks for them.
 OLDER_CLUSTERS = {"kubernetes-1.29": ["kubernetes-server ==1.29.4"], "kubernetes-1.33": ["kubernetes-server ==1.33.4"]}
@@ -48,14 +49,14 @@ def install(toolset: str, specs: list[str]) -> None:
     stamp.write_text("\n".join(specs))
 
 
-def main() -> None:
-    """Install every toolset that `make test` needs."""
+def main(toolsets: list[str]) -> None:
+    """Install the named toolsets or, with none named, all that `make test` needs."""
     if not AVAILABLE:
         print(f"Skipping everything that needs a control plane: {UNAVAILABLE}.")
         return
-    for toolset, specs in TOOLSETS.items():
-        install(toolset, specs)
+    for toolset in toolsets or TOOLSETS:
+        install(toolset, TOOLSETS[toolset])
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

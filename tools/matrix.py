@@ -8,7 +8,17 @@ from pathlib import Path
 
 from tools.binaries import BUILD, ROOT, install
 
-PYTHONS = {"core-2.15": "3.9", "core-2.18": "3.12", "core-newest": "3.13"}
+PYTHONS = {
+    "core-2.15": "3.9",
+    "core-2.16": "3.12",
+    "core-2.17": "3.12",
+    "core-2.18": "3.12",
+    "core-2.20": "3.13",
+    "core-2.21": "3.13",
+    "core-newest": "3.13",
+}
+# These lie between the checkout's own version and the newest, which both run anyway.
+_ONLY_WHEN_NAMED = ("core-2.20", "core-2.21")
 
 
 def python_of(name: str) -> Path:
@@ -28,11 +38,11 @@ def python_of(name: str) -> Path:
 
 
 def main(names: list[str]) -> None:
-    """Run the tests in the named environments, or in all of them."""
+    """Run the tests in the named environments, or in the usual ones."""
     # The project's addopts are replaced, because they hold an option of pytest-ansible, which is not installed here.
     pytest = ["-m", "pytest", "-n", "2", "-m", "matrix", "-o", "addopts=--import-mode=importlib --tb=short -ra"]
     failed = []
-    for name in names or PYTHONS:
+    for name in names or [name for name in PYTHONS if name not in _ONLY_WHEN_NAMED]:
         if subprocess.run([python_of(name), *pytest], cwd=ROOT).returncode != 0:
             failed.append(name)
     if failed:

@@ -1,3 +1,4 @@
+---
 minor_changes:
   - After a wait, a row's ``verified`` says whether the object still holds the settings and all of its pods are ready and show
     them.

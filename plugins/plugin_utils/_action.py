@@ -16,8 +16,8 @@ from ._options import refuse_slips
 from ._terminal import printable, printable_result
 from ._values import check_spellings
 
-# Ansible stores `group/k8s` under the first name.
-_K8S_GROUPS = ("group/ansible.builtin.k8s", "group/kubernetes.core.k8s")
+# Ansible stores `group/k8s` under the first name. The last one is this collection's own, which the roles read here.
+_K8S_GROUPS = ("group/ansible.builtin.k8s", "group/kubernetes.core.k8s", "group/podspec.core.k8s")
 # The collection's own playbooks set this variable.
 _IN_SHIPPED_PLAYBOOK = "__podspec_in_shipped_playbook"
 
