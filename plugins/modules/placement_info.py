@@ -71,6 +71,12 @@ options:
     description: The codes of the findings that fail the task, or V(strict).
     type: raw
     version_added: 1.1.0
+  accept:
+    description:
+      - Findings that do not fail the task, whatever O(fail_on) says, as a list. They are still shown, as accepted.
+      - An entry is a code, or a mapping with C(code) and the keys of a selection, such as C(kind) and C(name).
+    type: raw
+    version_added: 1.1.0
   report:
     description: A file to write one self-contained HTML page to, in check mode too.
     type: path
@@ -106,7 +112,7 @@ requirements:
   - PyYAML
 notes:
   - The rules and their wording are those of Kubernetes 1.34 with the default scheduler profile.
-  - Without the right to list something that it needs, the module warns once and checks what it can.
+  - Without the right to list something that it needs, the module checks what it can, and reports C(not_judged).
   - On a snapshot, or without the right to create pods, Pod Security, admission policies and webhooks are not seen.
 """
 
@@ -189,10 +195,15 @@ workloads:
           type: str
           choices: [unschedulable, outage, operator_crash, too_few, not_together, rollout_blocked, pods_stay,
                     loses_nodes, downtime, new_architecture, no_effect, unknown, unknown_field, not_created,
-                    stuck_revision, pending, bare_pod, eviction_blocked, eviction_waits, local_data]
+                    stuck_revision, pending, bare_pod, eviction_blocked, eviction_waits, local_data, overridden,
+                    not_judged, skewed_spread]
         message:
           description: The finding in words, with the fix.
           type: str
+        accepted:
+          description: Always V(true), since only a finding that O(accept) names has this key.
+          type: bool
+          returned: when the finding is accepted
     replicas:
       description: How many pods are wanted. For a Job that is its parallelism, for a DaemonSet the nodes it selects.
       type: int

@@ -31,8 +31,14 @@ _STRIMZI = block(
     replicas=default(NUMBER, 1),
     resources=RESOURCES,
     template=block(
-        pod=block(metadata=block(labels=LABELS), affinity=AFFINITY, tolerations=TOLERATIONS, priorityClassName=TEXT),
-        mainContainer=block(env=ENV),
+        pod=block(
+            metadata=block(labels=LABELS),
+            affinity=AFFINITY,
+            tolerations=TOLERATIONS,
+            priorityClassName=TEXT,
+            tmpDirSizeLimit=TEXT,
+        ),
+        kafkaContainer=block(env=ENV),
         initContainer=block(env=ENV),
     ),
 )
@@ -54,6 +60,15 @@ KINDS = {
     ),
     "Rollout": ("argoproj.io", block(selector=FREE, workloadRef=FREE, replicas=NUMBER, template=TEMPLATE)),
     "Kafka": ("kafka.strimzi.io", block(kafka=_STRIMZI, kafkaExporter=_STRIMZI, cruiseControl=_STRIMZI)),
+    "KafkaNodePool": ("kafka.strimzi.io", _STRIMZI),
+    "ClusterServiceVersion": (
+        "operators.coreos.com",
+        block(install=block(spec=block(deployments=list_of(block(name=TEXT, spec=block(template=TEMPLATE)))))),
+    ),
+    "Subscription": (
+        "operators.coreos.com",
+        block(name=TEXT, config=block(**PLACED, affinity=AFFINITY, resources=RESOURCES, env=ENV)),
+    ),
     "RabbitmqCluster": (
         "rabbitmq.com",
         block(

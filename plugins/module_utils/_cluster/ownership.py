@@ -103,11 +103,15 @@ class Ownership:
         self._lists_across_cluster = lists_across_cluster
         self._indexes = Once()
 
+    def reference_of(self, manifest: Manifest) -> dict[str, Any] | None:
+        """Return a reference to the object's owner, or None. A subclass may know of owners that no object names."""
+        return owner_reference(manifest)
+
     def owners_of(self, manifest: Manifest) -> list[Manifest]:
         """Return the chain of the object's owners, from the nearest to the topmost."""
         chain: list[Manifest] = []
         namespace = manifest["metadata"].get("namespace")
-        while len(chain) < _DEEPEST_CHAIN and (reference := owner_reference(manifest)):
+        while len(chain) < _DEEPEST_CHAIN and (reference := self.reference_of(manifest)):
             owner = self._find(reference, namespace)
             if owner is None:
                 break
@@ -221,7 +225,7 @@ class Ownership:
         uids: list[str] = []
         below: Manifest | None = workload
         while below and len(uids) < _DEEPEST_CHAIN:
-            reference = owner_reference(below)
+            reference = self.reference_of(below)
             if not reference or is_workload(reference):
                 break
             uids.append(reference["uid"])

@@ -21,6 +21,8 @@ class Code(TextEnum):
     NOT_TOGETHER = "not_together"
     ROLLOUT_BLOCKED = "rollout_blocked"
     PODS_STAY = "pods_stay"
+    OVERRIDDEN = "overridden"
+    NOT_JUDGED = "not_judged"
     UNKNOWN_FIELD = "unknown_field"
     NOT_CREATED = "not_created"
     STUCK_REVISION = "stuck_revision"
@@ -32,6 +34,7 @@ class Code(TextEnum):
     LOSES_NODES = "loses_nodes"
     DOWNTIME = "downtime"
     NEW_ARCHITECTURE = "new_architecture"
+    SKEWED_SPREAD = "skewed_spread"
     NO_EFFECT = "no_effect"
     UNKNOWN = "unknown"
 
@@ -77,6 +80,11 @@ class Finding(NamedTuple):
     def code(self) -> Code:
         """The code of the finding's kind."""
         return self.kind.code
+
+    @property
+    def heading(self) -> str:
+        """The code for a table's cell, which also says if the finding is accepted."""
+        return f"{self.code} (accepted)" if self.is_accepted else self.code.value
 
     def __str__(self) -> str:
         return f"[{self.code}] (accepted) {self.message}" if self.is_accepted else f"[{self.code}] {self.message}"

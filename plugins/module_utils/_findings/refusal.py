@@ -41,6 +41,12 @@ def refusals(stops: Sequence[Stop], check: Check) -> list[str]:
     return [texts.get(reason, "") for reason in reasons]
 
 
+def accept_offer(stops: Sequence[Stop], check: Check) -> str:
+    """Return the words that tell which entries to add to `accept`, so that these findings pass."""
+    entries = dict.fromkeys(accept_entry(finding.code, stop.subject) for stop in stops for finding in stop.findings)
+    return f"add {abridged(entries, _MOST_ENTRIES_OFFERED)} to `{check.accept_option_name}`"
+
+
 def accept_entry(code: Code, ref: ObjectRef) -> str:
     """Return the entry of `accept` for one finding of one object, as YAML."""
     keys = {"code": code.value, "kind": ref.kind, "namespace": ref.namespace, "name": ref.name}
@@ -62,10 +68,6 @@ def _reason(stop: Stop) -> str:
 
 
 def _ways_ahead(stops: Sequence[Stop], check: Check) -> str:
-    entries = dict.fromkeys(accept_entry(finding.code, stop.subject) for stop in stops for finding in stop.findings)
     needs_warn = any(finding.kind.stops is not Stops.UNDER_STRICT for stop in stops for finding in stop.findings)
     lenient_mode = Preflight.WARN if needs_warn else Preflight.FAIL
-    return (
-        f"To go ahead anyway, add {abridged(entries, _MOST_ENTRIES_OFFERED)} to `{check.accept_option_name}`, "
-        f"or set `{check.option_name}: {lenient_mode}`."
-    )
+    return f"To go ahead anyway, {accept_offer(stops, check)}, or set `{check.option_name}: {lenient_mode}`."

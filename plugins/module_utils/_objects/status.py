@@ -42,15 +42,22 @@ def is_observed(workload: Manifest) -> bool:
 def may_wait_for_unready_pod(workload: Manifest) -> bool:
     """Return whether this is a StatefulSet whose rollout may be held up by a pod that is not ready.
 
-    Under OrderedReady, a StatefulSet replaces no pod while any pod is not ready, not even the unready pod itself.
+    Under OrderedReady, a StatefulSet replaces no pod while any pod is not ready, not even the unready pod itself. A
+    Parallel one does the same once the unready pods reach its `maxUnavailable`, and never waits without that field.
     """
     spec, status = workload["spec"], workload.get("status") or {}
-    return (
-        workload["kind"] == "StatefulSet"
-        and spec.get("podManagementPolicy") != "Parallel"
-        and dig(spec, "updateStrategy", "type") != "OnDelete"
-        and status.get("readyReplicas", 0) < status.get("replicas", 0)
-    )
+    if workload["kind"] != "StatefulSet" or dig(spec, "updateStrategy", "type") == "OnDelete":
+        return False
+    enough_to_wait = unavailable_budget(spec) if spec.get("podManagementPolicy") == "Parallel" else 1
+    return enough_to_wait is not None and status.get("replicas", 0) - status.get("readyReplicas", 0) >= enough_to_wait
+
+
+def unavailable_budget(spec: dict[str, Any]) -> int | None:
+    """Return a StatefulSet's `maxUnavailable` as a number of pods, or None. It is rounded down, but not to 0."""
+    budget = dig(spec, "updateStrategy", "rollingUpdate", "maxUnavailable")
+    if isinstance(budget, str):
+        budget = int(budget.rstrip("%")) * spec.get("replicas", 1) // 100
+    return None if budget is None else max(1, budget)
 
 
 def has_outdated_pods(workload: Manifest) -> bool:

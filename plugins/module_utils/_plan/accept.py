@@ -25,6 +25,7 @@ from .._wording import nearest, suggestion, type_name
 from .._yaml import parse_documents
 
 _KEYS = ("code", *SELECTOR_KEYS)
+_FOUND_BY_THE_WAIT = (Code.PODS_STAY, Code.NOT_JUDGED, Code.OVERRIDDEN)
 _CODES = [code.value for code in Code]
 
 
@@ -142,7 +143,7 @@ def warn_of_idle_entries(check: Check, findings: Mapping[ObjectRef, Sequence[Fin
     """Warn of each entry that selects none of the run's objects, or whose objects have no such finding.
 
     `findings` has None for an object that was not judged. An entry for such an object is passed over, so that a second
-    run, which changes nothing, is as quiet as the first.
+    run, which changes nothing, is as quiet as the first. If the run `waits`, some findings may still come.
     """
     if check.mode is Preflight.SKIP or not findings:
         return
@@ -152,5 +153,7 @@ def warn_of_idle_entries(check: Check, findings: Mapping[ObjectRef, Sequence[Fin
             guess = nearest(entry.selector.name or "", (ref.name for ref in findings))
             hint = f"did you mean {guess}?" if guess and guess != entry.selector.name else "correct it or remove it"
             warn(f"{entry.label} accepts nothing, since it matches none of the objects of this task; {hint}")
+        elif waits and entry.code in _FOUND_BY_THE_WAIT:
+            continue
         elif None not in selected and not any(finding.code is entry.code for own in selected for finding in own or ()):
             warn(f"{entry.label} accepts nothing, since no {entry.code} finding matches it; you can remove it")

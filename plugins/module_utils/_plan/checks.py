@@ -11,6 +11,7 @@ from .._cluster.access import ClusterAccess
 from .._errors import PodspecError, Warn
 from .._findings.check import Check, Preflight
 from .._findings.placement import Placement
+from .._findings.refusal import Stop, refusals
 from .._objects.kinds import dig, display_name, is_workload
 from .._objects.reference import ObjectRef
 from .._predict.candidate import POD_WARNING, Candidate
@@ -19,6 +20,7 @@ from .._wording import abridged, suggestion
 from .accept import read_accept, warn_of_idle_entries, with_selected_objects
 from .consequences import Consequence, consequences_of
 from .edit import Edit
+from .object_findings import object_findings
 
 # The API server gives these warnings about a pod, and has given them already about the template in the write's dry run.
 _SAID_OF_TEMPLATE = re.compile(rf"{re.escape(POD_WARNING)}(would violate PodSecurity|spec\.|metadata\.)")
@@ -50,12 +52,12 @@ def check_for(access: ClusterAccess, edits: Sequence[Edit], check: Check) -> Che
     return with_selected_objects(check, access.reader, {edit.row.ref: edit.result for edit in edits if edit.result})
 
 
-def warn_of_idle_accept(access: ClusterAccess, edits: Sequence[Edit], check: Check) -> None:
+def warn_of_idle_accept(access: ClusterAccess, edits: Sequence[Edit], check: Check, waits: bool = False) -> None:
     """Warn of the entries of `accept` that accept nothing. The edits are all those of a run, once they are checked."""
     if all(edit.result for edit in edits):  # An edit that has failed does not show what its object would have drawn.
         rows = [edit.row for edit in edits if edit.source.has_pods or edit.row.findings or edit.row.placements]
         findings = {row.ref: row.findings if row.placements or row.findings else None for row in rows}
-        warn_of_idle_entries(check, findings, access.warn)
+        warn_of_idle_entries(check, findings, access.warn, waits)
 
 
 def checked_edits(access: ClusterAccess, edits: Sequence[Edit], check: Check) -> list[Edit]:
@@ -78,6 +80,35 @@ def checked_edits(access: ClusterAccess, edits: Sequence[Edit], check: Check) ->
         placements = {}
     return [
         edit._replace(row=edit.row.placed(placements[edit.row.ref])) if edit.row.ref in placements else edit
+        for edit in edits
+    ]
+
+
+def with_object_findings(access: ClusterAccess, edits: Sequence[Edit], check: Check) -> list[Edit]:
+    """Return the edits with the findings about their objects. Each finding is a refusal or a warning.
+
+    The edits are all those of a run, since one resource may give the pods what it hides from another.
+    """
+    if check.mode is Preflight.SKIP:
+        return list(edits)
+    judged = [edit for edit in edits if edit.result and not edit.is_undo]
+    findings = {
+        edit.row.ref: check.with_accepted_marked(own, edit.row.ref)
+        for edit, own in zip(judged, object_findings(judged, access.reader))
+        if own
+    }
+    stops = [Stop(ref, list(filter(check.is_stopped_by, own))) for ref, own in findings.items()]
+    refusal_by_ref = dict(zip(findings, refusals(stops, check)))
+    names_by_warning = defaultdict(list)
+    for ref, own in findings.items():
+        if not refusal_by_ref[ref]:
+            names_by_warning[" ".join(map(str, own))].append(str(ref))
+    for warning, names in names_by_warning.items():
+        access.warn(f"{abridged(names, 3)}: {warning}")
+    return [
+        edit._replace(row=edit.row.with_own_findings(findings[edit.row.ref], refusal_by_ref[edit.row.ref]))
+        if edit.row.ref in findings
+        else edit
         for edit in edits
     ]
 

@@ -35,7 +35,15 @@ def consequences_of(edits: Sequence[Edit], warn: Warn, with_unchanged_parts: boo
             twin = direct_edits.get(ObjectRef.of(expected.manifest)) if expected.part else None
             same_as = twin if twin and _has_same_pods(twin.result, expected.manifest) else None
             is_undo = edit.is_undo and (same_as is None or same_as.is_undo)
-            candidate = Candidate(expected.manifest, is_undo, expected.staying, expected.operator_crash, edit.row.ref)
+            settings = expected.settings if expected.part else edit.setting_changes or None
+            candidate = Candidate(
+                expected.manifest,
+                is_undo,
+                expected.staying,
+                expected.operator_crash,
+                edit.row.ref,
+                () if is_undo else settings,
+            )
             consequences.append(Consequence(candidate, edit, expected.part, same_as))
     return _without_doubles(consequences)
 

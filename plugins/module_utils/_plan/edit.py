@@ -46,6 +46,8 @@ class Edit(NamedTuple):
     asked: Asked | None = None
     # What is wrong with the manifest itself, wherever its pods would run.
     findings: Sequence[Finding] = ()
+    # These are the changes that the run's settings make to the source's view, before the API server has its say.
+    setting_changes: Sequence[Change] = ()
 
 
 def replacing_edit(access: ClusterAccess, live: Manifest | None, manifest: Manifest) -> Edit:

@@ -11,9 +11,9 @@ from .._layers.layers import CONTAINER_LISTS, Layer
 from .._layers.settings import Settings
 from .._merge.stack import apply_layers
 from .._objects.kinds import dig, is_workload
+from .._predict.comparison import has_new_value, has_old_value, unmet_changes
 from .._record.annotation import read_record
 from .._record.document import Document
-from .._rollouts.comparison import has_new_value, has_old_value, unmet_changes
 from .._rollouts.expectation import Expectation, PartExpectation
 from .._rollouts.reverts import manager_entries
 from .._schema.changes import Change, changes_between, path_key

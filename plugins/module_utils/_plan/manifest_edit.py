@@ -6,7 +6,9 @@ from .._cluster.errors import ApiError, tolerating
 from .._errors import Warn
 from .._layers.settings import Settings
 from .._objects.reference import Manifest, ObjectRef
+from .._record.record import SPELLING
 from .._report.rows import Action, Row
+from .._schema.changes import changes_between
 from .._sources.context import Context
 from .._sources.registry import is_custom, source_of
 from .edit import Edit
@@ -28,12 +30,15 @@ def manifest_edit(
         metadata = manifest.get("metadata") or {}
         base, live = {**manifest, "metadata": {**metadata, "namespace": metadata.get("namespace") or namespace}}, None
     source = source_of(live or base, context, is_bundled)
-    result = base
+    result, changes = base, []
     if settings and not settings.is_empty:
         result = source.merge(base, settings, warn)
         if is_custom(result) and result != base and (stored := _as_the_server_would_store(result, live, context)):
             source.check_stored(base, result, stored, settings, warn)
-    return Edit(Row.of(named, Action.CHANGED if live else Action.CREATED), result, source=source, live=live)
+        changes = list(changes_between(source.shape, source.get(base), source.get(result)))
+    row = Row.of(named, Action.CHANGED if live else Action.CREATED)
+    setting_changes = [change for change in changes if change.path[0] != SPELLING]
+    return Edit(row, result, source=source, live=live, setting_changes=setting_changes)
 
 
 def named_manifest(manifest: Manifest, namespace: str) -> Manifest:

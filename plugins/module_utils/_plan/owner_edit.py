@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timezone
 from functools import partial
 from typing import NamedTuple
@@ -90,7 +91,20 @@ class _OwnerEdit:
         else:
             edit = self._unchanged_edit()
         asked = Asked(self._new_entry, rebuilt.base, rebuilt.result)
-        return edit._replace(row=edit.row._replace(coverage=coverage), asked=asked)
+        return edit._replace(
+            row=edit.row._replace(coverage=coverage), asked=asked, setting_changes=self._setting_changes(rebuilt)
+        )
+
+    def _setting_changes(self, rebuilt: Rebuilt) -> list[Change]:
+        """Return the changes that the running owner's settings make, whether or not the object has them already."""
+        if not self._new_entry or self._new_entry.settings.is_empty:
+            return []
+        source, without_owner = self._source, rebuilt.base
+        if others := with_owner(self._owners, self._new_entry, None):
+            with suppress(PodspecError):  # The others' settings may need a container that this owner adds.
+                without_owner = rebuild(source, self._current, self._record, others, self._defined, no_warning).result
+        changes = changes_between(source.shape, source.get(without_owner), source.get(rebuilt.result))
+        return [change for change in changes if change.path[0] != SPELLING]
 
     def _entry_with(self, owner: Owner, settings: Settings) -> Owner:
         former = self._former_entry

@@ -15,7 +15,7 @@ from .._errors import PodspecError
 from .._findings.check import Check
 from .._report.rows import Action, Row
 from .._sources.context import Context
-from .checks import check_for, checked_edits, warn_of_idle_accept
+from .checks import check_for, checked_edits, warn_of_idle_accept, with_object_findings
 from .edit import Edit
 from .expectations import expectations_of
 from .goal import Goal
@@ -47,8 +47,8 @@ def plan_run(
 ) -> Plan:
     """Judge the edits together, and return the plan that carries them out. Batches follow the order of `goals`."""
     check = check_for(access, edits, check)
-    edits = checked_edits(access, edits, check)
-    warn_of_idle_accept(access, edits, check)
+    edits = with_object_findings(access, checked_edits(access, edits, check), check)
+    warn_of_idle_accept(access, edits, check, pace.wait)
     positions = {goal.ref: position for position, goal in enumerate(goals)}
     in_order = sorted(edits, key=lambda edit: positions[edit.row.ref])
     numbers = batch_numbers(in_order, pace, context)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from .._objects.reference import Manifest, ObjectRef
+from .._schema.changes import Change
 
 # A warning that the API server sent when it was asked about a pod starts with these words.
 POD_WARNING = "the API server warns of its pods: "
@@ -22,3 +24,5 @@ class Candidate(NamedTuple):
     operator_crash: str = ""
     # The object of the task that brings this workload about. `accept` speaks of it. None means the workload itself.
     subject: ObjectRef | None = None
+    # These are the changes that the settings make to the pod template. None means that they are not known.
+    settings: Sequence[Change] | None = None

@@ -112,14 +112,16 @@ class Cluster:
 
     def unknown_about(self, kind: str, may_help: bool = False) -> Unknown:
         """Return the unknown that stands for a kind whose objects could not be read."""
-        return Unknown(f"{_plural(kind)}, which {self.reader.why_unread}", may_help, is_unread=True)
+        return Unknown(f"{_plural(kind)}, which {self.reader.why_unread}", may_help, unread_kind=kind)
 
     def unread_warning(self) -> str:
         """Return a warning that names the kinds which could not be read, or empty text if all could."""
-        if not self.unread_kinds:
-            return ""
-        kinds = ", ".join(dict.fromkeys(map(_plural, self.unread_kinds)))
-        return f"Placement was checked only in part: {kinds} {self.reader.why_unread}."
+        return self.describe_unread(self.unread_kinds)
+
+    def describe_unread(self, kinds: Collection[str]) -> str:
+        """Return a sentence that says that these kinds could not be read, or empty text if there are none."""
+        plurals = ", ".join(dict.fromkeys(map(_plural, kinds)))
+        return f"Placement was checked only in part: {plurals} {self.reader.why_unread}." if kinds else ""
 
     def read_pods(self) -> bool:
         """Put the cluster's pods on their nodes, unless that is done. Return whether the pods could be read."""

@@ -21,7 +21,7 @@ from .prediction import Prediction
 from .workload import Workload
 
 # The other findings are about a change of the pod template, and a group of pods has no such change.
-_ABOUT_ROOM = (Code.UNSCHEDULABLE, Code.TOO_FEW, Code.NOT_TOGETHER, Code.UNKNOWN)
+_ABOUT_ROOM = (Code.UNSCHEDULABLE, Code.TOO_FEW, Code.NOT_TOGETHER, Code.NOT_JUDGED, Code.UNKNOWN)
 
 
 def predict_group(workload: Workload, admit: Callable[[], Admitted], cluster: Cluster, pools: Pools) -> Prediction:

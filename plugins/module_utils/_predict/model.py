@@ -46,7 +46,8 @@ class Unknown(NamedTuple):
     text: str
     # Most unknowns can only rule out more nodes, so "no node fits" stays certain. One that may help can open a node.
     may_help: bool = False
-    is_unread: bool = False
+    # This is the kind whose objects could not be read, if that is why something is unknown.
+    unread_kind: str = ""
 
 
 class RefusedError(Exception):

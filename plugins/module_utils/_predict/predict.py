@@ -12,11 +12,12 @@ from .._findings.finding import Code, Finding
 from .._findings.placement import NodeChanges, Placement, Verdict
 from .._objects.kinds import KINDS, is_workload
 from .._wording import abridged, nearest, sentences
-from .admission.dry_run import Admission, Admitted
+from .admission.dry_run import MAY_NOT_CREATE_PODS, Admission, Admitted
 from .admission.quotas import Quotas
 from .candidate import POD_WARNING
 from .cluster import Cluster
 from .findings.move import Move
+from .findings.not_judged import unread_kinds_of
 from .findings.registry import findings_of
 from .manifest import COMPANIONS, checked_placement_fields
 from .model import RefusedError, Unknown
@@ -96,9 +97,24 @@ def judge(
     predictions = _predict(workloads, cluster, admission, Pools(cluster, node_pools), warn)
     moves = _simulate_moves(predictions, cluster, together=together and len(predictions) > 1)
     judged = [Judged.of(move._replace(deletes_stuck_pods=deletes_stuck_pods)) for move in moves]
-    if warning := sentences(cluster.unread_warning(), admission.unseen_warning()):
+    if warning := _what_no_finding_says(judged, cluster, admission):
         warn(warning)
     return judged
+
+
+def _what_no_finding_says(judgements: list[Judged], cluster: Cluster, admission: Admission) -> str:
+    """Say what could not be read or tried, apart from what the `not_judged` findings say."""
+    reported = [
+        judged.prediction
+        for judged in judgements
+        if any(finding.code is Code.NOT_JUDGED for finding in judged.findings)
+    ]
+    reported_kinds = {kind for prediction in reported for kind in unread_kinds_of(prediction)}
+    is_right_reported = any(prediction.lacks_right_to_dry_run for prediction in reported)
+    return sentences(
+        cluster.describe_unread([kind for kind in cluster.unread_kinds if kind not in reported_kinds]),
+        admission.unseen_warning(except_for=[MAY_NOT_CREATE_PODS] if is_right_reported else ()),
+    )
 
 
 def _predict(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from .._findings.placement import Verdict
+from .._objects.reference import Manifest
 from .._wording import abridged, counted, sentences
 from .admission.dry_run import Admitted
 from .admission.quotas import QuotaAmounts, Quotas
@@ -37,6 +38,9 @@ class Prediction:
 
         # There is one group for every different new pod. There is none if no pod would be created.
         self.replica_groups: list[Replicas] = []
+        # This is a new pod as a dry run has shown it, if there was one.
+        self.admitted_pod: Manifest | None = None
+        self.lacks_right_to_dry_run = False
         # This is what one new pod takes of the quotas.
         self.charge: QuotaAmounts = {}
         # These are the workload's pods that are on a node today.
@@ -73,6 +77,7 @@ class Prediction:
     def schedule(self, admitted: Admitted) -> None:
         """Find places for the new pods, and leave the cluster as it was. Raise RefusedError if none can start."""
         cluster, workload = self.cluster, self.workload
+        self.admitted_pod, self.lacks_right_to_dry_run = admitted.seen_pod, admitted.lacks_right_to_dry_run
         self.replica_groups = new_pods(workload, admitted, cluster)
         if cluster.are_nodes_unread:
             self.unknowns.append(cluster.unknown_about("Node", may_help=True))

@@ -16,7 +16,7 @@ from .._objects.kinds import KINDS, is_workload
 from .._objects.reference import ObjectRef
 from .._wording import abridged
 from .candidate import Candidate
-from .findings.registry import operator_findings
+from .findings.registry import candidate_findings
 from .predict import Judged, judge
 from .workload import Workload
 
@@ -42,7 +42,7 @@ def preflight(
     workloads_by_warning = defaultdict(list)
     for candidate, judged in zip(workloads, judgements):
         subject = candidate.subject or _ref_of(judged.prediction.workload)
-        causes = check.with_accepted_marked(operator_findings(candidate), subject)
+        causes = check.with_accepted_marked(candidate_findings(candidate, judged.prediction), subject)
         judged = judged._replace(findings=[*check.with_accepted_marked(judged.findings, subject), *causes])
         stopping = [] if candidate.is_undo else list(filter(check.is_stopped_by, judged.findings))
         placements.append(judged.placement())
@@ -60,9 +60,9 @@ def _ref_of(workload: Workload) -> ObjectRef:
 
 
 def _worth_a_warning(judged: Judged) -> list[Finding]:
-    """Leave out an `unknown` that only comes from an unread kind, since that has had one warning for the whole run."""
+    """Leave out an `unknown` that only comes from an unread kind, since `not_judged` says the same."""
     unknowns = judged.prediction.deciding_unknowns
-    has_been_said = unknowns and not judged.pools and all(unknown.is_unread for unknown in unknowns)
+    has_been_said = unknowns and not judged.pools and all(unknown.unread_kind for unknown in unknowns)
     return [finding for finding in judged.findings if not (finding.code is Code.UNKNOWN and has_been_said)]
 
 

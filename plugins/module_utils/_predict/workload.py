@@ -41,6 +41,7 @@ class Workload:
         strategy = self.spec.get("strategy") or self.spec.get("updateStrategy") or {}
         self.strategy: str = strategy.get("type", "RollingUpdate")
         self._rolling_update = strategy.get("rollingUpdate") or strategy.get("rollingParams") or {}
+        self.is_parallel = self.spec.get("podManagementPolicy") == "Parallel"
         self.partition: int = self._rolling_update.get("partition", 0)
 
     def __str__(self) -> str:

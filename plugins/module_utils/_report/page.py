@@ -92,7 +92,11 @@ def _findings_table(rows: Sequence[Row]) -> Html:
         return tag("p", "None.")
     lines = [
         [
-            tag("td", finding.code, css_class="warn" if finding.kind.stops is Stops.NEVER else "stop"),
+            tag(
+                "td",
+                finding.heading,
+                css_class="warn" if finding.is_accepted or finding.kind.stops is Stops.NEVER else "stop",
+            ),
             tag("td", ", ".join(labels_by_finding[finding]), css_class="text"),
             tag("td", finding.message, css_class="text"),
         ]

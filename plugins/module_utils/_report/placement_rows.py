@@ -41,7 +41,7 @@ def label_of(row: Row) -> str:
 
 def codes_text(row: Row) -> str:
     """Return the codes of the row's findings, each once."""
-    return ", ".join(dict.fromkeys(finding.code for finding in placement_of(row).findings))
+    return ", ".join(dict.fromkeys(finding.heading for finding in placement_of(row).findings))
 
 
 def gravest_first(rows: Iterable[Row]) -> list[Row]:

@@ -74,6 +74,8 @@ class Row(NamedTuple):
     settings: Sequence[Setting] = ()
     # After a wait: the object still holds the settings, and all of its pods are ready and show them.
     verified: bool | None = None
+    # These findings are about the object itself, and belong to none of its placements.
+    own_findings: Sequence[Finding] = ()
 
     @classmethod
     def of(cls, manifest: Manifest, action: Action, changes: Sequence[Change] = ()) -> Row:
@@ -94,6 +96,11 @@ class Row(NamedTuple):
         refusals = dict.fromkeys(placement.refusal for placement in placements.values() if placement.refusal)
         return row.failed(" ".join(refusals)) if refusals else row
 
+    def with_own_findings(self, findings: Sequence[Finding], refusal: str) -> Row:
+        """Return the row with the findings about its object. It has failed if they are refused."""
+        row = self._replace(own_findings=list(findings))
+        return row.failed(f"{self.problem} {refusal}") if refusal else row
+
     def not_started(self) -> Row:
         """Return a planned row as it stands before its write."""
         return self._replace(action=Action.NOT_STARTED) if self.action.is_write else self
@@ -106,12 +113,13 @@ class Row(NamedTuple):
 
     @property
     def findings(self) -> list[Finding]:
-        """The findings of all its parts. Those of a custom resource start with the name of their part."""
-        return [
+        """The findings of all its parts, and then its own. Those of a resource's part start with the part's name."""
+        of_parts = [
             finding._replace(message=f"{part}: {finding.message}") if part else finding
             for part, placement in self.placements.items()
             for finding in placement.findings
         ]
+        return [*of_parts, *self.own_findings]
 
 
 def joined_sentences(*sentences: str) -> str:

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from .._merge.containers import default_container
 from .._objects.kinds import pod_template
 from .._objects.reference import Manifest, ObjectRef
+from .._predict.comparison import has_new_value, has_old_value, unmet_changes, unmet_restorations
 from .._record.document import Document
 from .._schema.changes import Change, Path
 from .._schema.shapes import NODE_TERMS, TEMPLATE
 from .._sources.custom.layout import MAIN_CONTAINER
-from .comparison import has_new_value, has_old_value, unmet_changes, unmet_restorations
 
 # A field manager's name, and the time of its last write.
 ManagerEntry = tuple[str, str]

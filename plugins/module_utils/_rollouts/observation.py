@@ -15,10 +15,10 @@ from .._cluster.views import WHOLE_WITH_FINISHED_PODS
 from .._objects.kinds import dig, is_workload
 from .._objects.reference import Manifest, ObjectRef
 from .._objects.status import find_condition, is_observed, is_terminating, may_keep_old_pods
+from .._predict.comparison import fields_text
 from .._predict.pool_labels import pool_of
 from .._sources.context import Context
 from .._sources.registry import source_of
-from .comparison import fields_text
 from .expectation import PartExpectation
 from .operators import resource_progress, workloads_behind
 from .progress import Awaited, Baseline, Gap, Progress, Unverified

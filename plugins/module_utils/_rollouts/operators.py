@@ -8,13 +8,13 @@ from typing import Any
 from .._objects.kinds import dig, pod_template
 from .._objects.reference import Manifest, ObjectRef
 from .._objects.status import is_terminating
+from .._predict.comparison import fields_text
 from .._schema.changes import Change
 from .._sources.context import Context
 from .._sources.custom.layout import MAIN_CONTAINER
 from .._sources.registry import source_of
 from .._sources.source import PodSource
 from .._wording import abridged
-from .comparison import fields_text
 from .expectation import PartExpectation, combined, for_workload, unmet_in_bare_pod, unmet_in_template
 from .progress import Awaited, Gap, Progress, Unverified, joined_progress, pod_names
 from .stuck import stuck_pods

@@ -6,10 +6,10 @@ from typing import Any
 
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
+from .._predict.comparison import fields_text, unmet_changes
 from .._record.annotation import ANNOTATION
 from .._sources.source import PodSource
 from .._wording import abridged
-from .comparison import fields_text, unmet_changes
 from .expectation import Expectation, ManagerEntry
 
 

@@ -18,10 +18,10 @@ from .._objects.status import (
     is_terminating,
     partition_of,
 )
+from .._predict.comparison import fields_text
 from .._redact import redacted_message, secrets_in
 from .._schema.changes import is_contained
 from .._sources.context import Context
-from .comparison import fields_text
 from .events import events_of
 from .expectation import PartExpectation, unmet_in_bare_pod, unmet_in_pod, unmet_in_template
 from .progress import Awaited, Gap, Progress, Unverified, pod_names

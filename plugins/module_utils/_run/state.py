@@ -56,6 +56,7 @@ class RunState:
         self.expectations.update({entry.ref: entry for entry in changes.expectations if entry.ref in written})
 
     def update(self, rows: Iterable[Row]) -> None:
-        """Replace the rows of some objects. A row stays in the batch that the plan gave it."""
+        """Replace the rows of some objects. A row keeps the batch and the own findings that the plan gave it."""
         for row in rows:
-            self.rows[row.ref] = row._replace(batch=self._planned_rows[row.ref].batch)
+            planned = self._planned_rows[row.ref]
+            self.rows[row.ref] = row._replace(batch=planned.batch, own_findings=planned.own_findings)

@@ -15,6 +15,7 @@ from .._errors import PodspecError
 from .._objects.kinds import dig
 from .._objects.reference import Manifest, ObjectRef
 from .._sources.context import Context
+from .._sources.links import LinkedOwnership
 from .._sources.registry import is_custom
 from .index import NAME, Index
 from .kinds import kind_called
@@ -55,7 +56,7 @@ class Catalog:
         self.reader = reader
         self.context = context
         self._definitions = Index(definitions)
-        self._wide_ownership = Ownership(self.reader, lists_across_cluster=True)
+        self._wide_ownership = LinkedOwnership(self.reader, lists_across_cluster=True)
         self._candidates: dict[str, Candidates] = {}
         self._selected_namespaces: dict[str, Collection[str]] = {}
         self._pods: dict[str, Index | None] = {}

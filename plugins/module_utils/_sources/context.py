@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from base64 import b64decode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
 from .._cluster.crds import is_crd, schema_among
+from .._cluster.errors import NotServedError
 from .._cluster.no_cluster import NoCluster
-from .._cluster.ownership import Ownership
 from .._cluster.reader import ClusterReader
 from .._objects.kinds import dig
-from .._objects.reference import Manifest
+from .._objects.reference import Manifest, ObjectRef
 from .._schema.shapes import Shape
+from .links import LinkedOwnership
 
 
 class Context:
@@ -21,7 +23,7 @@ class Context:
 
     def __init__(self, reader: ClusterReader | None = None, manifests: Sequence[Manifest] = ()) -> None:
         self.reader = reader or ClusterReader(NoCluster())
-        self.ownership = Ownership(self.reader)
+        self.ownership = LinkedOwnership(self.reader)
         self._manifests = manifests
         self._given_schemas = cache(partial(schema_among, list(filter(is_crd, manifests))))
 
@@ -34,18 +36,34 @@ class Context:
         """Return a kind's objects in a namespace, or none if they cannot be listed."""
         return self.reader.list_objects(kind, namespace, api_version=api_version) or []
 
+    def find(self, api_version: str, kind: str, namespace: str | None, name: str) -> Manifest | None:
+        """Return an object from among the manifests or else from the cluster, or None. A refusal to read it raises."""
+        for manifest in self._manifests:
+            is_named = manifest.get("kind") == kind and dig(manifest, "metadata", "name") == name
+            if is_named and dig(manifest, "metadata", "namespace") in (None, namespace):
+                return manifest
+        with suppress(NotServedError):
+            return self.reader.get(kind, namespace, name, api_version) if namespace else None
+        return None
+
+    def after_run(
+        self, api_version: str, kind: str, namespace: str | None, planned: Mapping[ObjectRef, Manifest]
+    ) -> list[Manifest] | None:
+        """Return a kind's objects in a namespace after the planned writes, or None if they cannot be listed."""
+        stored = self.reader.list_objects(kind, namespace, api_version=api_version)
+        if stored is None:
+            return None
+        place = (api_version.rpartition("/")[0], kind, namespace)
+        written = {ref: manifest for ref, manifest in planned.items() if (ref.group, ref.kind, ref.namespace) == place}
+        return list({**{ObjectRef.of(manifest): manifest for manifest in stored}, **written}.values())
+
     def data_of(self, kind: str, namespace: str | None, name: str) -> dict[str, bytes] | None:
         """Return the data of a ConfigMap or a Secret by key, or None if there is no such object.
 
         An object among the manifests counts before the cluster's. The caller handles a refusal to read it.
         """
-        for manifest in self._manifests:
-            is_named = manifest.get("kind") == kind and dig(manifest, "metadata", "name") == name
-            if is_named and dig(manifest, "metadata", "namespace") in (None, namespace):
-                return _data_in(manifest)
-        served = self.reader.find_kind(kind, "v1")
-        stored = self.reader.get(served, namespace, name) if served and namespace else None
-        return _data_in(stored) if stored else None
+        manifest = self.find("v1", kind, namespace, name)
+        return _data_in(manifest) if manifest else None
 
 
 def _data_in(manifest: Manifest) -> dict[str, bytes]:

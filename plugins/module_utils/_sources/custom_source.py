@@ -13,10 +13,12 @@ from .._schema.shapes import Shape
 from .._wording import type_name
 from .context import Context
 from .custom.finder import find_sites
+from .custom.layout import Layout
+from .custom.relation import NO_RELATION, Relation
 from .custom.resource import CustomResource
 from .custom.sites import Hints, layout_from, template_site
 from .operators.installation import installed_layout, read_installation
-from .operators.tables import HINTS, TABLES
+from .operators.tables import HINTS, RELATIONS, TABLES
 from .source import PodSource
 
 
@@ -29,10 +31,13 @@ def custom_source(manifest: Manifest, context: Context, is_bundled: bool) -> Pod
     if table := TABLES.get(group_and_kind):
         installation = read_installation(table, manifest, context)
         return CustomResource(manifest, partial(installed_layout, table, installation), context, is_bundled)
-    return _source_from_schema(manifest, HINTS.get(group_and_kind, Hints()), context, is_bundled)
+    hints, relation = HINTS.get(group_and_kind, Hints()), RELATIONS.get(group_and_kind, NO_RELATION)
+    return _source_from_schema(manifest, hints, relation, context, is_bundled)
 
 
-def _source_from_schema(manifest: Manifest, hints: Hints, context: Context, is_bundled: bool) -> PodSource:
+def _source_from_schema(
+    manifest: Manifest, hints: Hints, relation: Relation, context: Context, is_bundled: bool
+) -> PodSource:
     schema = None if hints.sites else context.schema(manifest)
     if hints.sites:
         sites = hints.sites
@@ -40,9 +45,15 @@ def _source_from_schema(manifest: Manifest, hints: Hints, context: Context, is_b
         sites = find_sites(schema)
     else:
         sites = [template_site(("template",), is_guess=True)]
-    layout_of = partial(layout_from, sites, hints)
+
+    def layout_of(resource: Manifest) -> Layout:
+        layout = layout_from(sites, hints, resource)
+        # Only the stored resource is sure to have the status, which may name the resource that it inherits from.
+        with_status = {**manifest, "spec": resource.get("spec")}
+        return relation.inherit(layout, with_status, context) if relation.inherit else layout
+
     if layout_of(manifest).parts:
-        return CustomResource(manifest, layout_of, context, is_bundled)
+        return CustomResource(manifest, layout_of, context, is_bundled, relation)
     return PodSource() if schema and not _allows_anything(schema) else _UnknownSource()
 
 
@@ -60,3 +71,7 @@ class _UnknownSource(PodSource):
         """Raise if there are recorded changes, since their fields cannot be found."""
         if changes:
             raise PodspecError("the cluster publishes no schema for it now, so its settings cannot be found; run again")
+
+    def why_not_judged(self, result: Manifest) -> list[str]:
+        """Return that the resource's pods, if it has any, cannot be found."""
+        return ["No schema tells whether it holds pods, so none were judged. To fix: give its CRD a schema."]

@@ -23,6 +23,16 @@ class ExpectedWorkload(NamedTuple):
     staying: str = ""
     # If the operator will crash instead of acting on the resource, this says why and gives the fix.
     operator_crash: str = ""
+    # These are the changes that the write to the resource makes to a live workload's pod template.
+    settings: Sequence[Change] | None = None
+
+
+class Override(NamedTuple):
+    """Another resource whose own values take the place of some of an object's."""
+
+    by: ObjectRef
+    # This is the object's view with those values in it, which is what the pods get.
+    view: Any
 
 
 class DaemonSetParts(NamedTuple):
@@ -110,4 +120,12 @@ class PodSource:
 
     def kept_by_operator(self, manifest: Manifest, part: str, changes: Sequence[Change]) -> list[Change]:
         """Return those changes to a part's pod template that its operator is known not to carry out."""
+        return []
+
+    def overrides(self, result: Manifest, planned: Mapping[ObjectRef, Manifest]) -> list[Override]:
+        """Return the resources that come between the object and some of its pods, as the run leaves them."""
+        return []
+
+    def why_not_judged(self, result: Manifest) -> list[str]:
+        """Return why `outcome` leaves out pods that the object has or may have, each reason with its fix."""
         return []

@@ -12,7 +12,9 @@ from ansible_collections.podspec.core.plugins.module_utils._objects.reference im
 from ansible_collections.podspec.core.plugins.module_utils._plan.accept import read_accept
 from ansible_collections.podspec.core.plugins.module_utils._selection.selector import SELECTOR_KEYS
 from ansible_collections.podspec.core.plugins.module_utils._transport import pack, unpack
+from tests.support.asking import asked, saved
 from tests.support.host import Host
+from tests.support.placement import node, pod
 from tools.objects import workload
 
 TYPO = {"node_selector": "pool=nowhere"}
@@ -120,3 +122,29 @@ def test_every_key_of_a_selection_narrows_an_entry(cluster, kube, namespace, app
     assert (
         "workloads_accept[1] accepts nothing, since no too_few finding matches it; you can remove it" in done.warnings
     )
+
+
+def test_an_accepted_finding_does_not_fail_a_task_that_asks(tmp_path):
+    web, api = (workload("Deployment", name, "shop", nodeSelector={"pool": "nowhere"}) for name in ("web", "api"))
+    web["metadata"]["labels"] = {"tier": "front"}
+    riddle = {"apiVersion": "example.com/v1", "kind": "Riddle", "metadata": {"name": "why", "namespace": "shop"}}
+    options = {"definition": [web, api, riddle], "snapshot": saved(tmp_path / "cluster.json", node("a"))}
+    accept = [{"code": "unschedulable", "label_selector": "tier=front"}]
+    refused = asked(**options, fail_on="strict", accept=accept)
+    offered = yaml.safe_load("[" + re.search(r"To pass anyway, add (.*) to `accept`", refused["msg"])[1] + "]")
+    assert [(entry["code"], entry["name"]) for entry in offered] == [("unschedulable", "api"), ("not_judged", "why")]
+
+    page = tmp_path / "page.html"
+    passed = asked(**options, fail_on="strict unschedulable", accept=accept + offered, report=str(page))
+    assert "failed" not in passed
+    assert [finding["accepted"] for row in passed["workloads"] for finding in row["findings"]] == [True] * 3
+    assert all("unschedulable (accepted)" in text for text in ("".join(passed["table"]), page.read_text()))
+
+
+@pytest.mark.parametrize(
+    ("keys", "fails"), [({"name": "lone"}, None), ({"label_selector": "a=b"}, True), ({"on_nodes": "a=b"}, True)]
+)
+def test_a_drain_takes_accept_too(tmp_path, keys, fails):
+    snapshot = saved(tmp_path / "cluster.json", node("a"), node("b"), pod("lone", "a"))
+    result = asked(snapshot=snapshot, without_nodes="a", fail_on="bare_pod", accept={"code": "bare_pod", **keys})
+    assert result.get("failed") is fails

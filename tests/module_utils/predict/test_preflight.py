@@ -118,7 +118,9 @@ def test_without_the_right_to_list_pods_the_nodes_are_still_checked(shop):
     results = shop.check(shop.workload(affinity=near("db")), shop.workload(name="api"), mode="fail", api=api)
     assert [(placement.verdict, placement.nodes) for placement in results] == 2 * [("unknown", ["a1", "a2", "b1"])]
     (warning,) = shop.warned
-    assert re.match(r"Placement was checked only in part: pods.* may not be listed.*may not create pods", warning)
+    assert re.search(
+        r"\[not_judged\] Placement was checked only in part: pods.* may not be listed.*may not create pods", warning
+    )
     for settings, fix in ((TYPO, "did you mean dedicated"), ({"containers": sized("5")}, "lacks 1 of cpu")):
         assert fix in shop.refusal(shop.workload(**settings), api=api)
 
@@ -128,8 +130,24 @@ def test_without_the_right_to_list_nodes_admission_is_still_checked(shop):
     results = shop.check(shop.workload(**TYPO), shop.workload("DaemonSet"), mode="fail", api=api)
     assert [placement.verdict for placement in results] == ["unknown", "unknown"]
     (warning,) = shop.warned
-    assert re.match(r"Placement was checked only in part: nodes.* may not be listed.*may not create pods", warning)
+    assert re.search(
+        r"\[not_judged\] Placement was checked only in part: nodes.* may not be listed.*may not create pods", warning
+    )
     assert "no PriorityClass with name absent" in shop.refusal(shop.workload(priorityClassName="absent"), api=api)
+
+
+@pytest.mark.parametrize(
+    ("readable", "words"),
+    [
+        (("nodes", "pods", "resourcequotas"), "may not create pods"),
+        (("nodes", "pods"), "resourcequotas may not be listed"),
+    ],
+)
+def test_strict_stops_for_what_an_account_may_not_check(shop, readable, words):
+    refusal = shop.refusal(shop.workload(), api=shop.account(*readable), mode="strict")
+    assert refusal.startswith("[not_judged] ")
+    assert words in refusal
+    assert shop.warned == []
 
 
 def test_only_what_the_rules_need_is_read_and_only_once(plane, shop):

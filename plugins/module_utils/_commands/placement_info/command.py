@@ -8,6 +8,7 @@ from ..._cluster.access import ClusterAccess
 from ..._cluster.reader import ClusterReader
 from ..._cluster.snapshot import Snapshot
 from ..._layers.where import Where
+from ..._objects.reference import Manifest, ObjectRef
 from ..._predict.drain.judgement import judge_drain
 from ..._predict.drain.removed_nodes import RemovedNodes, read_removed_nodes
 from ..._predict.pool_loads import PoolCensus
@@ -19,6 +20,7 @@ from ..._report.rows import Row
 from ..._report.skipped import Skipped
 from ..._run.host import Host
 from ..._wording import abridged, counted
+from .acceptance import way_to_pass, with_accepted_marked
 from .pending_workloads import is_pending, judge_pending
 from .request import Request, read_request
 from .workloads import judge_workloads
@@ -46,7 +48,8 @@ def answer_placement(access: ClusterAccess, options: dict[str, Any], prefix: str
         title = _page_title(options["snapshot"] or options["context"], scenario)
         page = placement_page(title, report.rows, report.skipped, PoolCensus(reader, scenario), warnings)
         write_page(options["report"], page, f"{prefix}report")
-    return report.result(request.is_failed_by)
+    result = report.result(request.is_failed_by)
+    return {**result, "msg": f"{result['msg']}\n{way_to_pass(report.rows, request)}"} if "msg" in result else result
 
 
 def _judge_drain(access: ClusterAccess, request: Request) -> tuple[PlacementReport, Scenario]:
@@ -55,7 +58,8 @@ def _judge_drain(access: ClusterAccess, request: Request) -> tuple[PlacementRepo
     drain = judge_drain(access.reader, removed, request.node_pools, _without_nodes_option(request), access.warn)
     skipped = [Skipped.of(item.ref, item.reason) for item in drain.not_moved]
     remark = "" if drain.placements else "No pod there needs another node."
-    return _report(access.reader, rows_of(drain.placements), skipped, removed, remark), drain.scenario
+    rows = with_accepted_marked(access, rows_of(drain.placements), {}, request.check)
+    return _report(access.reader, rows, skipped, removed, remark), drain.scenario
 
 
 def _judge_workloads_and_pods(access: ClusterAccess, request: Request) -> tuple[PlacementReport, Scenario]:
@@ -64,6 +68,7 @@ def _judge_workloads_and_pods(access: ClusterAccess, request: Request) -> tuple[
     scenario = Scenario(removed.names)
     rows: list[Row] = []
     skipped: list[Skipped] = []
+    manifests: dict[ObjectRef, Manifest] = {}
     remark = ""
     if request.pending:
         scenario = Scenario(removed.names, pod_models_keeping(is_pending))
@@ -71,8 +76,9 @@ def _judge_workloads_and_pods(access: ClusterAccess, request: Request) -> tuple[
         if not rows:
             remark = f"No Pending pod was found{f' under the name {request.name}' if request.name else ''}."
     if request.has_workloads:
-        workload_rows, skipped = judge_workloads(access, request, scenario)
+        workload_rows, skipped, manifests = judge_workloads(access, request, scenario)
         rows = workload_rows + rows
+    rows = with_accepted_marked(access, rows, manifests, request.check)
     return _report(access.reader, rows, skipped, removed, remark), scenario
 
 

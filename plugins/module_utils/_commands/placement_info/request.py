@@ -10,6 +10,7 @@ from ..._findings.check import Check, Preflight
 from ..._findings.finding import Code, Finding
 from ..._layers.layers import Layer, is_empty, read_layers
 from ..._layers.where import Where
+from ..._plan.accept import read_accept
 from ..._predict.pools.declared import read_node_pools
 from ..._predict.pools.pool import Pool
 from ..._selection.components import read_components
@@ -31,13 +32,13 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "node_pools": {"type": "raw"},
     "snapshot": {"type": "path"},
     "fail_on": {"type": "raw"},
+    "accept": {"type": "raw"},
     "report": {"type": "path"},
 }
 
 
 _SUBJECTS = ("src", "definition", "components", "pending", "without_nodes")
 _FAIL_ON_CHOICES = (Preflight.STRICT.value, *(code.value for code in Code))
-_STRICT_CHECK = Check(Preflight.STRICT)
 
 
 class Request(NamedTuple):
@@ -53,6 +54,8 @@ class Request(NamedTuple):
     together: bool
     node_pools: Sequence[Pool]
     fail_on: Sequence[str]
+    # This holds the entries of `accept`, and tells what `strict` fails for.
+    check: Check
 
     @property
     def prefix(self) -> str:
@@ -77,9 +80,9 @@ class Request(NamedTuple):
 
     def is_failed_by(self, finding: Finding) -> bool:
         """Return whether the finding fails the task. `strict` means what it means for a task that writes."""
-        if Preflight.STRICT.value in self.fail_on and _STRICT_CHECK.is_stopped_by(finding):
+        if Preflight.STRICT.value in self.fail_on and self.check.is_stopped_by(finding):
             return True
-        return finding.code.value in self.fail_on
+        return not finding.is_accepted and finding.code.value in self.fail_on
 
 
 def read_request(options: dict[str, Any], prefix: str, warn: Warn) -> Request:
@@ -98,6 +101,9 @@ def read_request(options: dict[str, Any], prefix: str, warn: Warn) -> Request:
         together=options["together"],
         node_pools=read_node_pools(options["node_pools"], f"{prefix}node_pools", warn),
         fail_on=_read_fail_on(options["fail_on"], Where(f"{prefix}fail_on"), warn),
+        check=Check(
+            Preflight.STRICT, f"{prefix}fail_on", accept=read_accept(options["accept"], f"{prefix}accept", warn)
+        ),
     )
     if not (request.has_workloads or request.pending or request.is_drain):
         subjects = ", ".join(prefix + subject for subject in _SUBJECTS)

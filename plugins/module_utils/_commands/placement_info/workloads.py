@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ..._cluster.access import ClusterAccess
+from ..._findings.not_judged import NOT_JUDGED
+from ..._findings.placement import Placement, Verdict
 from ..._objects.kinds import is_workload
-from ..._objects.reference import ObjectRef
+from ..._objects.reference import Manifest, ObjectRef
 from ..._plan.consequences import Consequence, consequences_of
 from ..._plan.edit import Edit
-from ..._predict.findings.registry import operator_findings
+from ..._plan.object_findings import object_findings
+from ..._predict.findings.registry import candidate_findings
 from ..._predict.pool_loads import placement_with_pods
 from ..._predict.predict import Judged, judge
 from ..._predict.scenario import Scenario
@@ -25,7 +29,15 @@ _NO_SCHEMA = "no schema tells whether it holds pods; add its CRD to the manifest
 _NO_RUNNING_PART = "none of its parts is known to run a pod"
 
 
-def judge_workloads(access: ClusterAccess, request: Request, scenario: Scenario) -> tuple[list[Row], list[Skipped]]:
+class JudgedWorkloads(NamedTuple):
+    """The rows of the given workloads, what was left out, and the manifest behind each row."""
+
+    rows: list[Row]
+    skipped: list[Skipped]
+    manifests: dict[ObjectRef, Manifest]
+
+
+def judge_workloads(access: ClusterAccess, request: Request, scenario: Scenario) -> JudgedWorkloads:
     """Return a row for every workload and every part of a custom resource, and what could not be judged."""
     given = read_manifest_edits(access, request)
     selected_edits, unselected = component_edits(access, request) if request.selection.components else ([], [])
@@ -37,7 +49,9 @@ def judge_workloads(access: ClusterAccess, request: Request, scenario: Scenario)
         if not is_custom(consequence.candidate.manifest)
     ]
     workloads = [consequence for consequence in consequences if is_workload(consequence.candidate.manifest)]
-    skipped = [*given.skipped_files, *_unjudged_resources(edits, workloads), *unselected]
+    unjudged = _unjudged_resources(edits, workloads)
+    skipped_resources = [Skipped.of(edit.row.ref, _why_unjudged(edit), edit.row.file) for edit in unjudged]
+    skipped = [*given.skipped_files, *skipped_resources, *unselected]
     check_paths_hold_workloads(given, workloads, skipped, request.prefix)
 
     judgements = judge(
@@ -54,25 +68,40 @@ def judge_workloads(access: ClusterAccess, request: Request, scenario: Scenario)
         access.warn(f"{subject} no workload, so nothing was judged.")
     if unjudged_objects := [item.label for item in skipped if item.kind]:
         access.warn(f"These were not judged, and the table says why: {abridged(unjudged_objects, 5)}")
-    return list(map(_row, workloads, judgements)), skipped
+    rows = [*_workload_rows(access, edits, workloads, judgements), *map(_unjudged_row, unjudged)]
+    edits_of_rows = [*(consequence.edit for consequence in workloads), *unjudged]
+    return JudgedWorkloads(rows, skipped, {row.ref: edit.result for row, edit in zip(rows, edits_of_rows)})
 
 
-def _unjudged_resources(edits: Sequence[Edit], workloads: Sequence[Consequence]) -> list[Skipped]:
+def _unjudged_resources(edits: Sequence[Edit], workloads: Sequence[Consequence]) -> list[Edit]:
     """Return the custom resources that have pods, or may have, but lead to no workload that can be judged."""
     judged_refs = {consequence.edit.row.ref for consequence in workloads}
-    skipped = []
-    for edit in edits:
-        may_have_pods = edit.source.is_unknown or edit.source.has_pods
-        if is_custom(edit.result) and may_have_pods and edit.row.ref not in judged_refs:
-            reason = _NO_SCHEMA if edit.source.is_unknown else _NO_RUNNING_PART
-            skipped.append(Skipped.of(edit.row.ref, reason, edit.row.file))
-    return skipped
+    may_have_pods = [edit for edit in edits if edit.source.is_unknown or edit.source.has_pods]
+    return [edit for edit in may_have_pods if is_custom(edit.result) and edit.row.ref not in judged_refs]
 
 
-def _row(consequence: Consequence, judged: Judged) -> Row:
-    """Return the row of one workload. That of a custom resource's part bears the resource's name."""
-    edit, workload = consequence.edit, judged.prediction.workload
-    placement = placement_with_pods(judged).with_findings([*operator_findings(consequence.candidate), *edit.findings])
-    # An operator may run a part in another namespace than that of its resource.
-    ref = ObjectRef(edit.row.ref.group, edit.row.ref.kind, workload.namespace, edit.row.ref.name)
-    return edit.row._replace(ref=ref, placements={consequence.part: placement})
+def _why_unjudged(edit: Edit) -> str:
+    return _NO_SCHEMA if edit.source.is_unknown else _NO_RUNNING_PART
+
+
+def _unjudged_row(edit: Edit) -> Row:
+    finding = NOT_JUDGED.finding(f"It was not judged, since {_why_unjudged(edit)}.")
+    placement = Placement(Verdict.UNKNOWN, nodes=[], message=finding.message, findings=[finding])
+    return edit.row._replace(placements={"": placement})
+
+
+def _workload_rows(
+    access: ClusterAccess, edits: Sequence[Edit], workloads: Sequence[Consequence], judgements: Sequence[Judged]
+) -> list[Row]:
+    """Return the row of each workload. The findings about a resource itself go into the row of its first part."""
+    # Two versions of one object may be judged, so only its identity tells an edit from another.
+    own_findings = dict(zip(map(id, edits), object_findings(edits, access.reader, judges_unchanged=True)))
+    rows = []
+    for consequence, judged in zip(workloads, judgements):
+        edit, prediction = consequence.edit, judged.prediction
+        findings = [*candidate_findings(consequence.candidate, prediction), *edit.findings]
+        placement = placement_with_pods(judged).with_findings([*findings, *own_findings.pop(id(edit), ())])
+        # A part's row bears its resource's name, although an operator may run the part in another namespace.
+        ref = edit.row.ref._replace(namespace=prediction.workload.namespace)
+        rows.append(edit.row._replace(ref=ref, placements={consequence.part: placement}))
+    return rows

@@ -40,6 +40,7 @@ _REFERENCES = (
     _Reference("PriorityClass", ("priorityClassName",), "no PriorityClass with name"),
     _Reference("RuntimeClass", ("runtimeClassName",), "pod rejected: RuntimeClass"),
 )
+MAY_NOT_CREATE_PODS = "this account may not create pods"
 _ENFORCE_LABEL = "pod-security.kubernetes.io/enforce"
 _LIMIT_RANGE_REFUSAL = re.compile(r"usage per|ratio per|less than or equal to \S+ limit|must specify")
 _ANY_REFUSAL = re.compile(r"is forbidden|is invalid|denied|failed calling webhook")
@@ -57,6 +58,9 @@ class Admitted(NamedTuple):
     exceeded: ExceededQuota | None = None
     # The API server sent these warnings while it accepted the pod.
     warnings: Sequence[str] = ()
+    # This is the pod's metadata and spec, if a dry run has shown them. It is None if the model has stood in.
+    seen_pod: Manifest | None = None
+    lacks_right_to_dry_run: bool = False
 
 
 class _Reply(NamedTuple):
@@ -116,16 +120,13 @@ class Admission:
             self._note_use_of_model(reply.why_unanswered)
         elif not is_outline:
             self._note_use_of_model("a quota is full" if exceeded else "this run changes the rules of their namespace")
-        return Admitted(labels, spec, unknowns + assume_optional_features(spec, self._cluster), exceeded=exceeded)
+        unknowns += assume_optional_features(spec, self._cluster)
+        lacks_right = reply.why_unanswered == MAY_NOT_CREATE_PODS
+        return Admitted(labels, spec, unknowns, exceeded=exceeded, lacks_right_to_dry_run=lacks_right)
 
-    def unseen_warning(self) -> str:
+    def unseen_warning(self, except_for: Sequence[str] = ()) -> str:
         """Return a warning that says why the model had to stand in for some dry runs, or empty text if it did not."""
-        if not self._reasons_for_using_model:
-            return ""
-        return (
-            "What Pod Security, admission policies, webhooks and namespace-wide selectors would do to some new pods "
-            f"was not seen: {abridged(self._reasons_for_using_model, 3)}."
-        )
+        return describe_unseen([reason for reason in self._reasons_for_using_model if reason not in except_for])
 
     @property
     def _can_ask(self) -> bool:
@@ -185,7 +186,8 @@ class Admission:
             unknowns = admit_by_model(spec, namespace, self._cluster)
         if level := self._stricter_planned_security_level(namespace):
             unknowns.append(Unknown(f"the Pod Security level {level}, which its namespace is about to enforce"))
-        return Admitted(stored_pod["metadata"].get("labels") or {}, spec, unknowns)
+        seen_pod = {"metadata": stored_pod["metadata"], "spec": spec}
+        return Admitted(stored_pod["metadata"].get("labels") or {}, spec, unknowns, seen_pod=seen_pod)
 
     def _stricter_planned_security_level(self, namespace: str) -> str:
         """Return the Pod Security level that the run gives a namespace, if the dry run met only a weaker level."""
@@ -237,8 +239,18 @@ class Admission:
             return _Reply(why_unanswered=f"the API server could not try them ({message})")
         if error.status not in (403, 404, 405):
             raise error
-        reason = "their namespace does not exist yet" if error.status == 404 else "this account may not create pods"
+        reason = "their namespace does not exist yet" if error.status == 404 else MAY_NOT_CREATE_PODS
         return self._replies_by_namespace.setdefault(namespace, _Reply(why_unanswered=reason))
+
+
+def describe_unseen(reasons: Sequence[str]) -> str:
+    """Return a sentence that gives the reasons why there was no dry run, or empty text if there are none."""
+    if not reasons:
+        return ""
+    return (
+        "What Pod Security, admission policies, webhooks and namespace-wide selectors would do to some new pods "
+        f"was not seen: {abridged(reasons, 3)}."
+    )
 
 
 def _identity(pod: Manifest) -> str:

@@ -53,6 +53,8 @@ class Quotas:
         self._namespace = namespace
         self._specs: dict[str, dict[str, Any]] = {}
         self._is_read = False
+        # The quotas were needed, and could not be listed.
+        self.are_unread = False
         self._hard: QuotaAmounts = {}
         self._left: QuotaAmounts = {}
 
@@ -65,7 +67,9 @@ class Quotas:
         """Read the quotas, unless that is done. The one that the API server named counts even if none can be listed."""
         if not self._is_read:
             self._is_read = True
-            for name, quota in (self._cluster.objects("ResourceQuota", self._namespace) or {}).items():
+            quotas = self._cluster.objects("ResourceQuota", self._namespace)
+            self.are_unread = quotas is None
+            for name, quota in (quotas or {}).items():
                 self._add_quota(name, quota.get("spec") or {}, dig(quota, "status", "used") or {})
         if exceeded and exceeded.name not in self._specs:
             self._add_quota(exceeded.name, {"hard": exceeded.hard}, exceeded.used)

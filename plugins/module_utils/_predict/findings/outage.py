@@ -29,5 +29,5 @@ def _describe_lost_pods(workload: Workload, pods: Sequence[Pod]) -> str:
     if workload.is_daemon:
         return f"Its pod on {abridged((pod.node_name for pod in pods), 3)}"
     if workload.kind == "StatefulSet":
-        return f"Pod {pods[0].name}"
+        return f"Pod {pods[0].name}" if len(pods) == 1 else f"Pods {abridged((pod.name for pod in pods), 5)}"
     return f"{counted(len(pods), 'pod')} of those that run today"

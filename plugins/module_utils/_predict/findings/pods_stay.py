@@ -7,10 +7,11 @@ from typing import Any
 
 from ..._findings.finding import Code, Finding, FindingKind, Stops
 from ..._objects.kinds import KINDS_THAT_KEEP_PODS, dig, ordinal_of
-from ..._objects.status import find_condition, is_ready, may_wait_for_unready_pod
+from ..._objects.status import find_condition, is_ready
 from ..._wording import abridged
 from ..prediction import Prediction
 from ..updates.simulation import outdates_pods, running_pods
+from ..updates.stateful_set import max_unavailable
 from .move import Move
 
 PODS_STAY = FindingKind(Code.PODS_STAY, Stops.UNDER_STRICT)
@@ -21,8 +22,9 @@ def pods_stay(move: Move) -> Iterator[Finding]:
     prediction = move.prediction
     waits_for_stuck_pods = prediction.workload.kind == "StatefulSet" and not move.deletes_stuck_pods
     if waits_for_stuck_pods and (stuck_names := _stuck_pod_names(prediction)):
+        when = "once maxUnavailable is reached" if prediction.workload.is_parallel else "under OrderedReady"
         yield PODS_STAY.finding(
-            f"No pod is replaced while {abridged(stuck_names, 3)} is not ready: under OrderedReady, Kubernetes waits "
+            f"No pod is replaced while {abridged(stuck_names, 3)} is not ready: {when}, Kubernetes waits "
             "for such a pod even when its revision is outdated. "
             "To fix: delete that pod after the write, or set delete_stuck_pods."
         )
@@ -49,11 +51,14 @@ def _why_outdated_pods_stay(prediction: Prediction) -> str:
 def _stuck_pod_names(prediction: Prediction) -> list[str]:
     workload, cluster = prediction.workload, prediction.cluster
     status = dig(workload.stored(cluster), "status")
-    if not may_wait_for_unready_pod({"kind": workload.kind, "spec": workload.spec, "status": status}):
+    enough_to_wait = max_unavailable(prediction) if workload.is_parallel else 1
+    has_unready_pods = (dig(status, "readyReplicas") or 0) < (dig(status, "replicas") or 0)
+    if workload.strategy == "OnDelete" or enough_to_wait is None or not has_unready_pods:
         return []
     manifests = cluster.objects("Pod", workload.namespace) or {}
     names = (pod.name for pod in workload.listed_pods(cluster) if not pod.terminating)
-    return sorted(name for name in names if _is_stuck(manifests[name]))
+    stuck_names = sorted(name for name in names if _is_stuck(manifests[name]))
+    return stuck_names if len(stuck_names) >= enough_to_wait else []
 
 
 def _is_stuck(pod: dict[str, Any]) -> bool:

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from ..._findings.finding import Finding
 from ..candidate import Candidate
+from ..prediction import Prediction
 from .downtime import downtime
 from .loses_nodes import loses_nodes
 from .move import Move
 from .new_architecture import new_architecture
 from .no_effect import no_effect
+from .not_judged import not_judged
 from .not_together import not_together
 from .operator_crash import OPERATOR_CRASH
 from .outage import outage
+from .overridden import overridden_in_pods
 from .pods_stay import PODS_STAY, pods_stay
 from .rollout_blocked import rollout_blocked
+from .skewed_spread import skewed_spread
 from .too_few import too_few
 from .unknown import unknown
 from .unschedulable import unschedulable
@@ -24,9 +28,11 @@ _CHECKS = (
     not_together,
     rollout_blocked,
     pods_stay,
+    not_judged,
     loses_nodes,
     downtime,
     new_architecture,
+    skewed_spread,
     no_effect,
     unknown,
 )
@@ -38,7 +44,8 @@ def findings_of(move: Move) -> list[Finding]:
     return list(unschedulable(move)) or [finding for check in _CHECKS for finding in check(move)]
 
 
-def operator_findings(candidate: Candidate) -> list[Finding]:
-    """Return the findings that follow from how the workload's operator behaves."""
+def candidate_findings(candidate: Candidate, prediction: Prediction) -> list[Finding]:
+    """Return the findings that need what only the planner knows: how an operator behaves, and what was asked."""
     messages = {OPERATOR_CRASH: candidate.operator_crash, PODS_STAY: candidate.left_by_operator}
-    return [kind.finding(message) for kind, message in messages.items() if message]
+    of_operator = [kind.finding(message) for kind, message in messages.items() if message]
+    return [*of_operator, *overridden_in_pods(prediction, candidate.settings)]

@@ -23,8 +23,7 @@ class PodTopologySpread(Rule):
         constraints = hard_spread_constraints(self.pod.spec)
         if not constraints or self.pod.bypasses_scheduler:
             return False
-        keys = {constraint["topologyKey"] for constraint in constraints}
-        labelled_nodes = [node for node in self.cluster.nodes.values() if keys <= node.labels.keys()]
+        labelled_nodes = _labelled_nodes(self.pod, self.cluster)
         self._spreads = [_Spread(constraint, labelled_nodes, self.pod, self.cluster) for constraint in constraints]
         return True
 
@@ -112,6 +111,24 @@ class _Spread:
         else:
             lowest_count = self._lowest_count
         return count + self._added_by_own_pod - lowest_count
+
+
+def counted_pods_by_domain(constraint: dict[str, Any], pod: NewPod, cluster: Cluster) -> dict[str, list[Pod]]:
+    """Return every domain of one of a pod's hard constraints, with the pods that the constraint counts there."""
+    nodes = _eligible_nodes(constraint, _labelled_nodes(pod, cluster), pod, cluster)
+    domains_by_node = {node.name: node.labels[constraint["topologyKey"]] for node in nodes}
+    pods_by_domain: dict[str, list[Pod]] = {domain: [] for domain in domains_by_node.values()}
+    selector = constraint.get("labelSelector") or {}
+    for other in cluster.select(selector, [pod.namespace]) if any(selector.values()) else ():
+        if other.node_name in domains_by_node and not other.terminating:
+            pods_by_domain[domains_by_node[other.node_name]].append(other)
+    return pods_by_domain
+
+
+def _labelled_nodes(pod: NewPod, cluster: Cluster) -> list[Node]:
+    """Return the nodes that have the labels of all the pod's hard constraints."""
+    keys = {constraint["topologyKey"] for constraint in hard_spread_constraints(pod.spec)}
+    return [node for node in cluster.nodes.values() if keys <= node.labels.keys()]
 
 
 def _honours_node_affinity(constraint: dict[str, Any]) -> bool:

@@ -39,6 +39,8 @@ class Fallback(NamedTuple):
     under: tuple[str, ...] = ()
     # A block that hides the fallback by being there, even while the other field is empty.
     hidden_by: Path = ()
+    # If another resource holds the fallback, `path` starts in this part of that resource.
+    other_spec: Mapping[str, Any] | None = None
 
 
 class Field(NamedTuple):

@@ -15,7 +15,7 @@ from ..._schema.changes import Change, Path, changes_between, is_within
 from ..._wording import abridged
 from ..context import Context
 from ..coverage import Coverage
-from ..source import DaemonSetParts, ExpectedWorkload
+from ..source import DaemonSetParts, ExpectedWorkload, Override
 from .daemon_sets import daemon_set_parts
 from .database import has_external_database
 from .layout import Crash, Layout, Part, Slot
@@ -23,9 +23,11 @@ from .losses import PRUNED, Loss, report_losses
 from .matching import match_workloads
 from .merging import MergedPart, merge_part
 from .parts import own_layers
+from .paths import value_in, with_value
 from .pods import pod_of, values_for
+from .relation import NO_RELATION, Relation
 from .view import Values, View, read_field, values_of
-from .workloads import PodChange, expected_workloads, is_ignored_removal, neighbours_of
+from .workloads import PodChange, expected_workloads, is_ignored_removal, neighbours_of, why_left_out
 
 _INHERITABLE = ("nodeSelector", "tolerations", "affinity")
 
@@ -36,10 +38,16 @@ class CustomResource(View):
     has_pods = True
 
     def __init__(
-        self, live: Manifest, layout_of: Callable[[Manifest], Layout], context: Context, is_bundled: bool
+        self,
+        live: Manifest,
+        layout_of: Callable[[Manifest], Layout],
+        context: Context,
+        is_bundled: bool,
+        relation: Relation = NO_RELATION,
     ) -> None:
         super().__init__(live, layout_of)
         self._context, self._is_bundled, self._name = context, is_bundled, display_name(live)
+        self._relation = relation
         self.caveats = layout_of(live).caveats
         self.has_table = any(part.labels for part in layout_of(live).parts)
 
@@ -68,7 +76,7 @@ class CustomResource(View):
         for message in _hidden_value_warnings(layout, merged):
             warn(message)
         self._warn_of_crash(result, warn)
-        return result
+        return self._with_live_blocks_kept(result)
 
     def check_stored(self, base: Manifest, sent: Manifest, stored: Manifest, settings: Settings, warn: Warn) -> None:
         """Report the settings that the API server pruned in silence, such as a GPU that the CRD has no place for."""
@@ -124,7 +132,7 @@ class CustomResource(View):
             if pods.before != pods.after or part.name in starting:
                 changes[part.name] = pods
         resource = {**result, "metadata": self._live["metadata"]}
-        workloads = expected_workloads(resource, layout, changes, self._context, planned or {}, warn)
+        workloads = expected_workloads(resource, layout, changes, self._context, planned or {})
         crash = self._crash_on(result)
         if crash and crash.is_certain and workloads:
             # One finding stops the whole resource, so the other workloads need not repeat it.
@@ -161,6 +169,47 @@ class CustomResource(View):
                 pod = pod_of(layout, patched, self._values(manifest))
                 return [change for change in changes if is_ignored_removal(patched, change, pod)]
         return []
+
+    def why_not_judged(self, result: Manifest) -> list[str]:
+        """Return why `outcome` leaves out some of the resource's workloads."""
+        resource = self._as_stored(result)
+        reasons = list(why_left_out(resource, self.layout_of(result), self._context))
+        overridden, reader = self._relation.overridden, self._context.reader
+        if overridden and reader.is_live and overridden(resource, self._context, {}) is None:
+            reasons.append(
+                f"{self._relation.others} {reader.why_unread}, so it is not known whether one of them overrides the "
+                "settings. To fix: grant that right."
+            )
+        return reasons
+
+    def overrides(self, result: Manifest, planned: Mapping[ObjectRef, Manifest]) -> list[Override]:
+        """Return the resources whose values take the place of this one's in some of its pods."""
+        if not self._relation.overridden:
+            return []
+        overridden = self._relation.overridden(self._as_stored(result), self._context, planned) or {}
+        return [Override(ref, self.get(manifest)) for ref, manifest in overridden.items()]
+
+    def _as_stored(self, result: Manifest) -> Manifest:
+        """Return the stored resource, whose metadata and status lead to other objects, with the result's spec."""
+        return {**self._live, "spec": result.get("spec") or {}}
+
+    def _with_live_blocks_kept(self, result: Manifest) -> Manifest:
+        """Return the result with the live blocks that it lacks only because another resource has their values now.
+
+        One run may give both resources the same settings. The second run must then not take the blocks away again.
+        """
+        if not self._relation.inherit:
+            return result
+        spec = result.get("spec") or {}
+        for field in self.layout_of(result).fields:
+            hiding_block = field.fallback.hidden_by if field.fallback else ()
+            for depth in range(1, len(hiding_block) + 1):
+                if value_in(spec, hiding_block[:depth]) is None:
+                    spec = with_value(
+                        spec, hiding_block[:depth], value_in(self._live.get("spec"), hiding_block[:depth])
+                    )
+        with_blocks = {**result, "spec": spec}
+        return with_blocks if spec and self._values(with_blocks) == self._values(result) else result
 
     def _values(self, manifest: Manifest) -> Values:
         return values_of(self.layout_of(manifest).fields, manifest.get("spec") or {})
@@ -223,7 +272,8 @@ class CustomResource(View):
         for field in self.layout_of(sent).fields:
             sent_value, stored_value = sent_values.get(field.name), stored_values.get(field.name)
             for change in changes_between(field.shape, stored_value, sent_value, (field.name,)):
-                if change.after is not None and not change.is_bookkeeping:
+                # A value that was stored differently has not been pruned. The preflight reports it as overridden.
+                if change.before is None and not change.is_bookkeeping:
                     pruned += [Slot(slot.part, (*slot.path, *change.path[1:])) for slot in field.slots]
         return pruned
 

@@ -76,7 +76,7 @@ class View(PodSource):
             if field.name not in values:
                 continue
             value = None if is_empty(values[field.name]) else values[field.name]
-            if value == _read_if_readable(field, spec):
+            if value == _read_if_readable(field, spec) and not _must_be_spelled_out(field, spec, spellings):
                 continue
             # This raises for a field that cannot be read, since overwriting the field would lose its content.
             read_field(field, spec)
@@ -140,7 +140,7 @@ def _raw_in_force(field: Field, spec: Spec) -> tuple[Path, Any]:
         return field.path, raw
     if fallback.hidden_by and value_in(spec, fallback.hidden_by) is not None:
         return field.path, raw
-    return fallback.path, value_in(spec, fallback.path)
+    return fallback.path, value_in(spec if fallback.other_spec is None else fallback.other_spec, fallback.path)
 
 
 def _would_mean(field: Field, spec: Spec, raw: Any, value: Any) -> bool:
@@ -156,9 +156,16 @@ def _can_reuse(field: Field, spec: Spec, spelling: Any, value: Any) -> bool:
         return False
     raw, inherited_value = spelling
     # A field that inherited its value goes back to inheriting, whatever its fallback has become since.
-    can_inherit = field.fallback is not None and not field.fallback.hidden_by
+    can_inherit = field.fallback is not None and field.fallback.hidden_by in ((), field.path)
     goes_back_to_inheriting = can_inherit and not raw and value == inherited_value
     return (goes_back_to_inheriting or _would_mean(field, spec, raw, value)) and field.form.can_restore(raw)
+
+
+def _must_be_spelled_out(field: Field, spec: Spec, spellings: _Spellings) -> bool:
+    """Tell whether the view gives content of its own to a field that would inherit the same from another resource."""
+    inherits = field.fallback and field.fallback.other_spec is not None and field.form.raw(spec, field.path) is None
+    spelling = spellings.get(field.name)
+    return bool(inherits and isinstance(spelling, list) and spelling and spelling[0])
 
 
 def _with_seeded_blocks(layout: Layout, field: Field, spec: Spec) -> Spec:

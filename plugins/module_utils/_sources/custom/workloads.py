@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ..._errors import Warn
 from ..._layers.layers import CONTAINER_LISTS
 from ..._objects.kinds import dig, display_name, pod_template, with_pod_template
 from ..._objects.reference import Manifest, ObjectRef
@@ -18,7 +17,7 @@ from ..context import Context
 from ..source import ExpectedWorkload
 from .database import has_external_database
 from .layout import MAIN_CONTAINER, Layout, Part, Pod
-from .matching import match_workloads
+from .matching import Matches, match_workloads
 from .pods import place_text, pod_of
 from .view import values_of
 
@@ -26,6 +25,8 @@ from .view import values_of
 _REPLACED_WHOLE = ("tolerations", "affinity")
 # A StatefulSet's name must leave room for the revision hash in a label of 63 characters.
 _MAX_NAME_LENGTH = 52
+# Most operators make these kinds of workload.
+_USUAL_KINDS = ("Deployment", "StatefulSet")
 
 
 class PodChange(NamedTuple):
@@ -41,13 +42,12 @@ def expected_workloads(
     changes: dict[str, PodChange],
     context: Context,
     planned: Mapping[ObjectRef, Manifest],
-    warn: Warn,
 ) -> list[ExpectedWorkload]:
     """Return the workloads of the parts in `changes`, as their operator will leave them.
 
     `planned` has the workloads that the same run writes directly. A part that has no workload yet gets a stand-in.
     """
-    live_by_part = _live_workloads(resource, layout, context, warn) if changes else {}
+    live_by_part = _live_workloads(resource, layout, context).by_part if changes else {}
     expected: dict[tuple[ObjectRef, str], ExpectedWorkload] = {}
     first_parts: dict[ObjectRef, str] = {}
     for part in layout.parts:
@@ -73,14 +73,29 @@ def neighbours_of(resource: Manifest, layout: Layout, context: Context) -> list[
     return [workload for kind in labelled_kinds for workload in context.items("apps/v1", kind, namespace)]
 
 
-def _live_workloads(resource: Manifest, layout: Layout, context: Context, warn: Warn) -> dict[str, list[Manifest]]:
-    neighbours = neighbours_of(resource, layout, context)
-    matches = match_workloads(resource, layout.parts, neighbours, context.ownership.workloads_of(resource))
+def why_left_out(resource: Manifest, layout: Layout, context: Context) -> Iterator[str]:
+    """Yield why `expected_workloads` leaves out some of a stored resource's workloads, each reason with its fix."""
+    if not dig(resource, "metadata", "uid"):
+        return
+    namespace = dig(resource, "metadata", "namespace")
+    unread = [f"{kind}s" for kind in _USUAL_KINDS if context.reader.list_objects(kind, namespace) is None]
+    if unread and context.reader.is_live:
+        yield (
+            f"Its parts were judged by their settings alone, since {' and '.join(unread)} {context.reader.why_unread}. "
+            "To fix: grant that right."
+        )
     # An operator's table names the pods that no field reaches, so its strays need no second mention.
-    if matches.strays and not layout.unreached:
-        names = abridged(map(display_name, matches.strays), 5)
-        warn(f"no part is known to be that of {names}, so the preflight leaves it out")
-    return matches.by_part
+    strays = [] if layout.unreached else _live_workloads(resource, layout, context).strays
+    if strays:
+        yield (
+            f"It owns {abridged(map(display_name, strays), 5)}, but no part is known to be for those pods, so they "
+            "were not judged. To fix: look at them after the change."
+        )
+
+
+def _live_workloads(resource: Manifest, layout: Layout, context: Context) -> Matches:
+    neighbours = neighbours_of(resource, layout, context)
+    return match_workloads(resource, layout.parts, neighbours, context.ownership.workloads_of(resource))
 
 
 def _is_external_database(part: Part, resource: Manifest, layout: Layout, context: Context) -> bool:
@@ -107,13 +122,14 @@ def _updated(layout: Layout, part: Part, workload: Manifest, pods: PodChange) ->
         elif not _is_container_outline(change) and not _is_in_absent_container(part, live_change, template):
             applied.append(live_change)
     manifest = _successor(workload, redo(TEMPLATE, template, applied))
+    settings = [_in_container(change, main_container) for change in changes_between(TEMPLATE, pods.before, pods.after)]
     if not leftovers:
-        return ExpectedWorkload(part.name, manifest)
+        return ExpectedWorkload(part.name, manifest, settings=settings)
     problem = (
         f"Its operator only patches it, so it keeps {abridged(leftovers, 4)}, which the resource drops. "
         "To fix: select this workload too, with the same settings, or delete it after the write to have it made anew."
     )
-    return ExpectedWorkload(part.name, manifest, staying=problem)
+    return ExpectedWorkload(part.name, manifest, staying=problem, settings=settings)
 
 
 def is_ignored_removal(part: Part, change: Change, after: Pod) -> bool:

@@ -6,11 +6,15 @@ from ..._schema.changes import Path
 from ..custom.forms import PLAIN
 from ..custom.layout import MAIN_CONTAINER, Field, Slot, container_path
 from ..custom.paths import ANY_ENTRY
+from ..custom.relation import Relation
 from ..custom.sites import Hints, Site, template_site
+from ..links import OLM_GROUP
 from .awx import AWX
 from .eda import EDA
 from .galaxy import GALAXY
 from .installation import OperatorTable
+from .olm import CLUSTER_SERVICE_VERSION, SUBSCRIPTION, SUBSCRIPTION_HINTS
+from .strimzi import KAFKA, KAFKA_NODE_POOL
 
 
 def _elastic(main_container: str, *blocks: Path) -> Hints:
@@ -55,5 +59,14 @@ HINTS: dict[tuple[str, str], Hints] = {
     ("argoproj.io", "Rollout"): Hints(reference_field="workloadRef"),
     ("monitoring.coreos.com", "Prometheus"): Hints(main_container="prometheus"),
     ("monitoring.coreos.com", "Alertmanager"): Hints(main_container="alertmanager"),
+    (OLM_GROUP, "Subscription"): SUBSCRIPTION_HINTS,
     ("rabbitmq.com", "RabbitmqCluster"): Hints(main_container="rabbitmq", inherited_fields=["tolerations"]),
+}
+
+# These kinds share their pods with another kind.
+RELATIONS: dict[tuple[str, str], Relation] = {
+    ("kafka.strimzi.io", "Kafka"): KAFKA,
+    ("kafka.strimzi.io", "KafkaNodePool"): KAFKA_NODE_POOL,
+    (OLM_GROUP, "ClusterServiceVersion"): CLUSTER_SERVICE_VERSION,
+    (OLM_GROUP, "Subscription"): SUBSCRIPTION,
 }

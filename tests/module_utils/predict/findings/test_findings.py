@@ -137,3 +137,39 @@ def test_an_undo_is_checked_but_never_refused(shop):
     assert (bool(undone.refusal), bool(refused.refusal)) == (False, True)
     (warning,) = shop.warned
     assert warning.startswith(f"Deployment {shop.name}/undone: [unschedulable] Pods would fit no node.")
+
+
+ZONES = [node(name, {ZONE: name}) for name in "abc"]
+HARD_SPREAD = {"topologySpreadConstraints": spread("web")}
+
+
+@pytest.mark.parametrize(
+    ("zones", "hosts", "spec", "constraint", "is_found"),
+    [
+        (2, "aa", {}, {}, True),
+        (2, "ab", {}, {}, True),
+        (2, "aa", {}, {"matchLabelKeys": ["pod-template-hash"]}, False),
+        (2, "aa", {}, {"whenUnsatisfiable": "ScheduleAnyway"}, False),
+        (2, "aa", {}, {"maxSkew": 2}, False),
+        (2, "aa", {"strategy": {"type": "Recreate"}}, {}, False),
+        (2, "", {}, {}, False),
+        (3, "aa", {}, {}, False),  # Each new pod has an empty zone of its own.
+    ],
+)
+def test_old_pods_may_leave_a_hard_spread_skewed(predict, zones, hosts, spec, constraint, is_found):
+    manifest = workload("Deployment", 2, spec, topologySpreadConstraints=spread("web", **constraint))
+    message = findings(predict([*ZONES[:zones], *running("web", *hosts)], manifest)).get("skewed_spread", "")
+    assert ("`match_label_keys: [pod-template-hash]`" in message) is is_found
+
+
+def test_a_spread_that_holds_today_is_not_warned_of_at_every_change(predict):
+    cluster = [*ZONES[:2], workload("Deployment", 2, **HARD_SPREAD), *running("web", "a", "b")]
+    assert findings(predict(cluster, workload("Deployment", 2, hostname="other", **HARD_SPREAD))) == {}
+
+
+def test_a_snapshot_that_lacks_a_needed_kind_is_no_pass(predict, warned):
+    volumes = [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]
+    assert "persistentvolumeclaims" in findings(predict(NODES, workload(volumes=volumes)))["not_judged"]
+    assert findings(predict(NODES, workload())) == {}
+    assert sum("a snapshot cannot be asked" in warning for warning in warned) == 2
+    assert not any("claims" in warning for warning in warned)

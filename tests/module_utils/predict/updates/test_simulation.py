@@ -146,3 +146,60 @@ def test_two_versions_of_a_workload_do_not_compete(predict):
     cluster = [node("a", cpu="3"), *running("web", "a", cpu="2")]
     versions = [workload(spec=RECREATE, containers=sized(cpu)) for cpu in ("2", "3")]
     assert list(findings(predict(cluster, *versions, together=True))) == ["downtime"]
+
+
+def stateful_set(replicas, policy, budget=None, **settings):
+    rolling_update = {"partition": 0} if budget is None else {"partition": 0, "maxUnavailable": budget}
+    spec = {"podManagementPolicy": policy, "updateStrategy": {"rollingUpdate": rolling_update}}
+    return workload("StatefulSet", replicas, spec, **settings)
+
+
+def stored_set(replicas, policy, budget=None, unready=()):
+    """Return a StatefulSet on node a with its pods, of which those with the given ordinals crash."""
+    pods = running("web", *replicas * ["a"], kind="StatefulSet")
+    for ordinal, manifest in enumerate(pods):
+        ready = {"type": "Ready", "status": "False" if ordinal in unready else "True"}
+        manifest["status"] = {"phase": "Running", "conditions": [ready]}
+    status = {"replicas": replicas, "readyReplicas": replicas - len(unready)}
+    return [{**stateful_set(replicas, policy, budget), "status": status}, *pods]
+
+
+@pytest.mark.parametrize(
+    ("policy", "stored_budget", "budget", "unready", "lost"),
+    [
+        # Node c has room for one new pod.
+        ("OrderedReady", 1, 3, (), "Pods web-3, web-4 would"),
+        ("Parallel", 1, 3, (), "Pods web-1, web-3, web-4 would"),
+        ("Parallel", 1, "50%", (), "Pods web-2, web-4 would"),
+        ("Parallel", 1, 3, (0,), "Pods web-2, web-4 would"),
+        ("Parallel", 1, "10%", (), "Pod web-3 would"),
+        # The stored StatefulSet shows that the feature gate is off, so the API server drops the field.
+        ("Parallel", None, 3, (), "Pod web-3 would"),
+    ],
+)
+def test_max_unavailable_decides_how_many_replicas_are_lost(predict, policy, stored_budget, budget, unready, lost):
+    cluster = [*NODES, *stored_set(5, policy, stored_budget, unready)]
+    result = predict(cluster, stateful_set(5, policy, budget, containers=sized("3"), **NEW))
+    assert findings(result)["outage"].startswith(lost)
+
+
+@pytest.mark.parametrize(
+    ("replicas", "policy", "budget", "unready", "codes"),
+    [
+        (2, "Parallel", None, (), []),
+        (2, "Parallel", None, (0,), ["downtime"]),
+        (2, "Parallel", None, (1,), []),  # The crashing pod goes first, and the other waits for its successor.
+        (2, "Parallel", None, (0, 1), []),
+        (3, "Parallel", None, (0,), []),
+        (3, "Parallel", None, (0, 1), ["downtime"]),
+        (2, "Parallel", 1, (0,), ["pods_stay"]),
+        (3, "Parallel", 2, (0,), []),
+        (3, "Parallel", 2, (0, 2), ["pods_stay"]),
+        (2, "Parallel", 2, (), ["downtime"]),
+        (2, "OrderedReady", "100%", (), ["downtime"]),
+        (3, "OrderedReady", 2, (0,), ["pods_stay"]),
+    ],
+)
+def test_what_unready_replicas_do_to_a_stateful_sets_update(predict, replicas, policy, budget, unready, codes):
+    cluster = [*NODES, *stored_set(replicas, policy, budget, unready)]
+    assert list(findings(predict(cluster, stateful_set(replicas, policy, budget, **NEW)))) == codes

@@ -59,7 +59,7 @@ def test_no_component_is_switched_on_and_a_selector_becomes_affinity(create):
     pod = {**BY_AFFINITY, "affinity": required_affinity({"zone": "a", **SELECTOR})}
     container = {"env": [{"name": "A", "value": "1"}]}
     assert spec == {
-        "kafka": {"replicas": 1, **LIMITS, "template": {"pod": pod, "mainContainer": container}},
+        "kafka": {"replicas": 1, **LIMITS, "template": {"pod": pod, "kafkaContainer": container}},
         "kafkaExporter": {"replicas": 1, "template": {"pod": BY_AFFINITY}},
     }
     assert parts(done) == (["kafka.template.pod", "kafkaExporter.template.pod"], ["cruiseControl.template.pod"])

@@ -63,7 +63,19 @@ def test_pods_are_found_through_another_custom_resource(create, kube, namespace)
 def test_a_workload_of_no_known_part_is_named(create, namespace):
     kafka = create("Kafka", kafka={}, kafkaExporter={})
     kafka.own(workload("Deployment", "demo-bridge", namespace))
-    assert "no part is known to be that of Deployment" in kafka.apply(ON_POOL, preflight="fail").warnings[0]
+    refused = kafka.apply(ON_POOL, preflight="strict", fails=True)
+    assert f"[not_judged] It owns Deployment {namespace}/demo-bridge, but no part" in refused.result["msg"]
+    assert f"{{code: not_judged, kind: Kafka, namespace: {namespace}, name: demo}}" in refused.result["msg"]
+    done = kafka.apply(ON_POOL, preflight="strict", accept="not_judged")
+    assert [(finding["code"], finding["accepted"]) for finding in done.rows[0]["findings"]] == [("not_judged", True)]
+    assert ["[not_judged] (accepted) It owns" in warning for warning in done.warnings] == [True]
+    assert kafka.apply(ON_POOL, preflight="strict").warnings == []
+
+
+def test_a_resource_whose_schema_cannot_tell_whether_it_has_pods_is_no_pass(custom_kind, apply, namespace):
+    definition = {**custom_kind("Riddle"), "metadata": {"name": "demo", "namespace": namespace}, "spec": {"size": 1}}
+    refused = apply(defaults=ON_POOL, components=[{"definition": definition}], preflight="strict", fails=True)
+    assert "[not_judged] No schema tells whether it holds pods" in refused.result["msg"]
 
 
 def test_a_whole_template_that_is_yet_to_be_created_is_judged(operator_kinds, apply, namespace):

@@ -52,6 +52,8 @@ def has_new_value(document: Document, change: Change) -> bool:
         return True
     if shape.name in _AFFINITY_TERMS and isinstance(path[-1], dict):
         return any(carries(shape, change.after, term) for term in document.get(path[:-1]) or ())
+    if shape.name == "Toleration" and isinstance(change.after, dict) and document.get(path) is None:
+        return any(_is_broader(toleration, change.after) for toleration in document.get(path[:-1]) or ())
     return _carries_at(document, change, change.after, document.get(path))
 
 
@@ -83,6 +85,17 @@ def fields_text(changes: Sequence[Change]) -> str:
     """Return the fields of some changes for a message. It shows no value, since one may be a secret."""
     paths = (change.path[1:] if change.path[0] in ("spec", "metadata") else change.path for change in changes)
     return abridged(dict.fromkeys(map(path_text, paths)), 4)
+
+
+def _is_broader(toleration: dict[str, Any], expected: dict[str, Any]) -> bool:
+    """Tell whether a toleration covers all that the expected one does. Admission may merge one into a broader one."""
+    has_same_value = expected.get("operator") != "Exists" and toleration.get("value") == expected.get("value")
+    return (
+        toleration.get("key") in (None, "", expected.get("key"))
+        and toleration.get("effect") in (None, "", expected.get("effect"))
+        and (toleration.get("operator") == "Exists" or has_same_value)
+        and toleration.get("tolerationSeconds") == expected.get("tolerationSeconds")
+    )
 
 
 def _takes_something_away(document: Document, change: Change) -> bool:

@@ -1,0 +1,34 @@
+"""A workload could be judged only in part, since objects could not be read or a dry run was not allowed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..._findings.finding import Finding
+from ..._findings.not_judged import NOT_JUDGED
+from ..._wording import sentences
+from ..admission.dry_run import MAY_NOT_CREATE_PODS, describe_unseen
+from ..prediction import Prediction
+from .move import Move
+
+
+def not_judged(move: Move) -> Iterator[Finding]:
+    """Yield a finding if the workload's verdict needs objects that cannot be read, or a dry run that is not allowed."""
+    prediction = move.prediction
+    kinds = unread_kinds_of(prediction)
+    if not kinds and not prediction.lacks_right_to_dry_run:
+        return
+    fix = "grant those rights" if prediction.cluster.reader.is_live else "save those kinds in the snapshot"
+    unseen = describe_unseen([MAY_NOT_CREATE_PODS]) if prediction.lacks_right_to_dry_run else ""
+    yield NOT_JUDGED.finding(sentences(prediction.cluster.describe_unread(kinds), unseen, f"To fix: {fix}"))
+
+
+def unread_kinds_of(prediction: Prediction) -> list[str]:
+    """Return the kinds that could not be read and that could change what is said of this workload."""
+    kinds = [unknown.unread_kind for unknown in prediction.deciding_unknowns if unknown.unread_kind]
+    # Without the pods, neither the room on the nodes nor the course of the update is known.
+    if "Pod" in prediction.cluster.unread_kinds:
+        kinds.append("Pod")
+    if prediction.quotas.are_unread:
+        kinds.append("ResourceQuota")
+    return list(dict.fromkeys(kinds))
