@@ -48,7 +48,7 @@ histories: binaries
 	$(BIN)/python -m tests.support.histories $(ARGS)
 
 differential: binaries
-	$(BIN)/pytest -n 2 -m differential tests/module_utils/predict $(ARGS)
+	$(BIN)/pytest -n 2 -m differential tests/module_utils/predict tests/module_utils/run $(ARGS)
 
 matrix: binaries
 	$(BIN)/python -m tools.matrix $(ARGS)

@@ -12,7 +12,7 @@ from .revisions import revision_of
 from .troubles import trouble_of
 
 RETURNS_OUTDATED = (
-    "Kubernetes makes it again at the old revision, since updateStrategy has no rollingUpdate; "
+    "Kubernetes may make it again at the old revision, since updateStrategy has no rollingUpdate; "
     "`rollingUpdate: {partition: 0}` there ends that"
 )
 
@@ -78,12 +78,13 @@ def _is_stuck(workload: Manifest, pod: Manifest) -> bool:
         return False
     # A pod that Kubernetes has just made again at the old revision is starting, and the rollout goes on after that.
     is_starting = dig(pod, "status", "phase") == "Pending" and not trouble_of(pod).holds_up
-    return not (is_starting and _returns_outdated(workload, pod))
+    has_old_revision = revision_of(pod) == dig(workload, "status", "currentRevision")
+    return not (is_starting and has_old_revision and _returns_pods_outdated(workload))
 
 
-def _returns_outdated(workload: Manifest, pod: Manifest) -> bool:
-    has_rolling_update = dig(workload, "spec", "updateStrategy", "rollingUpdate") is not None
-    return not has_rolling_update and revision_of(pod) == dig(workload, "status", "currentRevision")
+def _returns_pods_outdated(workload: Manifest) -> bool:
+    """Without a partition, the controller goes by the number of old pods to choose a new pod's revision."""
+    return dig(workload, "spec", "updateStrategy", "rollingUpdate") is None
 
 
 def _stuck_pod(workload: Manifest, pod: Manifest) -> StuckPod:
@@ -94,5 +95,5 @@ def _stuck_pod(workload: Manifest, pod: Manifest) -> StuckPod:
         metadata.get("uid"),
         metadata.get("resourceVersion"),
         revision_of(pod),
-        _returns_outdated(workload, pod),
+        _returns_pods_outdated(workload),
     )

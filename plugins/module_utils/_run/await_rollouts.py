@@ -22,7 +22,7 @@ from .._sources.context import Context
 from .._wording import abridged
 from .state import RunState
 from .stuck_pods import delete_stuck_pods
-from .watch import Limits, Phase, Watch, deadline_of, next_watch
+from .watch import Limits, Look, Phase, Watch, deadline_of, next_watch
 
 PROGRESS_INTERVAL = 30
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.2, 2
@@ -137,16 +137,16 @@ class _Wait:
         has_seen_all = len(answer) == len(watches)
         return is_cut_short or (has_seen_all and not self._watches(Phase.ROLLING, Phase.SOAKING))
 
-    def _take_in(self, looks: Sequence[tuple[Watch, Observation]], now: float, is_cut_short: bool) -> None:
+    def _take_in(self, looks: Sequence[tuple[Watch, Observation]], start: float, is_cut_short: bool) -> None:
         moving_namespaces = {
             watch.awaited.ref.namespace
             for watch, observation in looks
             if observation.progress.awaited and not observation.progress.is_refusal
         }
-        states = []
+        states, end = [], time.monotonic()
         for earlier, observation in looks:
             ref = earlier.awaited.ref
-            watch = next_watch(earlier, observation, self._limits, now, ref.namespace in moving_namespaces)
+            watch = next_watch(earlier, Look(observation, start, end, ref.namespace in moving_namespaces), self._limits)
             self._run.watches[ref] = watch
             self._delete_stuck_pods(ref, observation.progress.stuck)
             if observation.pods_by_pool is not None:

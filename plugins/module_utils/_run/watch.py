@@ -27,6 +27,16 @@ class Limits(NamedTuple):
     soak: float
 
 
+class Look(NamedTuple):
+    """One look at an object. The cluster was read at some moment between `start` and `end`."""
+
+    observation: Observation
+    start: float
+    end: float
+    # Other rollouts in the object's namespace are moving.
+    is_crowded: bool = False
+
+
 class Watch(NamedTuple):
     """What a run remembers of one object from one look to the next."""
 
@@ -51,15 +61,15 @@ class Watch(NamedTuple):
     soaked_pods: Mapping[str, PodHealth] = {}
 
 
-def next_watch(watch: Watch, observation: Observation, limits: Limits, now: float, is_crowded: bool = False) -> Watch:
-    """Return the watch after one more look. `is_crowded` says that other rollouts in the namespace are moving."""
-    progress = observation.progress
-    if relapse := relapse_of(watch, observation.health_by_uid):
+def next_watch(watch: Watch, look: Look, limits: Limits) -> Watch:
+    """Return the watch after one more look."""
+    progress, now = look.observation.progress, look.start
+    if relapse := relapse_of(watch, look.observation.health_by_uid):
         when = "after" if watch.has_soaked else "during"
         return _failed(watch, f"its new pods failed {when} their soak of {limits.soak:g} s: {relapse}")
     if not progress.awaited:
-        return _after_rollout(watch, observation, limits, now)
-    watch = _with_trouble(watch, progress, now, is_crowded)
+        return _after_rollout(watch, look, limits)
+    watch = _with_trouble(watch, progress, now, look.is_crowded)
     if is_hopeless(watch, progress, now):
         return _failed(watch, f"its rollout failed: {progress.text}")
     if now >= deadline_of(watch, limits):
@@ -103,8 +113,9 @@ def relapse_of(watch: Watch, health_by_uid: Mapping[str, PodHealth]) -> str:
     return ""
 
 
-def _after_rollout(watch: Watch, observation: Observation, limits: Limits, now: float) -> Watch:
+def _after_rollout(watch: Watch, look: Look, limits: Limits) -> Watch:
     """Return the watch of an object that has nothing left to wait for but its soak."""
+    observation, now = look.observation, look.start
     watch = watch._replace(troubled_since=None, last_cause="")
     refused = [entry for entry in observation.progress.unverified if entry.gap in watch.refused_gaps]
     if refused:
@@ -116,7 +127,8 @@ def _after_rollout(watch: Watch, observation: Observation, limits: Limits, now: 
     if watch.soak_start is None or watch.soaked_pods.keys().isdisjoint(pods):
         if watch.soak_start is not None and now > limits.start + limits.timeout:
             return _failed(watch, f"its new pods keep being replaced, and none has lasted {limits.soak:g} s")
-        return watch._replace(phase=Phase.SOAKING, soak_start=now, soaked_pods=pods)
+        # The pods may have become ready only just before a slow look ended.
+        return watch._replace(phase=Phase.SOAKING, soak_start=look.end, soaked_pods=pods)
     has_soaked = now - watch.soak_start >= limits.soak
     phase = Phase.DONE if has_soaked else Phase.SOAKING
     return watch._replace(phase=phase, has_soaked=has_soaked, soaked_pods={**pods, **watch.soaked_pods})

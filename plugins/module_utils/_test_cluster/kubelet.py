@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from . import pod_statuses
 from .client import Kube, KubeError
-
-Pod = dict[str, Any]
+from .pod_statuses import Pod, Status
 
 
 def is_ready(pod: Pod) -> bool:
@@ -22,8 +21,8 @@ def is_ready(pod: Pod) -> bool:
 class Kubelet:
     """A stand-in that starts the pods of one namespace, or of all namespaces.
 
-    A pod stays Pending for as long as `unready` returns true for it. With `finishes_jobs`, a Job's pod succeeds
-    at once.
+    A pod stays Pending for as long as `unready` returns true for it. While `fault` returns one of
+    `pod_statuses` for a pod, the pod has that status. With `finishes_jobs`, a Job's pod succeeds at once.
     """
 
     def __init__(
@@ -32,11 +31,13 @@ class Kubelet:
         namespace: str | None = None,
         unready: Callable[[Pod], bool] | None = None,
         finishes_jobs: bool = False,
+        fault: Callable[[Pod], Status | None] | None = None,
     ) -> None:
         self._finishes_jobs = finishes_jobs
         self._kube = kube
         self._namespace = namespace
         self.unready = unready or (lambda _pod: False)
+        self.fault = fault or (lambda _pod: None)
 
     def sync(self) -> list[Pod]:
         """Start the pods that have a node, remove those that are being deleted, and return all pods as first listed."""
@@ -67,38 +68,44 @@ class Kubelet:
             stop.set()
             thread.join()
 
+    def report(self, pod: Pod, status: Status) -> None:
+        """Give a pod a status."""
+        # The resourceVersion protects a new pod that has taken the same name since the list was read.
+        lock = {"resourceVersion": pod["metadata"]["resourceVersion"]}
+        self._kube.patch(pod, {"metadata": lock, "status": status}, "status")
+
+    def warn(self, pod: Pod, reason: str, message: str) -> None:
+        """Leave a warning about a pod, such as FailedMount, which a kubelet reports only as an event."""
+        names = {key: pod["metadata"][key] for key in ("namespace", "name", "uid")}
+        event = {
+            "apiVersion": "v1",
+            "kind": "Event",
+            "metadata": {"generateName": f"{names['name']}.x", "namespace": names["namespace"]},
+            "involvedObject": {"apiVersion": "v1", "kind": "Pod", **names},
+            "source": {"component": "kubelet", "host": pod["spec"]["nodeName"]},
+        }
+        self._kube.create({**event, "type": "Warning", "reason": reason, "message": message})
+
     def _sync_pod(self, pod: Pod) -> None:
-        metadata = pod["metadata"]
+        metadata, phase = pod["metadata"], pod["status"]["phase"]
         if metadata.get("deletionTimestamp"):
             path = self._kube.path("v1", "Pod", metadata["namespace"], metadata["name"])
             self._kube.request("DELETE", path, {"gracePeriodSeconds": 0, "preconditions": {"uid": metadata["uid"]}})
-        elif pod["spec"].get("nodeName") and pod["status"]["phase"] == "Pending" and not self.unready(pod):
+        elif not pod["spec"].get("nodeName") or phase in ("Succeeded", "Failed"):
+            return
+        elif status := self.fault(pod):
+            if _outline(status) != _outline(pod["status"]):
+                self.report(pod, status)
+        elif phase == "Pending" and not self.unready(pod):
             is_job = any(owner["kind"] == "Job" for owner in metadata.get("ownerReferences", ()))
-            status = _status(pod, has_finished=is_job and self._finishes_jobs)
-            # The resourceVersion protects a new pod that has taken the same name since the list was read.
-            self._kube.patch(
-                pod, {"metadata": {"resourceVersion": metadata["resourceVersion"]}, "status": status}, "status"
-            )
+            has_finished = is_job and self._finishes_jobs
+            self.report(pod, pod_statuses.succeeded(pod) if has_finished else pod_statuses.running(pod))
 
 
-def _status(pod: Pod, has_finished: bool) -> dict[str, Any]:
-    """Return the status of a pod whose containers are all running or, with `has_finished`, have all succeeded."""
-    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-    state: dict[str, Any]
-    if has_finished:
-        state = {"terminated": {"exitCode": 0, "reason": "Completed", "startedAt": now, "finishedAt": now}}
-    else:
-        state = {"running": {"startedAt": now}}
-    ready = not has_finished
-    conditions = {"PodScheduled": True, "Initialized": True, "ContainersReady": ready, "Ready": ready}
-    return {
-        "phase": "Succeeded" if has_finished else "Running",
-        "startTime": now,
-        "conditions": [
-            {"type": name, "status": str(status), "lastTransitionTime": now} for name, status in conditions.items()
-        ],
-        "containerStatuses": [
-            {"name": container["name"], "image": container["image"], "ready": ready, "state": state}
-            for container in pod["spec"]["containers"]
-        ],
-    }
+def _outline(status: Status) -> list[Any]:
+    """Return what a status says, without its times."""
+    containers = [
+        (list(container["state"]), container["state"].get("waiting"), container["restartCount"])
+        for container in status.get("containerStatuses") or ()
+    ]
+    return [status["phase"], containers]

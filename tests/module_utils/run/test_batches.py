@@ -8,15 +8,13 @@ from functools import partial
 
 import pytest
 
-from ansible_collections.podspec.core.plugins.module_utils._cluster import retries
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
-from ansible_collections.podspec.core.plugins.module_utils._rollouts import workloads
 from ansible_collections.podspec.core.plugins.module_utils._run import await_rollouts
 from tests.support.host import Host
 from tests.support.live import RECORD
 from tests.support.relay import Fault
 from tools.kube import KubeError, eventually
-from tools.kubelet import Kubelet, is_ready
+from tools.kubelet import is_ready
 from tools.objects import POOL_KEY, POOL_VALUE, workload
 
 MOVE = {
@@ -25,63 +23,6 @@ MOVE = {
     "env": {"KEY": "hunter2"},
 }
 EVERYTHING = [{"all": True, "settings": MOVE}]
-
-
-@pytest.fixture(autouse=True)
-def _little_patience(monkeypatch):
-    monkeypatch.setattr(retries, "_FIRST_PAUSE", 0.001)
-    monkeypatch.setattr(await_rollouts, "_LONGEST_PAUSE", 0.2)
-    monkeypatch.setattr(workloads, "SETTLING", 0.7)
-    monkeypatch.setattr(workloads, "STUCK_PATIENCE", 0.7)
-
-
-class Shop:
-    """Running workloads. The moved pods of those in `broken` wait with this reason, or with None stay unready."""
-
-    def __init__(self, kube, namespace):
-        self.kube, self.namespace, self.broken, self.created = kube, namespace, {}, {}
-        self.kubelet = Kubelet(kube, namespace, self._is_held)
-
-    def _is_held(self, pod):
-        name = pod["metadata"]["labels"]["app"]
-        if name not in self.broken or pod["spec"].get("nodeSelector") != {"pool": "dedicated"}:
-            return False
-        if self.broken[name] and not pod["status"].get("containerStatuses"):
-            state = {"waiting": {"reason": self.broken[name], "message": "hunter2"}}
-            status = {"name": "app", "image": "app:1", "imageID": "", "ready": False, "restartCount": 3, "state": state}
-            self.kube.patch(pod, {"status": {"containerStatuses": [status]}}, "status")
-        return True
-
-    def add(self, *names, kind="Deployment", spec=None, **options):
-        for name in names:
-            manifest = workload(kind, name, self.namespace, **options)
-            self.created[name] = self.kube.create({**manifest, "spec": {**manifest["spec"], **(spec or {})}})
-        ready = ("readyReplicas", "numberReady")
-        wanted = 2 if kind == "DaemonSet" else options.get("replicas", 1)
-        eventually(lambda: all(wanted in map(self.get(name)["status"].get, ready) for name in names), "the first pods")
-
-    def get(self, name):
-        return self.kube.get(self.created[name])
-
-    def pods(self, name):
-        return [pod for pod in self.kube.items("v1", "Pod", self.namespace) if pod["metadata"]["labels"]["app"] == name]
-
-    def enforce(self, level):
-        self.kube.patch(
-            {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.namespace}},
-            {"metadata": {"labels": {"pod-security.kubernetes.io/enforce": level}}},
-        )
-
-    def is_as_created(self, name):
-        stored = self.get(name)
-        return stored["spec"] == self.created[name]["spec"] and RECORD not in str(stored["metadata"])
-
-
-@pytest.fixture
-def shop(kube, namespace):
-    shop = Shop(kube, namespace)
-    with shop.kubelet.running():
-        yield shop
 
 
 @pytest.mark.parametrize("serial", [0, -1, "half", "0%", "120%", 1.5, True])
