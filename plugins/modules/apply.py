@@ -23,7 +23,9 @@ options:
   components:
     description:
       - A list. Each entry has one of C(name), C(label_selector), C(definition) and C(all), and may narrow that with
-        C(kind), C(namespace), C(namespace_selector), C(on_nodes) and C(exclude).
+        C(kind), C(namespace), C(namespace_selector), C(on_nodes), C(pinned_to) and C(exclude).
+      - C(on_nodes) and C(pinned_to) are node label selectors. The first means the workloads on those nodes, and the
+        second only those that can run on no other node.
       - It gives C(settings) (a layer), C(parts) (for a custom resource, a layer for each part) and C(strategy).
       - With C(optional) it may match nothing. An entry of C(exclude) must exclude something unless it has C(optional).
       - C(owned) is V(patch), V(skip) or V(follow) for an operator's workloads. Only C(all) has a default, V(follow).

@@ -28,12 +28,13 @@ def owned_by(owner, manifest):
     return {**manifest, "metadata": {**manifest["metadata"], "ownerReferences": [reference]}}
 
 
-def running(kind, name, namespace, labels, node, has_settings=True):
+def running(kind, name, namespace, labels, node, has_settings=True, **pod_spec):
     """Return a workload and its one pod."""
-    manifest = workload(kind, name, namespace, labels)
+    manifest = workload(kind, name, namespace, labels, **pod_spec)
     manifest["metadata"]["uid"] = f"{namespace}/{name}"
     metadata = {"name": f"{name}-0", "namespace": namespace, "labels": labels, "uid": f"{namespace}/{name}-0"}
-    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": {"nodeName": node, "containers": []}}
+    spec = {"nodeName": node, "containers": [], **pod_spec}
+    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
     return [with_record(manifest, _RECORD) if has_settings else manifest, owned_by(manifest, pod)]
 
 

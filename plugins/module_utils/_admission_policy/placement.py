@@ -97,6 +97,11 @@ def _check_toleration_keys(tolerations: list[dict[str, Any]], where: Where) -> N
 def _check_keys(mapping: dict[Any, Any], where: Where) -> None:
     """Refuse any setting other than the node selector and the tolerations."""
     for key, value in mapping.items():
+        if layer_key(key) == "unpin" and not is_empty(value):
+            raise where.key(str(key)).error(
+                "a policy only gives pods defaults, and removes nothing that they ask for; "
+                "unpin their workloads with the workloads or helm role"
+            )
         if layer_key(key) not in _FIELDS and not is_empty(value):
             guess = nearest(str(key), ("node_selector", "tolerations"), cutoff=0.8)
             hint = f" (did you mean {guess}?)" if guess else ""

@@ -49,8 +49,8 @@ class ReleaseSettings(NamedTuple):
 def _refuse_what_needs_a_cluster(component: Component) -> None:
     if component.definition is not None:
         raise PodspecError(f"{component.label}: the chart is the definition; give name or label_selector")
-    if any(selector.on_nodes for selector in component.selectors):
+    if keys := [key for selector in component.selectors for key in selector.node_selectors]:
         raise PodspecError(
-            f"{component.label}: Helm renders a release anew each time, so what on_nodes selected would lose "
+            f"{component.label}: Helm renders a release anew each time, so what {keys[0]} selected would lose "
             "its settings as soon as it had moved; give name, label_selector or all"
         )

@@ -30,6 +30,7 @@ LAYER = Shape(
         **{key: CONTAINER.fields[key] for key in MAIN_CONTAINER_KEYS},
         **TEMPLATE.fields,
         "autopilot": AUTOPILOT,
+        "unpin": shape_of("[]unpinned-key"),
         **dict.fromkeys(("container", "apiVersion", "kind"), shape_of("string")),
     },
 )
@@ -69,6 +70,11 @@ class Layer(NamedTuple):
     def main_container_patch(self) -> dict[str, Any]:
         """Return the layer's patch for the main container."""
         return {key: self.settings[key] for key in MAIN_CONTAINER_KEYS if key in self.settings}
+
+    @property
+    def unpinned_keys(self) -> list[str]:
+        """Return the node label keys that leave the pod before the layer's other settings are merged."""
+        return [key for key in self.settings.get("unpin", ()) if isinstance(key, str)]
 
     def container_entries(self, list_name: str) -> list[dict[str, Any]]:
         """Return the layer's entries for `containers` or `initContainers`, with those under `spec` first."""

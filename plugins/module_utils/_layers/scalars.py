@@ -15,7 +15,7 @@ from .._wording import suggestion, type_name
 from .._yaml import Unquoted, as_boolean, with_yaml_types
 
 # In a field of one of these kinds, blank text is a value. In any other field it means "nothing to add".
-TEXT_KINDS = frozenset(("string", "annotation", "label", "label-key", "env-value"))
+TEXT_KINDS = frozenset(("string", "annotation", "label", "label-key", "unpinned-key", "env-value"))
 _DIGITS = re.compile(r"\s*[-+]?[0-9]{1,19}\s*")
 
 
@@ -38,6 +38,8 @@ def read_scalar(shape: Shape, value: Any) -> Any:
         check_label_value(text)
     elif shape.kind == "label-key" and text:
         check_label_key(text)
+    elif shape.kind == "unpinned-key":
+        _check_unpinned_key(text)
     return _choice(text, shape.choices) if shape.choices else text
 
 
@@ -58,6 +60,15 @@ def as_key(key: Any) -> str:
     if isinstance(key, bool) or not isinstance(key, (str, int)):
         raise PodspecError(f"YAML read the key {key} as {type_name(key)}; quote it")
     return str(key)
+
+
+def _check_unpinned_key(text: str) -> None:
+    key, sign, _value = text.partition("=")
+    if not text.strip():
+        raise PodspecError("it is empty; give a node label's key, or remove the entry")
+    if sign:
+        raise PodspecError(f"unpin takes a label's key without a value; write {key[:320].rstrip('! ')}")
+    check_label_key(text)
 
 
 def _choice(text: str, choices: tuple[str, ...]) -> str:

@@ -22,7 +22,7 @@ class Settings(NamedTuple):
         container: The main container, for a pod that does not make clear which container that is.
         is_recorded: Whether the settings come from the undo record. The pod may have lost a container since then.
         strategy: A patch for the workload's update strategy.
-        on_nodes: The node selectors by which the object was selected.
+        on_nodes: The node selectors by which the object was selected, from `on_nodes` and `pinned_to`.
         parts_left_alone: For a custom resource, the parts that get only their own layers, and not `layers`.
     """
 

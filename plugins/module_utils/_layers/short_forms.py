@@ -19,7 +19,7 @@ def expand_short_form(shape: Shape, value: Any) -> Any:
     entry_type = shape.item.name if shape.kind == "list" else ""
     if shape.item.kind == "label" and shape.kind == "map" and isinstance(value, str):
         return _labels(value)
-    if entry_type == "Toleration" and isinstance(value, str):
+    if isinstance(value, str) and (entry_type == "Toleration" or shape.item.kind == "unpinned-key"):
         return _words(value)
     if entry_type == "Toleration" and isinstance(value, dict):
         return [value] if value else []

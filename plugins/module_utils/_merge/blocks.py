@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from .._errors import Warn
+from .._layers.directives import REPLACE
 from .._layers.layers import (
     LAYER,
     Layer,
@@ -25,6 +26,7 @@ from .._yaml import with_yaml_types
 from .autopilot import stack_autopilot_keys
 from .env_order import in_reference_order
 from .limits import check_requests_fit
+from .unpin import unpinned
 from .values import merge_value
 
 # A function that merges a later mapping over an earlier one, such as Ansible's own `combine`.
@@ -132,12 +134,28 @@ def _merge_layers(layers: list[Layer]) -> dict[str, Any]:
         patch = dict(layer.settings)
         if "autopilot" in patch:
             settings["autopilot"] = stack_autopilot_keys(settings.get("autopilot"), patch.pop("autopilot"))
+        if layer.unpinned_keys:
+            settings = _with_keys_unpinned(settings, layer)
+            del patch["unpin"]
         settings = merge_value(LAYER, settings, patch, where)
         if env := settings.get("env"):
             settings["env"] = where.key("env").call(in_reference_order, env, {variable["name"] for variable in env})
         resources_history.append((layer.name, settings.get("resources")))
     if "resources" in settings:
         check_requests_fit(resources_history, "resources")
+    return settings
+
+
+def _with_keys_unpinned(settings: dict[str, Any], layer: Layer) -> dict[str, Any]:
+    """Return the earlier layers' settings without the keys that this layer unpins.
+
+    The result lists the keys in its own `unpin`, so that as a layer it does to a pod what the layers would have done.
+    """
+    keys, where = layer.unpinned_keys, Where(layer.name)
+    earlier_keys = [] if REPLACE in layer.settings["unpin"] else settings.get("unpin", [])
+    settings = {**unpinned(settings, keys, where), "unpin": list(dict.fromkeys([*earlier_keys, *keys]))}
+    if "spec" in settings:
+        settings["spec"] = unpinned(settings["spec"], keys, where)
     return settings
 
 

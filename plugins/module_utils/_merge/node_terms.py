@@ -43,6 +43,13 @@ def change_overruling_edits(current: list[Term], old: list[Term], new: list[Term
     return _with_keys_from(current, new, _changed_keys(old, new))
 
 
+def without_labels(term: Term, keys: Collection[str]) -> Term:
+    """Return the term without its requirements on these node labels. A term that has none is returned as it is."""
+    requirements = list(_requirements(term))
+    kept = [(name, entry) for name, entry in requirements if name == "matchFields" or entry.get("key") not in keys]
+    return term if kept == requirements else _term_of(kept)
+
+
 def check_term_count(count: int) -> None:
     """Refuse more terms than the limit. Pairing multiplies them, so a few layers could give millions."""
     if count > MAX_TERMS:

@@ -17,6 +17,7 @@ from .env_order import in_reference_order
 from .limits import check_requests_fit
 from .own_selector import with_own_selector
 from .service_account import with_service_account_alias
+from .unpin import unpinned
 from .values import merge_value
 
 # Messages use this name for the template before any layer.
@@ -88,6 +89,8 @@ def _apply_layer(
     layer = layers[index]
     where = Where(layer.name)
     template = before
+    if layer.unpinned_keys and "spec" in template:
+        template = {**template, "spec": unpinned(template["spec"], layer.unpinned_keys, where)}
     for patch in layer.pod_patches:
         template = merge_value(TEMPLATE, template, patch, where)
     containers = container_patches(template, layers, index)

@@ -113,10 +113,11 @@ def _select(selector: Selector, objects: Mapping[ObjectRef, Manifest], catalog: 
         and _is_of_kinds(manifest, selector, catalog.reader)
         and (not is_scoped or ref.namespace in in_scope)
     ]
-    if not refs or not selector.on_nodes:
-        return refs
-    nodes = catalog.on_nodes(selector.on_nodes, Scope(namespaces))
-    return [ref for ref in refs if nodes.holds(_as_stored(ref, objects[ref], catalog.reader))]
+    for key, labels in selector.node_selectors.items():
+        if refs:
+            test = catalog.node_test(key, labels, Scope(namespaces))
+            refs = [ref for ref in refs if test.holds(_as_stored(ref, objects[ref], catalog.reader))]
+    return refs
 
 
 def _is_of_kinds(manifest: Manifest, selector: Selector, reader: ClusterReader) -> bool:

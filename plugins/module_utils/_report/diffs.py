@@ -12,7 +12,7 @@ from .._schema.changes import Change, Path, path_text, value_text
 from .._schema.shapes import fold_name
 
 _LONGEST_VALUE = 400
-_POD_FIELDS = LAYER.spellings.keys() - {"spec", "metadata", "container", "kind"}
+_POD_FIELDS = LAYER.spellings.keys() - {"spec", "metadata", "container", "kind", "unpin"}
 
 
 class Diff(NamedTuple):

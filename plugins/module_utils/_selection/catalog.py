@@ -12,7 +12,6 @@ from .._cluster.ownership import Ownership
 from .._cluster.reader import ClusterReader
 from .._cluster.views import METADATA, WHOLE, View
 from .._errors import PodspecError
-from .._objects.kinds import dig
 from .._objects.reference import Manifest, ObjectRef
 from .._sources.context import Context
 from .._sources.links import LinkedOwnership
@@ -21,14 +20,14 @@ from .index import NAME, Index
 from .kinds import kind_called
 from .label_selector import LabelSelector
 from .namespaces import Scope, missing_namespace, namespace_names
-from .nodes import OnNodes, selector_text
+from .nodes import LASTING_TAINTS, OnNodes, PinnedTo, brief_pod_spec, recorded_text
 from .selector import EVERY_NAMESPACE, Selector
 
 
 def _brief_pod(pod: Manifest) -> Manifest:
-    """Return a pod's node, and the metadata that a selection looks at."""
+    """Return a pod's node, the nodes that it asks for, and the metadata that a selection looks at."""
     metadata = {key: value for key, value in pod["metadata"].items() if key not in ("managedFields", "annotations")}
-    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": {"nodeName": dig(pod, "spec", "nodeName")}}
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": brief_pod_spec(pod)}
 
 
 BRIEF_PODS = View(_brief_pod)
@@ -60,7 +59,7 @@ class Catalog:
         self._candidates: dict[str, Candidates] = {}
         self._selected_namespaces: dict[str, Collection[str]] = {}
         self._pods: dict[str, Index | None] = {}
-        self._on_nodes: dict[str, OnNodes] = {}
+        self._node_tests: dict[str, OnNodes | PinnedTo] = {}
 
     def kinds(self, texts: Iterable[str]) -> list[ServedKind]:
         """Return the distinct kinds that these words stand for."""
@@ -95,15 +94,23 @@ class Catalog:
             self._pods[key] = None if forbidden_namespaces and not pods else Index(pods)
         return self._pods[key]
 
-    def on_nodes(self, selector: LabelSelector, scope: Scope) -> OnNodes:
-        """Return the test of whether an object in the scope belongs to the nodes that the selector matches."""
-        key = repr((selector_text(selector), scope))
-        if key not in self._on_nodes:
-            nodes, pods = self.nodes, self.pods(scope)
-            if pods is None:
-                raise PodspecError("on_nodes needs the right to list pods; grant it")
-            self._on_nodes[key] = OnNodes(selector, nodes, pods.manifests, self.ownership(scope))
-        return self._on_nodes[key]
+    def node_test(self, key: str, selector: LabelSelector, scope: Scope) -> OnNodes | PinnedTo:
+        """Return the test of whether an object in the scope meets `on_nodes` or `pinned_to`, whichever `key` is."""
+        cache_key = repr((recorded_text(key, selector), scope))
+        if cache_key not in self._node_tests:
+            self._node_tests[cache_key] = self._new_node_test(key, selector, scope)
+        return self._node_tests[cache_key]
+
+    def _new_node_test(self, key: str, selector: LabelSelector, scope: Scope) -> OnNodes | PinnedTo:
+        if self._listed_nodes is None:
+            raise PodspecError(f"{key} needs the right to list nodes; grant it")
+        pods = self.pods(scope)
+        if pods is None:
+            raise PodspecError(f"{key} needs the right to list pods; grant it")
+        if key == "on_nodes":
+            return OnNodes(selector, self.nodes, pods.manifests, self.ownership(scope))
+        taints = dict(self.reader.list_objects("Node", view=LASTING_TAINTS) or ())
+        return PinnedTo(selector, self.nodes, taints, pods.manifests, self.ownership(scope))
 
     def ownership(self, scope: Scope) -> Ownership:
         """Return what follows ownerReferences in the scope with the fewest lists."""
@@ -165,13 +172,17 @@ class Catalog:
             )
         return self._listed_namespaces
 
-    @cached_property
+    @property
     def nodes(self) -> Index:
-        """All nodes, for `on_nodes`."""
+        """All nodes, for `on_nodes` and `pinned_to`."""
+        if self._listed_nodes is None:
+            raise PodspecError("on_nodes and pinned_to need the right to list nodes; grant it")
+        return self._listed_nodes
+
+    @cached_property
+    def _listed_nodes(self) -> Index | None:
         nodes = self.reader.list_objects("Node", view=METADATA)
-        if nodes is None:
-            raise PodspecError("on_nodes needs the right to list nodes; grant it")
-        return Index(nodes)
+        return None if nodes is None else Index(nodes)
 
     @cached_property
     def _listed_namespaces(self) -> Index | None:

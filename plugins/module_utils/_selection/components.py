@@ -90,7 +90,7 @@ def _read_component(entry: Any, where: Where, warn: Warn, ignore: Any, has_setti
     selector = read_selector(fields, where, warn)
     _check_choosing_keys(fields, selector, where)
     _refuse_empty(typed_fields, where)
-    for key in ("on_nodes", "namespace_selector"):
+    for key in ("on_nodes", "pinned_to", "namespace_selector"):
         if key in fields and "definition" in fields:
             raise where.key(key).error("it searches live workloads, so it cannot go with a definition; remove it")
     exclude = _read_exclusions(fields["exclude"], where.key("exclude"), warn) if "exclude" in fields else []

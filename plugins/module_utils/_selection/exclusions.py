@@ -54,9 +54,10 @@ class Exclusions:
         if selector.kinds:
             kinds = self._known_kinds(selector.kinds)
             positions = [position for position in positions if str(kind_of(members.manifests[position])) in kinds]
-        if selector.on_nodes and positions:
-            on_nodes = self._catalog.on_nodes(selector.on_nodes, self._scope)
-            positions = [position for position in positions if on_nodes.holds(members.manifests[position])]
+        for key, labels in selector.node_selectors.items():
+            if positions:
+                test = self._catalog.node_test(key, labels, self._scope)
+                positions = [position for position in positions if test.holds(members.manifests[position])]
         return positions
 
     def _known_kinds(self, texts: Sequence[str]) -> set[str]:

@@ -29,6 +29,8 @@ def no_match(selector: Selector, kinds: Sequence[ServedKind], place: str) -> str
         conditions.append("has labels that match label_selector")
     if selector.on_nodes:
         conditions.append("runs on or is pinned to a node that on_nodes selects")
+    if selector.pinned_to:
+        conditions.append("can run only on nodes that pinned_to selects")
     # Few clusters have DeploymentConfigs, so they are mentioned only to a user who has asked for them.
     kind_names = [kind.kind for kind in kinds if selector.kinds or kind.kind != "DeploymentConfig"]
     return f"no {' or '.join(kind_names)} in {place} {' and '.join(conditions) or 'was found'}"
@@ -65,9 +67,10 @@ def hint_for_exclusion(selector: Selector, objects: Index, catalog: Catalog) -> 
 
 
 def _hint_for_nodes(selector: Selector, catalog: Catalog) -> str | None:
-    if not selector.on_nodes or catalog.nodes.matching(Selector(labels=selector.on_nodes)):
-        return None
-    return f"no node matches on_nodes; {_nearest_label(selector.on_nodes, catalog.nodes, 'nodes')}"
+    for key, labels in selector.node_selectors.items():
+        if not catalog.nodes.matching(Selector(labels=labels)):
+            return f"no node matches {key}; {_nearest_label(labels, catalog.nodes, 'nodes')}"
+    return None
 
 
 def _hint_for_name(selector: Selector, objects: Index) -> str | None:

@@ -37,8 +37,8 @@ def mistyped_before_prune(search: Search, pruned: Index) -> Iterator[str]:
     # A lone value that is mistyped matches nothing, which is reported anyway, and may name a pool that is gone.
     if selector.namespace_selector:
         slips += slips_in_selector(_alternatives(selector.namespace_selector), ASKING_FOR, search.catalog.namespaces)
-    if selector.on_nodes:
-        slips += slips_in_selector(_alternatives(selector.on_nodes), ASKING_FOR, search.catalog.nodes)
+    for labels in selector.node_selectors.values():
+        slips += slips_in_selector(_alternatives(labels), ASKING_FOR, search.catalog.nodes)
     for slip in slips:
         yield f"{search.component.label}: {slip} As typed, prune would restore that; correct it, or remove it"
 
@@ -132,12 +132,11 @@ def _mistyped_alternative(selector: Selector, objects: Index, catalog: Catalog) 
 def _slips(
     selector: Selector, operators: Collection[str], objects: Index, catalog: Catalog
 ) -> Iterator[tuple[str, Slip]]:
-    """Yield the slips in the selector's three label selectors, each with the key that holds it."""
+    """Yield the slips in the selector's label selectors, each with the key that holds it."""
     label_selectors = [("label_selector", selector.labels, objects)]
     if selector.namespace_selector:
         label_selectors.append(("namespace_selector", selector.namespace_selector, catalog.namespaces))
-    if selector.on_nodes:
-        label_selectors.append(("on_nodes", selector.on_nodes, catalog.nodes))
+    label_selectors += [(key, labels, catalog.nodes) for key, labels in selector.node_selectors.items()]
     for key, label_selector, searched in label_selectors:
         for slip in slips_in_selector(label_selector, operators, searched):
             yield key, slip

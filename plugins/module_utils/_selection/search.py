@@ -22,9 +22,9 @@ from .following import Following, leaves_out_daemon_sets
 from .index import Index
 from .kinds import kind_of
 from .namespaces import Scope
-from .nodes import selector_text
+from .nodes import recorded_text
 from .request import SelectionRequest
-from .selector import EVERY_NAMESPACE
+from .selector import EVERY_NAMESPACE, Selector
 
 # An object, followed by its owners or by some of them, from the nearest to the topmost.
 Chain = list[Manifest]
@@ -82,6 +82,8 @@ class Search:
                 owners_of_excluded.update(map(ObjectRef.of, chain[1:]))
             elif is_on_nodes:
                 remaining.append(chain)
+        if chains and not self.has_matched:
+            self.has_matched = self._may_find_nothing_pinned(request)
         targets = self._targets(remaining, owners_of_excluded)
         return targets if request.is_undo else self._without_daemon_set_parts(targets)
 
@@ -143,12 +145,22 @@ class Search:
         return [manifest, *self.catalog.resources_above(manifest, self.scope)]
 
     def _is_on_nodes(self, chain: Chain, owner: str) -> bool:
-        on_nodes = self._selector.on_nodes
-        if not on_nodes or self.catalog.on_nodes(on_nodes, self.scope).holds(chain[0]):
-            return True
-        # What has been moved stays selected, so that a second run changes nothing and an undo finds it.
+        """Return whether the chain's first object meets `on_nodes` and `pinned_to`."""
         with_record = chain if self.component.owned is Owned.FOLLOW else chain[:1]
-        return any(selector_text(on_nodes) in _moved_from(manifest, owner) for manifest in with_record)
+        for key, selector in self._selector.node_selectors.items():
+            if self.catalog.node_test(key, selector, self.scope).holds(chain[0]):
+                continue
+            # What has been moved stays selected, so that a second run changes nothing and an undo finds it.
+            if not any(recorded_text(key, selector) in _moved_from(manifest, owner) for manifest in with_record):
+                return False
+        return True
+
+    def _may_find_nothing_pinned(self, request: SelectionRequest) -> bool:
+        """Return whether it is an answer, and no mistake, that no workload is pinned: all can leave by themselves."""
+        selector = self._selector
+        if not (selector.is_all and selector.pinned_to) or request.prunes:
+            return False
+        return all(self.catalog.nodes.matching(Selector(labels=labels)) for labels in selector.node_selectors.values())
 
     def _targets(self, chains: list[Chain], owners_of_excluded: set[ObjectRef]) -> list[Target]:
         """Return the matches, with the resources that `owned` leads to in place of their workloads."""
@@ -178,6 +190,6 @@ class Search:
 
 
 def _moved_from(manifest: Manifest, owner: str) -> list[str]:
-    """Return the texts of the `on_nodes` selectors by which the owner has selected and set the object."""
+    """Return the texts of the node selectors by which the owner has selected and set the object."""
     entries = [entry for entry in read_record(manifest).owners if matches_owner(entry, Owner(owner))]
     return [text for entry in entries for text in entry.settings.on_nodes]

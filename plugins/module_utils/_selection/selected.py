@@ -10,7 +10,7 @@ from .._layers.settings import Settings, stack_settings
 from .._objects.reference import Manifest, ObjectRef
 from .._sources.registry import is_custom
 from .components import Component
-from .nodes import selector_text
+from .nodes import recorded_text
 from .selector import Selector
 
 
@@ -54,8 +54,8 @@ class SelectedObject(NamedTuple):
         defaults = list(defaults) if self.takes_defaults else []
         components = [match.component for match in self.matches]
         settings = stack_settings([Settings(defaults), *(component.settings for component in components)])
-        node_selectors = [component.selector.on_nodes for component in components]
-        settings = settings._replace(on_nodes=sorted(set(map(selector_text, filter(None, node_selectors)))))
+        node_selectors = [entry for component in components for entry in component.selector.node_selectors.items()]
+        settings = settings._replace(on_nodes=sorted({recorded_text(key, labels) for key, labels in node_selectors}))
         if not is_custom(self.manifest):
             return settings._replace(parts={})
         # A part that one component leaves alone gets no shared layers, so the others' layers become that part's own.

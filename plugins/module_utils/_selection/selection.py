@@ -24,6 +24,7 @@ from .index import NAMESPACE, Index
 from .kinds import UnknownKindError, kind_of
 from .mistakes import ExclusionCheck, mistyped_before_prune, mistyped_negations, owned_workload
 from .namespaces import Scope, missing_namespace
+from .nodes import LASTING_TAINTS
 from .prune import has_settings_of, objects_in, recorded_objects_of_other_kinds, without_excluded
 from .request import SelectionRequest
 from .search import Search, Target
@@ -111,10 +112,12 @@ class Selection:
             with _ignoring_mistakes():
                 scope, selector = self._scope_of(component), component.selector
                 yield from ((kind, scope, WHOLE) for kind in self._kinds_of(component))
-                if selector.on_nodes or (selector.is_all and not selector.kinds):
+                if selector.node_selectors or (selector.is_all and not selector.kinds):
                     yield BUILT_IN_KINDS["Pod"], scope, BRIEF_PODS
-                if selector.on_nodes:
+                if selector.node_selectors:
                     yield BUILT_IN_KINDS["Node"], _EVERYWHERE, METADATA
+                if selector.pinned_to:
+                    yield BUILT_IN_KINDS["Node"], _EVERYWHERE, LASTING_TAINTS
                 if selector.namespace_selector:
                     yield BUILT_IN_KINDS["Namespace"], _EVERYWHERE, METADATA
 

@@ -17,7 +17,7 @@ from .._schema.selectors import selector_matches
 from .._schema.shapes import shape_of
 from .label_selector import LabelSelector, read_label_selector
 
-SELECTOR_KEYS = ("kind", "namespace", "namespace_selector", "name", "label_selector", "all", "on_nodes")
+SELECTOR_KEYS = ("kind", "namespace", "namespace_selector", "name", "label_selector", "all", "on_nodes", "pinned_to")
 EVERY_NAMESPACE = "*"
 
 
@@ -32,6 +32,13 @@ class Selector(NamedTuple):
     labels: LabelSelector | None = None
     is_all: bool = False
     on_nodes: LabelSelector | None = None
+    pinned_to: LabelSelector | None = None
+
+    @property
+    def node_selectors(self) -> dict[str, LabelSelector]:
+        """The label selectors that are for nodes, by the key that holds them."""
+        by_key = {"on_nodes": self.on_nodes, "pinned_to": self.pinned_to}
+        return {key: selector for key, selector in by_key.items() if selector}
 
     @property
     def default_kinds(self) -> list[ServedKind]:
@@ -62,6 +69,7 @@ def read_selector(fields: Mapping[str, Any], where: Where, warn: Warn) -> Select
         labels=label_selector("label_selector"),
         is_all=where.key("all").call(read_scalar, shape_of("boolean"), fields.get("all", False)),
         on_nodes=label_selector("on_nodes"),
+        pinned_to=label_selector("pinned_to"),
     )
 
 

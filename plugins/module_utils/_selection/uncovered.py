@@ -29,9 +29,9 @@ def uncovered_pods(search: Search, selected: Container[ObjectRef], warn: Warn) -
             warn(f"It is forbidden to list pods in {search.scope}, so pods with no workload were not looked for")
         return
     chains = [chain for chain in chains if not is_terminating(chain[0])]
-    if selector.on_nodes:
-        on_nodes = search.catalog.on_nodes(selector.on_nodes, search.scope)
-        chains = [chain for chain in chains if on_nodes.holds(chain[0])]
+    for key, labels in selector.node_selectors.items():
+        test = search.catalog.node_test(key, labels, search.scope)
+        chains = [chain for chain in chains if test.holds(chain[0])]
     for chain, is_excluded in zip(chains, search.exclusions.are_excluded(chains)):
         reason = None if is_excluded else _why_uncovered(chain, search, selected)
         if reason:

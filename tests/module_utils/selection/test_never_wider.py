@@ -22,7 +22,7 @@ from tests.support.selections import (
     selection_of_placement_info,
 )
 
-TEAMS = {"shop": "sales", "blog": "press", "lab": "science", "kube-system": "platform"}
+TEAMS = {"shop": "sales", "blog": "press", "lab": "science", "till": "money", "kube-system": "platform"}
 PROMETHEUS = crds.resource("Prometheus", "lab")
 PROMETHEUS["metadata"]["uid"] = "prometheus"
 _OPERATED, _OPERATED_POD = running("StatefulSet", "metrics", "lab", {"tier": "back"}, "gpu-1", has_settings=False)
@@ -37,6 +37,9 @@ OBJECTS = [
     *running("CronJob", "backup", "blog", {"tier": "back", "track": "stable"}, "gpu-1"),
     *running("Deployment", "trainer", "lab", {"tier": "back"}, "gpu-1"),
     *running("Deployment", "dns", "kube-system", {"tier": "node"}, "old-1"),
+    *running("Deployment", "cart", "till", {"tier": "cash"}, "old-1", nodeSelector={"pool": "old"}),
+    *running("Deployment", "scan", "till", {"tier": "cash"}, "gpu-1", nodeSelector={"pool": "gpu"}),
+    *running("Deployment", "print", "till", {"tier": "cash"}, "spare-1", nodeSelector={"pool": "spare"}),
     crds.crd("Prometheus"),
     PROMETHEUS,
     owned_by(PROMETHEUS, _OPERATED),
@@ -55,6 +58,11 @@ COMPONENTS = [
     {"all": True, "on_nodes": {"pool": "old", "disk": "ssd"}},
     {"all": True, "on_nodes": "pool!=gpu"},
     {"all": True, "on_nodes": "pool in (old, spare)"},
+    {"all": True, "pinned_to": {"pool": "old", "disk": "ssd"}},
+    {"all": True, "pinned_to": "pool!=gpu"},
+    {"all": True, "pinned_to": "pool in (old, spare)"},
+    {"label_selector": "tier=cash", "pinned_to": "pool notin (gpu, spare)"},
+    {"all": True, "exclude": [{"pinned_to": "pool in (gpu, spare)"}]},
     {"label_selector": {"tier": "front", "track": "stable"}},
     {"label_selector": ["tier=front", "!canary"]},
     {"label_selector": "track,tier!=data"},
@@ -146,7 +154,7 @@ def source(tmp_path_factory):
 def test_spoiling_one_value_gives_an_error_or_changes_no_more(source, task):
     changes, rng, wider = TASKS[task], random.Random(task), []
     for component in COMPONENTS:
-        if task == "helm" and "on_nodes" in json.dumps(component):
+        if task == "helm" and re.search("on_nodes|pinned_to", json.dumps(component)):
             continue
         before = changes(source, component)
         assert before, component
@@ -187,7 +195,10 @@ def test_an_entry_that_excludes_nothing_stops_unless_it_is_optional(source, entr
     ("component", "expected"),
     [
         # The trainer is not on the pool, as happens once another component or a drain has moved a workload.
-        ({"all": True, "on_nodes": "pool=old", "exclude": [{"name": "trainer"}]}, "blog/web shop/db shop/web"),
+        (
+            {"all": True, "on_nodes": "pool=old", "exclude": [{"name": "trainer"}]},
+            "blog/web shop/db shop/web till/cart",
+        ),
         ({"all": True, "namespace": "shop", "exclude": [{"name": "agent"}]}, "shop/db shop/preview shop/web"),
         ({"label_selector": "tier=front,!experimental,track!=nightly"}, "blog/web shop/preview shop/web"),
         ({"name": "gone", "optional": True, "exclude": [{"namespace": "lab"}]}, ""),

@@ -49,7 +49,7 @@ def plan_apply(access: ClusterAccess, request: Request) -> Plan:
     plan = plan_run(access, selection.context, _in_batch_order(goals, selection), edits, request.check, request.pace)
 
     def is_worth_listing_pods(component: Component) -> bool:
-        return component.selector.is_all or bool(component.selector.on_nodes) or request.pace.wait
+        return component.selector.is_all or bool(component.selector.node_selectors) or request.pace.wait
 
     return plan._replace(uncovered=selection.uncovered(is_worth_listing_pods) if request.is_present else [])
 

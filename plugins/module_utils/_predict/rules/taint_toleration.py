@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from ..._schema.selectors import requirement_matches
+from ..._schema.tolerations import toleration_matches
 from ..._wording import counted
 from ..model import Node, Taint
 from .rule import Reasons, Rule
@@ -58,15 +58,4 @@ def fix_for_taints(taints: Sequence[Taint]) -> str:
 
 def tolerates(tolerations: list[dict[str, Any]], taint: Taint) -> bool:
     """Return whether one of the tolerations matches the taint."""
-    return any(_matches(toleration, taint) for toleration in tolerations)
-
-
-def _matches(toleration: dict[str, Any], taint: Taint) -> bool:
-    key, effect = toleration.get("key"), toleration.get("effect")
-    if (key and key != taint.key) or (effect and effect != taint.effect):
-        return False
-    operator, value = toleration.get("operator"), toleration.get("value") or ""
-    if operator in ("Gt", "Lt"):
-        comparison = {"key": taint.key, "operator": operator, "values": [value]}
-        return requirement_matches(comparison, {taint.key: taint.value})
-    return operator == "Exists" or value == taint.value
+    return any(toleration_matches(toleration, taint.key, taint.value, taint.effect) for toleration in tolerations)
