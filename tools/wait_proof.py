@@ -21,7 +21,7 @@ from unittest.mock import patch
 
 from ansible_collections.podspec.core.plugins.module_utils._commands.apply.command import apply
 from ansible_collections.podspec.core.plugins.module_utils._commands.apply.request import OPTIONS
-from ansible_collections.podspec.core.plugins.plugin_utils._host import validated
+from ansible_collections.podspec.core.plugins.plugin_utils._options import validated
 from tools import objects
 from tools.control_plane import ControlPlane, control_plane
 from tools.kube import Kube, KubeError, eventually

@@ -70,7 +70,7 @@ class World(Kubelet):
         elif case.mishap in _LATE_FAULTS and is_ready(pod) and time.monotonic() > start + case.crash_delay:
             # The strike counts as late until it is known to have been in time.
             stage.has_struck_too_late = True
-            self.report(pod, _LATE_FAULTS[case.mishap](pod))  # type: ignore[operator]
+            self.report(pod, _LATE_FAULTS[case.mishap](pod))
             stage.has_struck, stage.has_struck_too_late = True, time.monotonic() > start + SOAK
         return None
 

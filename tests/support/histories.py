@@ -187,7 +187,7 @@ class History:
 def run_histories(cluster, namespace, seeds):
     """Play one history for each seed, and return the total number of steps."""
     from ansible_collections.podspec.core.plugins.module_utils._commands.apply import command, request
-    from ansible_collections.podspec.core.plugins.plugin_utils._host import validated
+    from ansible_collections.podspec.core.plugins.plugin_utils._options import validated
     from tests.support.host import Host
     from tests.support.layers import merge
 

@@ -36,7 +36,7 @@ def _affinity_without(spec: dict[str, Any], keys: Collection[str]) -> dict[str, 
     if not affinity or not affinity.get("nodeAffinity"):
         return affinity
     node_affinity = affinity["nodeAffinity"]
-    fields = {}
+    fields: dict[str, Any] = {}
     if terms := dig(spec, *NODE_TERMS):
         remaining = _required_without(terms, keys)
         fields[REQUIRED] = {**node_affinity[REQUIRED], "nodeSelectorTerms": remaining} if remaining else None

@@ -140,7 +140,9 @@ def _as_stored(ref: ObjectRef, manifest: Manifest, reader: ClusterReader) -> Man
     return manifest
 
 
-def warn_of_idle_entries(check: Check, findings: Mapping[ObjectRef, Sequence[Finding] | None], warn: Warn) -> None:
+def warn_of_idle_entries(
+    check: Check, findings: Mapping[ObjectRef, Sequence[Finding] | None], warn: Warn, waits: bool = False
+) -> None:
     """Warn of each entry that selects none of the run's objects, or whose objects have no such finding.
 
     `findings` has None for an object that was not judged. An entry for such an object is passed over, so that a second

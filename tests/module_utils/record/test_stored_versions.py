@@ -12,7 +12,7 @@ import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._commands.awx import apply_awx
 from ansible_collections.podspec.core.plugins.module_utils._plan.pace import PACE_OPTIONS
-from ansible_collections.podspec.core.plugins.plugin_utils._host import validated
+from ansible_collections.podspec.core.plugins.plugin_utils._options import validated
 from tests.support.live import RECORD
 
 CASES = {
