@@ -18,7 +18,7 @@ ORDER = (
     ("_merge",),
     ("_cluster",),
     ("_record",),
-    ("_sources",),
+    ("_sources", "_deployers"),
     ("_selection",),
     ("_predict",),
     ("_report", "_rollouts"),

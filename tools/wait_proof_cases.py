@@ -86,7 +86,7 @@ class Case:
             self._object(victim_kind, names[0]),
             *(self._object(random.choice(kinds), name) for name in names[1:]),
         ]
-        self.pace = random.choice([{"wait": True}, {"serial": 1}, {"serial": 1}, {"rollback": "all"}])
+        self.pace: dict[str, Any] = random.choice([{"wait": True}, {"serial": 1}, {"serial": 1}, {"rollback": "all"}])
         self.is_rerun = random.random() < 0.15 and self.mishap in (*_OPERATOR_MISHAPS, "policy overrides", "pods stay")
 
     @property

@@ -45,7 +45,7 @@ def redacted_value(kind: str, path: Sequence[Any], value: Any) -> Any:
             key: HIDDEN if is_variable and key == "value" else redacted_value(kind, [*keys, key], item)
             for key, item in value.items()
         }
-    is_secret = _is_secret_data(kind, keys) or _is_env_value(keys) or _is_command_line(keys)
+    is_secret = _is_secret_data(kind, keys) or is_env_value(keys) or _is_command_line(keys)
     return HIDDEN if is_secret or _is_text_with_secrets(value) else value
 
 
@@ -97,7 +97,7 @@ def _is_secret_data(kind: str, keys: list[str]) -> bool:
     return kind == "Secret" and keys[:2] != ["metadata", "labels"] and keys != ["type"]
 
 
-def _is_env_value(keys: list[str]) -> bool:
+def is_env_value(keys: Sequence[str]) -> bool:
     """Return whether these keys lead to the value of an environment variable, in any operator's spelling."""
     for index, key in enumerate(keys):
         if _ENV_KEY.search(key):
@@ -115,7 +115,7 @@ def _is_text_with_secrets(value: Any) -> bool:
     return isinstance(value, str) and bool(_ENV_IN_TEXT.search(value) or _COMMAND_IN_TEXT.search(value))
 
 
-def _is_label(keys: list[str]) -> bool:
+def _is_label(keys: Sequence[str]) -> bool:
     """Return whether these keys lead to a label or an annotation, where `env: production` is no secret."""
     return any(key.lower().endswith(("labels", "selector", "annotations")) for key in keys[:-1])
 

@@ -48,6 +48,7 @@ from ..module_utils._run.name_old_pods import find_old_pods
 from ..module_utils._run.read_back import read_back
 from ..module_utils._run.roll_back import plan_rollback
 from ..module_utils._run.stuck_pods import is_there
+from ..module_utils._run.undo_secrets import plan_undo_secrets
 
 QUERIES: list[Callable[..., Any]] = [
     answer_placement,
@@ -63,6 +64,7 @@ QUERIES: list[Callable[..., Any]] = [
     plan_afresh,
     plan_awx,
     plan_rollback,
+    plan_undo_secrets,
     plan_apply,
     policy_status,
     read_back,

@@ -53,6 +53,8 @@ class Check(NamedTuple):
     node_pools: Sequence[Any] = ()
     deletes_stuck_pods: bool = False
     accept: Sequence[Acceptance] = ()
+    # The task has `state: absent`, which only the loss of a ready pod stops.
+    is_undo: bool = False
 
     @property
     def accept_option_name(self) -> str:

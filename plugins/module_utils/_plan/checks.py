@@ -33,7 +33,7 @@ def read_check(options: Mapping[str, Any], prefix: str, warn: Warn, is_undo: boo
     if mode not in modes:
         raise PodspecError(f"{option_name} cannot be {mode!r}; {suggestion(str(mode), modes)}")
     check = Check(Preflight(mode), option_name, deletes_stuck_pods=bool(options.get("delete_stuck_pods")))
-    check = check._replace(accept=read_accept(options.get("accept"), f"{prefix}accept", warn))
+    check = check._replace(accept=read_accept(options.get("accept"), f"{prefix}accept", warn), is_undo=is_undo)
     if not options.get("node_pools"):
         return check
     from .._predict.pools.declared import read_node_pools  # It loads much of the predictor.
@@ -61,22 +61,19 @@ def warn_of_idle_accept(access: ClusterAccess, edits: Sequence[Edit], check: Che
 
 
 def checked_edits(access: ClusterAccess, edits: Sequence[Edit], check: Check) -> list[Edit]:
-    """Return the edits with their placements. Nothing blocks an undo, not even a check that cannot be made.
-
-    `check` comes from `check_for`.
-    """
+    """Return the edits with their placements. `check` comes from `check_for`."""
 
     def warn(message: str) -> None:
         if not _SAID_OF_TEMPLATE.search(message):
             access.warn(message)
 
-    affecting_pods = list(filter(_affects_pods, edits))
     try:
-        placements = placements_by_part(access._replace(warn=warn), affecting_pods, check)
+        placements = placements_by_part(access._replace(warn=warn), list(filter(_affects_pods, edits)), check)
     except PodspecError as error:
-        if not all(edit.is_undo for edit in affecting_pods):
-            raise
-        access.warn(f"Where the pods can run after the undo could not be checked: {error}")
+        problem = f"Where the pods can run could not be checked: {str(error).rstrip('.')}."
+        if not (check.is_undo and check.mode is Preflight.WARN):
+            raise PodspecError(f"{problem} To do without the check, set `{check.option_name}: skip`.") from None
+        access.warn(problem)
         placements = {}
     return [
         edit._replace(row=edit.row.placed(placements[edit.row.ref])) if edit.row.ref in placements else edit
@@ -94,7 +91,7 @@ def with_object_findings(access: ClusterAccess, edits: Sequence[Edit], check: Ch
     judged = [edit for edit in edits if edit.result and not edit.is_undo]
     findings = {
         edit.row.ref: check.with_accepted_marked(own, edit.row.ref)
-        for edit, own in zip(judged, object_findings(judged, access.reader))
+        for edit, own in zip(judged, object_findings(access, judged, check.node_pools))
         if own
     }
     stops = [Stop(ref, list(filter(check.is_stopped_by, own))) for ref, own in findings.items()]

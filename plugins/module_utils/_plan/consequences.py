@@ -38,7 +38,6 @@ def consequences_of(edits: Sequence[Edit], warn: Warn, with_unchanged_parts: boo
             settings = expected.settings if expected.part else edit.setting_changes or None
             candidate = Candidate(
                 expected.manifest,
-                is_undo,
                 expected.staying,
                 expected.operator_crash,
                 edit.row.ref,

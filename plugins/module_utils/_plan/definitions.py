@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from base64 import b64encode
 from collections.abc import Sequence
 from typing import Any
 
+from .._deployers.declared import last_applied
 from .._errors import PodspecError, no_warning
 from .._layers.settings import Settings
 from .._objects.kinds import KINDS, dig, is_workload
@@ -17,7 +17,6 @@ from .._schema.changes import ORDER, Change, changes_between, path_text, step_to
 from .._schema.shapes import TEMPLATE, Shape
 from .._sources.source import PodSource
 
-LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 # The API server adds these fields to every container.
 _CONTAINER_DEFAULTS = {"imagePullPolicy", "resources", "terminationMessagePath", "terminationMessagePolicy"}
 
@@ -39,15 +38,6 @@ def apply_definition(live: Manifest, former_outline: dict[str, Any] | None, mani
         if dig(manifest, "spec", name, "type") in ("Recreate", "OnDelete"):
             applied["spec"][name] = manifest["spec"][name]
     return applied
-
-
-def last_applied(live: Manifest) -> Manifest:
-    """Return the manifest of the last client-side apply, which is empty if there is none that can be read."""
-    try:
-        manifest = json.loads(dig(live, "metadata", "annotations", LAST_APPLIED) or "{}")
-    except (ValueError, RecursionError):
-        return {}
-    return manifest if isinstance(manifest, dict) else {}
 
 
 def added_by(source: PodSource, manifest: Manifest, settings: Settings) -> list[Change]:

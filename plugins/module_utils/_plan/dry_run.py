@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from .._cluster.access import ClusterAccess
 from .._cluster.errors import ApiError
+from .._deployers.declared import Fields
 from .._errors import PodspecError
 from .._objects.reference import Manifest, ObjectRef
 from .._record.annotation import with_record
 from .._record.record import Record
-from .field_managers import Fields, written_fields
+from .field_managers import written_fields
 from .patches import merge_patch, without_server_fields
 
 

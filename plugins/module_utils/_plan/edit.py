@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .._cluster.access import ClusterAccess
+from .._deployers.deployer import Deployer
 from .._findings.finding import Finding
 from .._objects.reference import Manifest
 from .._record.annotation import with_record
@@ -40,7 +41,7 @@ class Edit(NamedTuple):
     pod_changes: Sequence[Change] = ()
     source: PodSource = PodSource()
     live: Manifest | None = None
-    # The preflight never refuses an undo.
+    # The edit only takes settings back.
     is_undo: bool = False
     # The wait compares the pods with this.
     asked: Asked | None = None
@@ -48,6 +49,7 @@ class Edit(NamedTuple):
     findings: Sequence[Finding] = ()
     # These are the changes that the run's settings make to the source's view, before the API server has its say.
     setting_changes: Sequence[Change] = ()
+    deployer: Deployer | None = None
 
 
 def replacing_edit(access: ClusterAccess, live: Manifest | None, manifest: Manifest) -> Edit:

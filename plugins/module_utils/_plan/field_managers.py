@@ -10,12 +10,10 @@ import json
 from typing import Any
 
 from .._cluster.api import FIELD_MANAGER
+from .._deployers.declared import Fields, union
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
 from .._record.annotation import ANNOTATION
-
-# A set of fields in Kubernetes' FieldsV1 format: a tree whose keys are `f:NAME` for a field and `k:{...}` for an entry.
-Fields = dict[str, Any]
 
 
 def written_fields(dry_run: Manifest) -> Fields:
@@ -39,9 +37,13 @@ def restored_fields(fields: Fields, result: Any, original: Any) -> Fields:
     return restored
 
 
-def union(first: Fields, second: Fields) -> Fields:
-    """Return the fields that are in either set."""
-    return {key: union(first.get(key, {}), second.get(key, {})) for key in {**first, **second}}
+def fields_that_differ(live: Manifest, first: Manifest, second: Manifest) -> Fields:
+    """Return those of the fields that we own on the live object whose values differ between two versions of it."""
+    ours: Fields = {}
+    for entry in filter(_is_our_entry, live["metadata"].get("managedFields") or ()):
+        ours = union(ours, entry["fieldsV1"])
+    content = {key: subfields for key, subfields in ours.items() if key != "f:metadata"}
+    return _without(content, restored_fields(content, first, second))
 
 
 def fields_kept(live: Manifest, disowned: Fields) -> dict[int, Fields]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
-from .._cluster.reader import ClusterReader
+from .._cluster.access import ClusterAccess
 from .._findings.finding import Finding
 from .._findings.not_judged import NOT_JUDGED
 from .._findings.overridden import OVERRIDDEN
@@ -12,19 +13,23 @@ from .._objects.reference import Manifest, ObjectRef
 from .._predict.admission.replaced import describe_replaced, replaced_settings
 from .._sources.context import Context
 from .._sources.registry import is_custom, source_of
+from .deployer_findings import deployer_findings
 from .edit import Edit
 
 
 def object_findings(
-    edits: Sequence[Edit], reader: ClusterReader, judges_unchanged: bool = False
+    access: ClusterAccess, edits: Sequence[Edit], node_pools: Sequence[Any], judges_unchanged: bool = False
 ) -> list[list[Finding]]:
     """Return the findings for each edit. A setting that is overridden is found even if the object needs no write.
 
     `judges_unchanged` is for a task that also judges the pods of objects which stay as they are.
     """
-    context = Context(reader, [edit.result for edit in edits])
+    context = Context(access.reader, [edit.result for edit in edits])
     planned = {edit.row.ref: edit.result for edit in edits}
-    return [[*_overridden(edit, planned), *_not_judged(edit, context, judges_unchanged)] for edit in edits]
+    return [
+        [*of_deployer, *_overridden(edit, planned), *_not_judged(edit, context, judges_unchanged)]
+        for edit, of_deployer in zip(edits, deployer_findings(access, edits, node_pools))
+    ]
 
 
 def _overridden(edit: Edit, planned: Mapping[ObjectRef, Manifest]) -> Iterator[Finding]:

@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime, timezone
 from functools import partial
 from typing import NamedTuple
 
 from .._cluster.access import ClusterAccess
-from .._errors import PodspecError, no_warning
+from .._deployers.declared import Fields, union
+from .._deployers.registry import deployer_of
+from .._errors import PodspecError, Warn, no_warning
 from .._layers.settings import Settings
 from .._merge.service_account import with_service_account_alias
 from .._objects.reference import Manifest, ObjectRef
-from .._record.annotation import read_record, with_record
+from .._record.annotation import read_record, record_text, with_record
+from .._record.document import Document
+from .._record.literals import read_literals, sealed, unsealed
 from .._record.order import in_live_order
 from .._record.original import earlier_revisions, recorded_changes
 from .._record.owners import record_can_stay, with_owner
-from .._record.record import SPELLING, Owner, Record
-from .._record.replay import undo
+from .._record.record import SPELLING, Owner, Record, Revision, digest
+from .._record.replay import is_required_node_affinity, undo
+from .._report.diffs import field_of
 from .._report.rows import Action, Row
 from .._schema.changes import Change, changes_between, path_key
 from .._schema.shapes import ANY
@@ -30,8 +35,11 @@ from .._wording import abridged
 from .definitions import added_by, apply_definition, as_stored, outline, unknown_fields, without_added
 from .dry_run import DryRun, dry_run, own_content
 from .edit import Asked, Edit, disowning_edit
-from .field_managers import Fields, restored_fields, union
+from .field_managers import fields_that_differ, restored_fields
+from .owner_merge import listed_paths
 from .rebuild import Rebuilt, rebuild
+from .taken_back import adopted_changes, changes_taken_back, declared_view, describe_renamed_containers, fields_named_by
+from .undo_secrets import check_literals_are_known, planned_undo_secret
 from .write import planned_write
 
 
@@ -42,6 +50,8 @@ class Target(NamedTuple):
     definition: Manifest | None = None
     settings: Settings | None = None
     is_bundled: bool = False
+    # If the task names no owner, this is the option with which it could.
+    unset_owner_option: str = ""
 
     @property
     def manifest(self) -> Manifest:
@@ -65,7 +75,12 @@ class _OwnerEdit:
         self._live = target.live
         self._definition = target.definition and own_content(as_stored(target.definition))
         self._current = own_content(self._live or self._definition or {})
-        self._record = read_record(self._live)
+        self._literals = read_literals(access.reader, ObjectRef.of(self._current).namespace, record_text(self._live))
+        self._record = unsealed(read_record(self._live), self._literals)
+        self._running, self._unset_owner_option = owner, target.unset_owner_option
+        # The definition of a workload is its deployer.
+        is_defined = self._definition or any(entry.definition_outline for entry in self._record.owners)
+        self._deployer = deployer_of(self._live, access.reader) if self._live and not is_defined else None
         self._source = _source_for(target, self._record, context)
         # The running owner's entry in the record, before and after this run. An owner that leaves has no new entry.
         self._former_entry = next((entry for entry in self._record.owners if entry.key == owner.key), owner)
@@ -78,22 +93,63 @@ class _OwnerEdit:
         if has_nothing_to_undo and not self._record.fields_to_disown:
             return self._unchanged_edit()
         rebuilt = self._rebuilt()
+        setting_changes = self._setting_changes(rebuilt)
+        taken_back = self._taken_back(rebuilt, setting_changes)
+        if adopted := self._adopted(taken_back):
+            rebuilt = self._rebuilt_keeping(adopted)
+            taken_back = [change for change in taken_back if change not in adopted]
+        self._check_is_same_task(taken_back)
+        check_literals_are_known(rebuilt.result)
         self._warn(*rebuilt.warnings)
         coverage = self._coverage(rebuilt)
         if coverage or rebuilt.result != self._current:
             self._warn(*self._source.caveats)
         tried = self._tried(rebuilt)
-        new_record = _record_after(self._source, self._current, self._record, rebuilt, tried.stored)
+        new_record = _record_after(self._source, self._current, self._record, rebuilt, tried.stored, self._running)
         if not (self._live and tried.stored == self._current and self._record_can_stay(new_record, rebuilt)):
-            edit = self._writing_edit(rebuilt, tried, new_record)
+            edit = self._writing_edit(rebuilt, tried, new_record, adopted)
         elif self._record.fields_to_disown:
             return disowning_edit(self._live, self._record)
         else:
             edit = self._unchanged_edit()
         asked = Asked(self._new_entry, rebuilt.base, rebuilt.result)
-        return edit._replace(
-            row=edit.row._replace(coverage=coverage), asked=asked, setting_changes=self._setting_changes(rebuilt)
+        row = edit.row._replace(coverage=coverage, taken_back=list(dict.fromkeys(map(field_of, taken_back))))
+        return edit._replace(row=row, asked=asked, setting_changes=setting_changes)
+
+    def _taken_back(self, rebuilt: Rebuilt, setting_changes: Sequence[Change]) -> list[Change]:
+        if not self._record.changes or rebuilt.result == self._current:
+            return []
+        live, result = (
+            Document(self._source.shape, self._source.get(version)) for version in (self._current, rebuilt.result)
         )
+        return changes_taken_back(self._record, live, result, setting_changes)
+
+    def _adopted(self, taken_back: Sequence[Change]) -> list[Change]:
+        """Return the changes that stay, because taking them back would contradict the deployer's manifest."""
+        if not (taken_back and self._live and self._deployer):
+            return []
+        return adopted_changes(taken_back, declared_view(self._source, self._deployer, self._live, self._access.reader))
+
+    def _rebuilt_keeping(self, adopted: Sequence[Change]) -> Rebuilt:
+        """Forget the adopted changes, which makes their values part of the original, and rebuild the object."""
+        paths = [change.path for change in adopted]
+        self._record = self._record._replace(
+            changes=[change for change in self._record.changes if change.path not in paths]
+        )
+        return self._rebuilt(no_warning)
+
+    def _check_is_same_task(self, taken_back: Sequence[Change]) -> None:
+        """Raise if a task that names no owner would take back what looks like another task's settings."""
+        entry, option = self._new_entry, self._unset_owner_option
+        if not (option and taken_back and entry) or entry.settings.is_empty or self._definition:
+            return
+        former_fields = fields_named_by(self._former_entry)
+        if former_fields.isdisjoint(fields_named_by(entry)):
+            raise PodspecError(
+                f"an earlier task has set its {abridged(sorted(former_fields))}, which this one would take back. Tasks "
+                "that name no owner share the owner `default`, and an owner's new settings replace its former ones. To "
+                f"keep both, give this task a name of its own in `{option}`. To replace them, set `{option}: default`"
+            )
 
     def _setting_changes(self, rebuilt: Rebuilt) -> list[Change]:
         """Return the changes that the running owner's settings make, whether or not the object has them already."""
@@ -102,7 +158,7 @@ class _OwnerEdit:
         source, without_owner = self._source, rebuilt.base
         if others := with_owner(self._owners, self._new_entry, None):
             with suppress(PodspecError):  # The others' settings may need a container that this owner adds.
-                without_owner = rebuild(source, self._current, self._record, others, self._defined, no_warning).result
+                without_owner = self._rebuild(others, self._defined, no_warning).result
         changes = changes_between(source.shape, source.get(without_owner), source.get(rebuilt.result))
         return [change for change in changes if change.path[0] != SPELLING]
 
@@ -114,15 +170,18 @@ class _OwnerEdit:
             time=datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
         )
 
-    def _rebuilt(self) -> Rebuilt:
+    def _rebuild(self, owners: Sequence[Owner], define: Callable[[Manifest], Manifest], warn: Warn) -> Rebuilt:
+        return rebuild(self._source, self._current, self._record, owners, self._running, define, warn)
+
+    def _rebuilt(self, warn: Warn | None = None) -> Rebuilt:
         source, definition, entry = self._source, self._definition, self._new_entry
-        rebuilt = rebuild(source, self._current, self._record, self._owners, self._defined, self._access.warn)
+        rebuilt = self._rebuild(self._owners, self._defined, warn or self._access.warn)
         added = added_by(source, definition, entry.settings) if self._live and definition and entry else []
         if not added or without_added(source, rebuilt.base, added) == rebuilt.base:
             return rebuilt
         # The object had some of these settings already, and the definition takes them over.
         define = partial(self._defined, added=added)
-        taken_over = rebuild(source, self._current, self._record, self._owners, define, no_warning)
+        taken_over = self._rebuild(self._owners, define, no_warning)
         # Taking an entry over must not move it, which would restart the pods.
         view = source.get(taken_over.result)
         view = in_live_order(source.shape, source.get(rebuilt.result), view, view)
@@ -160,26 +219,44 @@ class _OwnerEdit:
         return record_can_stay(self._record, new_record, self._former_entry, stands_in)
 
     def _unchanged_edit(self) -> Edit:
-        return Edit(Row.of(self._current, Action.UNCHANGED), self._current, source=self._source)
+        row = Row.of(self._current, Action.UNCHANGED)._replace(deployer=str(self._deployer or ""))
+        return Edit(row, self._current, source=self._source, deployer=self._deployer)
 
-    def _writing_edit(self, rebuilt: Rebuilt, tried: DryRun, new_record: Record) -> Edit:
+    def _writing_edit(self, rebuilt: Rebuilt, tried: DryRun, new_record: Record, adopted: Sequence[Change]) -> Edit:
         wanted, stored = rebuilt.result, tried.stored
         self._warn(*rebuilt.write_warnings)
         if self._definition and (dropped := unknown_fields(wanted, stored)):
             self._warn(f"the cluster does not know {abridged(dropped)} and drops it; fix the manifest")
-        new_record = new_record._replace(fields_to_disown=self._fields_to_disown(rebuilt, tried, new_record))
-        write = planned_write(self._live, with_record(wanted, new_record), with_record(stored, new_record))
-        write = write._replace(needs_second_write=bool(new_record.fields_to_disown))
+        new_record = new_record._replace(fields_to_disown=self._fields_to_disown(rebuilt, tried, new_record, adopted))
+        safe = sealed(new_record, self._source.shape, self._source.get(stored), self._literals)
+        write = planned_write(self._live, with_record(wanted, safe.record), with_record(stored, safe.record))
+        write = write._replace(
+            needs_second_write=bool(new_record.fields_to_disown),
+            undo_secret=planned_undo_secret(self._access, safe, self._live or stored),
+        )
         pod_changes = self._pod_changes(rebuilt, stored)
+        notes = describe_renamed_containers(self._source.shape, self._record, self._source.get(stored))
+        if adopted:
+            notes.append(
+                f"{self._deployer} now declares {listed_paths([change.path for change in adopted])}, so that stays"
+            )
+        self._warn(*notes)
         row = Row.of(stored, self._action(), [*pod_changes, *self._other_changes(stored)])
-        return Edit(row, stored, write, pod_changes, self._source)
+        row = row._replace(note="; ".join(notes), deployer=str(self._deployer or ""))
+        return Edit(row, stored, write, pod_changes, self._source, deployer=self._deployer)
 
-    def _fields_to_disown(self, rebuilt: Rebuilt, tried: DryRun, new_record: Record) -> Fields | None:
+    def _fields_to_disown(
+        self, rebuilt: Rebuilt, tried: DryRun, new_record: Record, adopted: Sequence[Change]
+    ) -> Fields | None:
         """Return the fields that go back to their original value. An object that we define keeps them as ours."""
         is_defined = any(entry.definition_outline for entry in (*self._record.owners, *new_record.owners))
         if not self._live or self._definition or is_defined:
             return None
         owned_fields = union(tried.owned_fields, self._record.fields_to_disown or {})
+        if adopted:
+            view = undo(self._source.shape, self._source.get(self._current), adopted)
+            without_adopted = self._source.put(self._current, view)
+            owned_fields = union(owned_fields, fields_that_differ(self._live, self._current, without_adopted))
         return restored_fields(owned_fields, tried.stored, rebuilt.base) or None
 
     def _action(self) -> Action:
@@ -218,15 +295,28 @@ def _source_for(target: Target, record: Record, context: Context) -> PodSource:
     return source
 
 
-def _record_after(source: PodSource, current: Manifest, before: Record, rebuilt: Rebuilt, stored: Manifest) -> Record:
+def _record_after(
+    source: PodSource, current: Manifest, before: Record, rebuilt: Rebuilt, stored: Manifest, running: Owner
+) -> Record:
     """Return the record to store with the write."""
     shape = source.shape
     stored_view = undo(shape, source.get(stored), rebuilt.outside_edits)
-    changes = recorded_changes(shape, source.get(rebuilt.base), rebuilt.merged, stored_view)
+    # Where someone has overruled another owner, the record stays as that owner's run has left it.
+    edited = {path_key(edit.path) for edit in rebuilt.outside_edits}
+    base = Document(shape, source.get(rebuilt.base))
+    for change in before.changes:
+        if path_key(change.path) in edited and not is_required_node_affinity(base, change.path):
+            base.set(change.path, change.before)
+    changes = recorded_changes(shape, base.get(), rebuilt.merged, stored_view)
     # A lone owner that changes nothing has nothing to undo, and no place among others to keep.
     if not changes and len(rebuilt.owners) < 2 and not any(owner.definition_outline for owner in rebuilt.owners):
         return Record()
-    earlier = earlier_revisions(shape, source.get(current), before, rebuilt.original, changes)
+    undone = [change for change in rebuilt.original.undone if path_key(change.path) not in edited]
+    original = rebuilt.original._replace(undone=undone)
+    earlier = earlier_revisions(shape, source.get(current), before, original, changes, running.name)
+    if any(path_key(path) in edited for path in original.revived_paths):
+        # The object still shows a rollback of another owner's write, which that owner's next run must recognise.
+        earlier.insert(0, Revision(digest(source.get(stored)), []))
     return Record(rebuilt.owners, changes, earlier)
 
 
@@ -246,7 +336,7 @@ def _stands_in(source: PodSource, rebuilt: Rebuilt, former_entry: Owner, new_ent
     if len(rebuilt.owners) == 1:
         return True
     try:
-        replayed = rebuild(source, rebuilt.base, Record(), [former_entry], dict, no_warning).result
+        replayed = rebuild(source, rebuilt.base, Record(), [former_entry], former_entry, dict, no_warning).result
         return source.merge(replayed, new_entry.settings, no_warning) == replayed
     except PodspecError:
         # The settings need another owner's containers.

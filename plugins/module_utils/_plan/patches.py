@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, Union
 
+from .._deployers.declared import Fields
 from .._objects.reference import Manifest
 from .._record.annotation import ANNOTATION, record_text
-from .field_managers import Fields, fields_kept
+from .field_managers import fields_kept
 
 # One operation of a JSON patch.
 Operation = dict[str, Any]

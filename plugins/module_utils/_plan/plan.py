@@ -78,7 +78,13 @@ class RollBack(NamedTuple):
     runs_after_failure: bool = True
 
 
-Step = Union[WriteBatch, AwaitRollouts, NameOldPods, RollBack]
+class TidyUndoSecrets(NamedTuple):
+    """The last step. Until then a rollback may need the undo Secrets that the run's writes have made obsolete."""
+
+    runs_after_failure: bool = True
+
+
+Step = Union[WriteBatch, AwaitRollouts, NameOldPods, RollBack, TidyUndoSecrets]
 
 
 class Changes(NamedTuple):

@@ -8,6 +8,7 @@ from .._cluster.access import ClusterAccess
 from .._errors import PodspecError
 from .._objects.reference import Manifest, ObjectRef
 from .._record.annotation import ANNOTATION, read_record, record_text, with_record
+from .._record.literals import read_literals, unsealed
 from .._record.order import in_live_order
 from .._record.original import find_original
 from .._record.owners import with_owner
@@ -89,17 +90,22 @@ class RevertGoal(NamedTuple):
 
     def _revert_own_entry(self, access: ClusterAccess, context: Context, live: Manifest) -> Edit:
         """Take back only this run's entry of the undo record, because another owner has written since."""
-        before, after = read_record(self.before).owners, read_record(self.after).owners
+        before, after = (_open_record(access, version).owners for version in (self.before, self.after))
         changed = [owner for owner in (*before, *after) if owner not in before or owner not in after]
         has_more_than_settings = any(owner.definition_outline or owner.replayed_changes for owner in changed)
         if len({owner.key for owner in changed}) != 1 or has_more_than_settings:
             raise PodspecError("another owner has written to it since, and the two changes cannot be told apart")
         owner = changed[0]
         earlier_entry = owner if owner in before else None
-        live_owners = list(read_record(live).owners)
+        live_owners = list(_open_record(access, live).owners)
         if with_owner(live_owners, owner, earlier_entry) == live_owners:
             return Edit(Row.of(live, Action.UNCHANGED), without_server_fields(live))
         return owner_edit(access, context, owner, Target(live, None, earlier_entry and earlier_entry.settings))
+
+
+def _open_record(access: ClusterAccess, stored: Manifest) -> Record:
+    literals = read_literals(access.reader, ObjectRef.of(stored).namespace, record_text(stored))
+    return unsealed(read_record(stored), literals)
 
 
 def _taken_back(shape: Shape, before: Any, after: Any, live: Any) -> Any:

@@ -36,6 +36,8 @@ class SettingsGoal(NamedTuple):
     is_bundled: bool = False
     # The goal applies only while these selectors match the object's name and labels.
     selected_by: Sequence[Selector] = ()
+    # If the task names no owner, this is the option with which it could.
+    unset_owner_option: str = ""
 
     @property
     def is_undo(self) -> bool:
@@ -47,7 +49,7 @@ class SettingsGoal(NamedTuple):
         manifest = self.definition or live
         if not manifest or not all(selector.matches(manifest) for selector in self.selected_by):
             return None
-        target = Target(live, self.definition, self.settings, self.is_bundled)
+        target = Target(live, self.definition, self.settings, self.is_bundled, self.unset_owner_option)
         return owner_edit(access, context, self.owner, target)._replace(live=live, is_undo=self.is_undo)
 
 

@@ -17,7 +17,7 @@ from .._sources.context import Context
 from .._sources.registry import is_custom
 from .edit import Edit
 from .pace import Pace, Rollback
-from .plan import AwaitRollouts, NameOldPods, RollBack, Step, WriteBatch
+from .plan import AwaitRollouts, NameOldPods, RollBack, Step, TidyUndoSecrets, WriteBatch
 
 Group = list[ObjectRef]
 
@@ -57,7 +57,7 @@ def plan_steps(
     written = [edit.row.ref for edit in edits if edit.row.action.is_write]
     write = WriteBatch(written, check, pace.retries)
     if not pace.wait:
-        return [write, name_old_pods]
+        return [write, TidyUndoSecrets(), name_old_pods]
 
     groups = _groups(edits, context)
     needs_baseline = [edit.row.ref for edit in edits if _needs_baseline(edit, pace)]
@@ -77,7 +77,7 @@ def plan_steps(
         wait_for_old_pods = wait._replace(ends_at_first_failure=False, soak=0, check=NO_CHECK)
         roll_back = RollBack(pace.rollback is Rollback.FAILED, groups, pace.retries, needs_baseline, wait_for_old_pods)
         steps.append(_with_earlier_runs(roll_back, edits))
-    return steps
+    return [*steps, TidyUndoSecrets()]
 
 
 def with_their_groups(refs: Sequence[ObjectRef], groups: Sequence[Sequence[ObjectRef]]) -> set[ObjectRef]:

@@ -6,9 +6,9 @@ import uuid
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from .._deployers.declared import Fields
 from .._objects.reference import Manifest, ObjectRef
 from .._text_enum import TextEnum
-from .field_managers import Fields
 from .patches import locked, merge_patch, without_server_fields
 
 
@@ -36,6 +36,8 @@ class Write(NamedTuple):
     # The object as it was read, and as the dry run returned it.
     before: Manifest | None = None
     after: Manifest = {}
+    # The undo record in this write refers to this new Secret.
+    undo_secret: Manifest | None = None
 
     @property
     def ref(self) -> ObjectRef:

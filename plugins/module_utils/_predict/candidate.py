@@ -16,8 +16,6 @@ class Candidate(NamedTuple):
     """A workload as a run would leave it, or another object that its pods may need, such as a claim."""
 
     manifest: Manifest
-    # An undo is checked, but never refused.
-    is_undo: bool = False
     # What an operator will leave on this workload although its custom resource drops it, with the fix.
     left_by_operator: str = ""
     # Why the operator will crash instead of making this workload, with the fix.

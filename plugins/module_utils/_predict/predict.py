@@ -20,7 +20,7 @@ from .findings.move import Move
 from .findings.not_judged import unread_kinds_of
 from .findings.registry import findings_of
 from .manifest import COMPANIONS, checked_placement_fields
-from .model import RefusedError, Unknown
+from .model import Pod, RefusedError, Unknown
 from .new_pods import requested_pod, requested_spec
 from .pool_labels import describe_by_pool
 from .pools.growth import Pools
@@ -40,11 +40,13 @@ class Judged(NamedTuple):
     prediction: Prediction
     findings: list[Finding]
     pools: list[str]
+    # The update takes these pods down, and no new pod takes their place.
+    lost_pods: Sequence[Pod] = ()
 
     @classmethod
     def of(cls, move: Move) -> Judged:
         """Return the judgement that follows from a move."""
-        return cls(move.prediction, findings_of(move), move.pools)
+        return cls(move.prediction, findings_of(move), move.pools, move.outcome.lost if move.outcome else ())
 
     def placement(self) -> Placement:
         """Return the judgement as plain data."""

@@ -18,6 +18,7 @@ from .._wording import abridged
 from .candidate import Candidate
 from .findings.registry import candidate_findings
 from .predict import Judged, judge
+from .undo import findings_that_stop_an_undo
 from .workload import Workload
 
 
@@ -44,7 +45,9 @@ def preflight(
         subject = candidate.subject or _ref_of(judged.prediction.workload)
         causes = check.with_accepted_marked(candidate_findings(candidate, judged.prediction), subject)
         judged = judged._replace(findings=[*check.with_accepted_marked(judged.findings, subject), *causes])
-        stopping = [] if candidate.is_undo else list(filter(check.is_stopped_by, judged.findings))
+        stopping = list(filter(check.is_stopped_by, judged.findings))
+        if check.is_undo:
+            stopping = findings_that_stop_an_undo(stopping, judged.prediction, judged.lost_pods)
         placements.append(judged.placement())
         stops.append(Stop(subject, stopping, causes))
         if not stopping and (warning := _joined(_worth_a_warning(judged))):

@@ -15,7 +15,7 @@ from .stored_form import expect_type, record_data, record_from_data
 from .version_1 import as_version_2
 
 ANNOTATION = "podspec.core/undo"
-VERSION = 2
+VERSION = 3
 
 # Kubernetes allows this many bytes for all the annotations of one object, keys included.
 _MAX_ANNOTATIONS_SIZE = 256 * 1024
@@ -74,7 +74,8 @@ def _in_current_version(data: Any, stored: Manifest) -> Any:
         )
     if version == 1:
         return as_version_2(data, stored)
-    if version != VERSION:
+    # Version 3 has only added to version 2, so the data of version 2 is valid as it is.
+    if version not in (2, VERSION):
         raise ValueError
     if "deflated" in data:
         return json.loads(zlib.decompressobj().decompress(b64decode(data["deflated"]), _MAX_INFLATED_SIZE))

@@ -96,7 +96,7 @@ def recorded_changes(shape: Shape, original: Any, merged: Any, stored: Any) -> l
 
 
 def earlier_revisions(
-    shape: Shape, live: Any, record: Record, original: Original, new_changes: Sequence[Change]
+    shape: Shape, live: Any, record: Record, original: Original, new_changes: Sequence[Change], writer: str
 ) -> list[Revision]:
     """Return the revisions to record with a write: the one that it replaces, and then the record's own.
 
@@ -111,13 +111,19 @@ def earlier_revisions(
     live_digest = digest(live)
     document = Document(shape, original.value)
     revisions = []
-    for revision in [Revision(live_digest, replaced), *record.earlier]:
-        ours = [change for change in revision.changes if not _holds(change, document.get(change.path))]
+    for revision in [Revision(live_digest, replaced, writer), *record.earlier]:
+        ours = [change for change in revision.changes if not holds(change, document.get(change.path))]
         # A write that only adds settings replaces no value of ours, but a rollback to before it must still be known.
         marks_live_template = revision.digest == live_digest and original.undone and not revision.changes
         if ours or marks_live_template:
-            revisions.append(Revision(revision.digest, ours))
+            revisions.append(revision._replace(changes=ours))
     return revisions[:_REVISIONS_KEPT]
+
+
+def edits_inside(view: Document, addition: Change) -> list[Change]:
+    """Return what someone has changed in one of `Original.edited_additions`."""
+    edits = changes_between(view.shape_at(addition.path), addition.before, addition.after, addition.path)
+    return [edit for edit in edits if not edit.is_bookkeeping]
 
 
 def result_key(change: Change) -> _ValueAtPath:
@@ -125,14 +131,14 @@ def result_key(change: Change) -> _ValueAtPath:
     return path_key(change.path), digest_of_recorded(change.after)
 
 
-def _holds(change: Change, current: Any) -> bool:
+def holds(change: Change, current: Any) -> bool:
     """Return whether the current value is the one that the recorded change left."""
     return digest(current) == digest_of_recorded(change.after)
 
 
 def _is_our_value(change: Change, current: Any, once_ours: set[_ValueAtPath]) -> bool:
     """Return whether the current value comes from this change, or from an earlier write of ours."""
-    return current == change.after or _holds(change, current) or (path_key(change.path), digest(current)) in once_ours
+    return current == change.after or holds(change, current) or (path_key(change.path), digest(current)) in once_ours
 
 
 def _is_rolled_back(document: Document, record: Record, once_ours: set[_ValueAtPath]) -> bool:
@@ -143,7 +149,7 @@ def _is_rolled_back(document: Document, record: Record, once_ours: set[_ValueAtP
         if change.is_bookkeeping:
             continue
         current = document.get(change.path)
-        if _holds(change, current):
+        if holds(change, current):
             continue
         if current == change.before or (path_key(change.path), digest(current)) in once_ours:
             return True
@@ -160,7 +166,7 @@ def _take_off_revived(document: Document, earlier_changes: list[Change], changes
     # The deepest paths come first, so that a mapping or a list is empty again by its own turn.
     for change in sorted(earlier_changes, key=lambda change: -len(change.path)):
         current = document.get(change.path)
-        if path_key(change.path) not in recorded_paths and _holds(change, current):
+        if path_key(change.path) not in recorded_paths and holds(change, current):
             document.set(change.path, change.before)
             if not change._replace(after=current).is_bookkeeping:
                 revived_paths.append(change.path)

@@ -10,6 +10,7 @@ from .original import Original, result_key
 from .record import Owner, Record
 from .stored_form import owner_data
 
+DEFAULT_OWNER = "default"
 EVERY_OWNER = "*"
 
 

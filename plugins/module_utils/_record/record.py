@@ -52,10 +52,12 @@ class Revision(NamedTuple):
     Attributes:
         digest: The digest of the whole template.
         changes: Our changes that the write took away, each with a digest as its `after`.
+        owner: The name of the owner whose write that was, if it is known.
     """
 
     digest: str
     changes: Sequence[Change]
+    owner: str | None = None
 
 
 class Record(NamedTuple):

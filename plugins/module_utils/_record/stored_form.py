@@ -22,7 +22,8 @@ def record_data(record: Record) -> dict[str, Any]:
         owners=[owner_data(owner) for owner in record.owners],
         changes=_changes_data(record.changes),
         earlier=[
-            {"digest": revision.digest, "changes": _changes_data(revision.changes)} for revision in record.earlier
+            _without_empty(digest=revision.digest, owner=revision.owner, changes=_changes_data(revision.changes))
+            for revision in record.earlier
         ],
         release=record.fields_to_disown,
     )
@@ -111,7 +112,7 @@ def _read_layers(patches: Any, owner_name: str) -> list[Layer]:
 
 
 def _read_revision(data: Any) -> Revision:
-    return Revision(expect_type(data["digest"], str), _read_changes(data))
+    return Revision(expect_type(data["digest"], str), _read_changes(data), _optional(data, "owner", str) or None)
 
 
 def _read_changes(data: Any) -> list[Change]:

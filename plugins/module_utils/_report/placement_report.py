@@ -49,6 +49,8 @@ def _row_result(row: Row) -> dict[str, Any]:
     result = {**names_result(row), **prediction_result(placement)}
     if row.file:
         result["file"] = row.file
+    if row.deployer:
+        result["deployer"] = row.deployer
     if part_of(row):
         result["part"] = part_of(row)
     if placement.pod_names is not None:

@@ -12,7 +12,13 @@ from .rows import Row, joined_sentences
 def row_result(row: Row) -> dict[str, Any]:
     """Return the entry of `workloads` for a task that writes."""
     result = {"api_version": row.api_version, **names_result(row), "action": row.action.value}
-    result = {**result, "fields": list(row.fields), **placement_result(row), **coverage_result(row)}
+    result = {
+        **result,
+        "fields": list(row.fields),
+        "taken_back": list(row.taken_back),
+        "deployer": row.deployer or None,
+    }
+    result = {**result, **placement_result(row), **coverage_result(row)}
     if row.batch:
         result["batch"] = row.batch
     if row.pods_by_pool is not None:

@@ -22,6 +22,8 @@ class Action(TextEnum):
     CREATED = "created"
     RESTORED = "restored"
     DELETED = "deleted"
+    # The owner has left the undo record, and its values stay.
+    KEPT = "kept"
     FAILED = "failed"
     NOT_STARTED = "not_started"
     ROLLED_BACK = "rolled_back"
@@ -31,7 +33,7 @@ class Action(TextEnum):
     @property
     def is_write(self) -> bool:
         """Whether the object has been written, or is planned to be."""
-        return self in (Action.CHANGED, Action.CREATED, Action.RESTORED, Action.DELETED)
+        return self in (Action.CHANGED, Action.CREATED, Action.RESTORED, Action.DELETED, Action.KEPT)
 
 
 class Setting(NamedTuple):
@@ -45,6 +47,8 @@ class Setting(NamedTuple):
     after: Any = None
     # Whether the object still holds the value. It is None for a definition, whose values are not recorded.
     in_force: bool | None = None
+    # The deployer that declares this value itself by now, if there is one.
+    declared_by: str | None = None
 
 
 class Row(NamedTuple):
@@ -76,6 +80,10 @@ class Row(NamedTuple):
     verified: bool | None = None
     # These findings are about the object itself, and belong to none of its placements.
     own_findings: Sequence[Finding] = ()
+    # These fields lose a setting that the owner gave earlier.
+    taken_back: Sequence[str] = ()
+    # Whatever deploys the object, with its repository and path where they can be read.
+    deployer: str = ""
 
     @classmethod
     def of(cls, manifest: Manifest, action: Action, changes: Sequence[Change] = ()) -> Row:

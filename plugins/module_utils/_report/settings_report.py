@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -38,7 +39,12 @@ class SettingsReport(NamedTuple):
 
     def result(self) -> dict[str, Any]:
         """Return the task's result."""
-        lines = [*self._table_lines(), *map(_policy_line, self.policies), *self.problem_lines()]
+        lines = [
+            *self._table_lines(),
+            *self._caught_up_lines(),
+            *map(_policy_line, self.policies),
+            *self.problem_lines(),
+        ]
         return {
             "changed": False,
             "settings": [_setting_result(row, setting) for row in self.rows for setting in row.settings],
@@ -49,6 +55,22 @@ class SettingsReport(NamedTuple):
     def problem_lines(self) -> list[str]:
         """Return a line for each object whose settings could not be read."""
         return [f"{row.ref} has settings that cannot be shown: {row.problem}" for row in self.rows if row.problem]
+
+    def _caught_up_lines(self) -> list[str]:
+        """Return a line for each deployer that declares an owner's values itself by now."""
+        objects = defaultdict(list)
+        for row in self.rows:
+            for owner in dict.fromkeys(setting.owner for setting in row.settings):
+                own = [setting for setting in row.settings if setting.owner == owner]
+                if deployer := next(filter(None, (setting.declared_by for setting in own)), None):
+                    objects[deployer, owner, all(setting.declared_by for setting in own)].append(str(row.ref))
+        return [
+            f"Git has caught up: {deployer} now declares all that owner {owner!r} set on {abridged(names, 5)}. To let go "
+            f"with no rollout, run podspec.core.apply with `owner: {owner}` and `state: kept`."
+            if is_whole
+            else f"Git has caught up in part: {deployer} now declares some of what owner {owner!r} set on {abridged(names, 5)}."
+            for (deployer, owner, is_whole), names in objects.items()
+        ]
 
     def _table_lines(self) -> list[str]:
         cells = [_cells(row, setting) for row in self.rows for setting in row.settings]

@@ -15,6 +15,7 @@ _IN_CHECK_MODE = {
     Action.CREATED: "would create",
     Action.RESTORED: "would restore",
     Action.DELETED: "would delete",
+    Action.KEPT: "would keep",
 }
 
 
@@ -34,7 +35,7 @@ def table_lines(rows: Sequence[Row], check_mode: bool) -> list[str]:
                 name,
                 _IN_CHECK_MODE.get(row.action, action) if check_mode else action,
                 str(row.batch or "-"),
-                abridged(row.fields, 4) or "-",
+                _fields_text(row) or "-",
                 _can_run_on(row),
                 pods_text(row.pods_by_pool or {}) or "-",
             )
@@ -65,6 +66,13 @@ def uncovered_lines(pods: Sequence[Uncovered]) -> list[str]:
 def pods_text(pods_by_pool: Mapping[str, int]) -> str:
     """Return how many pods run on which pool, as in `2 on spot, 1 on shared`."""
     return ", ".join(f"{count} on {pool}" for pool, count in pods_by_pool.items())
+
+
+def _fields_text(row: Row) -> str:
+    """Return the fields that change, and say in words which of them lose a setting."""
+    taken_back = f"takes back {abridged(row.taken_back, 4)}" if row.taken_back else ""
+    others = abridged([field for field in row.fields if field not in row.taken_back], 4)
+    return "; ".join(filter(None, (others, taken_back)))
 
 
 def _can_run_on(row: Row) -> str:

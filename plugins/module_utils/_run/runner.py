@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .._errors import PodspecError
-from .._plan.plan import AwaitRollouts, NameOldPods, Plan, RollBack, WriteBatch
+from .._plan.plan import AwaitRollouts, NameOldPods, Plan, RollBack, TidyUndoSecrets, WriteBatch
 from .._report.report import Report
 from .._wording import abridged
 from .await_rollouts import await_rollouts
@@ -14,6 +14,7 @@ from .host import Host
 from .name_old_pods import name_old_pods
 from .roll_back import roll_back
 from .state import RunState
+from .undo_secrets import tidy_undo_secrets
 from .write_batch import write_batch
 
 _STEP_FUNCTIONS: dict[type, Callable[[Any, RunState], None]] = {
@@ -21,6 +22,7 @@ _STEP_FUNCTIONS: dict[type, Callable[[Any, RunState], None]] = {
     AwaitRollouts: await_rollouts,
     NameOldPods: name_old_pods,
     RollBack: roll_back,
+    TidyUndoSecrets: tidy_undo_secrets,
 }
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from .._objects.reference import ObjectRef
 from .._plan.plan import Changes, Plan
 from .._plan.revert_goal import RevertGoal
+from .._plan.write import Write
 from .._report.rows import Row
 from .._rollouts.progress import Baseline
 from .host import Host
@@ -30,6 +31,7 @@ class RunState:
         self.expectations = {expectation.ref: expectation for expectation in plan.changes.expectations}
         self.watches: dict[ObjectRef, Watch] = {}
         self.failed_rollouts: list[ObjectRef] = []
+        self.writes_with_undo_secrets: list[Write] = []
         # The namespace, the name and the revision of every stuck pod that the run has deleted.
         self.deleted_pods: set[tuple[str, str, str | None]] = set()
 

@@ -14,6 +14,7 @@ from .._report.rows import Row
 from .baselines import take_baselines
 from .host import Host
 from .state import RunState
+from .undo_secrets import with_undo_secrets_stored
 from .writer import NO_LONGER_SELECTED, Writer
 
 
@@ -49,7 +50,7 @@ def write_until_settled(
     """Send the writes, and plan afresh for the objects that changed meanwhile, until every object has an outcome."""
     writer = Writer(run.host, retries)
     run.expect(changes)
-    while outdated := writer.write(changes):
+    while outdated := writer.write(with_undo_secrets_stored(run, changes)):
         try:
             changes = run.host.query(plan_afresh, [goals[ref] for ref in outdated], check, bool(run.expectations))
         except PodspecError as error:

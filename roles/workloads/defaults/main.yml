@@ -4,7 +4,7 @@ workloads_defaults: {}
 workloads_components: []
 workloads_ignore: []
 workloads_state: present
-workloads_owner: default
+workloads_owner:
 workloads_prune: false
 workloads_preflight: fail
 workloads_accept: []

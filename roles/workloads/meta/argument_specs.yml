@@ -27,14 +27,17 @@ argument_specs:
         elements: str
         default: []
       workloads_state:
-        description: C(absent) restores what this owner changed on the selected workloads. It never deletes one.
+        description:
+          - C(absent) restores what this owner changed on the selected workloads. It never deletes one.
+          - C(kept) keeps today's values for good. The owner leaves the undo record, and no pod restarts.
         type: str
-        choices: [present, absent]
+        choices: [present, absent, kept]
         default: present
       workloads_owner:
-        description: The name under which settings are recorded. Owners can share a workload. With C(absent), C(*) means all.
+        description:
+          - The name under which settings are recorded. Give each job its own, so that jobs can share a workload.
+          - If it is unset, the owner is C(default). With C(absent) or C(kept), C(*) means every owner.
         type: str
-        default: default
       workloads_prune:
         description: Also restore this owner's workloads that no component selects, in the namespaces that are searched.
         type: bool

@@ -68,7 +68,7 @@ def judge_workloads(access: ClusterAccess, request: Request, scenario: Scenario)
         access.warn(f"{subject} no workload, so nothing was judged.")
     if unjudged_objects := [item.label for item in skipped if item.kind]:
         access.warn(f"These were not judged, and the table says why: {abridged(unjudged_objects, 5)}")
-    rows = [*_workload_rows(access, edits, workloads, judgements), *map(_unjudged_row, unjudged)]
+    rows = [*_workload_rows(access, request, edits, workloads, judgements), *map(_unjudged_row, unjudged)]
     edits_of_rows = [*(consequence.edit for consequence in workloads), *unjudged]
     return JudgedWorkloads(rows, skipped, {row.ref: edit.result for row, edit in zip(rows, edits_of_rows)})
 
@@ -91,11 +91,15 @@ def _unjudged_row(edit: Edit) -> Row:
 
 
 def _workload_rows(
-    access: ClusterAccess, edits: Sequence[Edit], workloads: Sequence[Consequence], judgements: Sequence[Judged]
+    access: ClusterAccess,
+    request: Request,
+    edits: Sequence[Edit],
+    workloads: Sequence[Consequence],
+    judgements: Sequence[Judged],
 ) -> list[Row]:
     """Return the row of each workload. The findings about a resource itself go into the row of its first part."""
     # Two versions of one object may be judged, so only its identity tells an edit from another.
-    own_findings = dict(zip(map(id, edits), object_findings(edits, access.reader, judges_unchanged=True)))
+    own_findings = dict(zip(map(id, edits), object_findings(access, edits, request.node_pools, judges_unchanged=True)))
     rows = []
     for consequence, judged in zip(workloads, judgements):
         edit, prediction = consequence.edit, judged.prediction

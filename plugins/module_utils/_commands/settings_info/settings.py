@@ -9,10 +9,13 @@ from typing import Any
 from ..._cluster.concurrency import at_once
 from ..._cluster.errors import ApiError
 from ..._cluster.reader import ClusterReader
+from ..._deployers.registry import deployer_of
 from ..._errors import PodspecError, no_warning
 from ..._objects.reference import Manifest, ObjectRef
-from ..._record.annotation import read_record
+from ..._plan.taken_back import adopted_changes, declared_view
+from ..._record.annotation import read_record, record_text
 from ..._record.document import Document
+from ..._record.literals import read_literals, unsealed
 from ..._record.record import SPELLING, Owner, Record, digest, digest_of_recorded
 from ..._record.replay import replay_owner, undo
 from ..._redact import redacted_value
@@ -39,7 +42,10 @@ def _read_settings(context: Context, listed: Manifest) -> list[Setting]:
     if not read_record(listed).owners:
         return []
     live = context.reader.get_object(ObjectRef.of(listed), listed["apiVersion"])
-    return list(_settings_on(live, read_record(live), context)) if live else []
+    if not live:
+        return []
+    literals = read_literals(context.reader, ObjectRef.of(live).namespace, record_text(live))
+    return list(_settings_on(live, unsealed(read_record(live), literals), context))
 
 
 def _settings_on(live: Manifest, record: Record, context: Context) -> Iterator[Setting]:
@@ -58,7 +64,10 @@ def _settings_on(live: Manifest, record: Record, context: Context) -> Iterator[S
         has_last_word = merged_view.get(change.path) == change.after
         return has_last_word and stored_digests.get(path_key(change.path)) == digest(live_value)
 
+    deployer = deployer_of(live, context.reader) if record.changes else None
+    declared = declared_view(source, deployer, live, context.reader) if deployer else Document(source.shape, {})
     for owner, changes in zip(record.owners, changes_by_owner):
+        adopted = adopted_changes(changes, declared)
         if owner.definition_outline:
             yield Setting(owner.name, owner.role, owner.time, "(definition)")
         for change in changes:
@@ -66,9 +75,9 @@ def _settings_on(live: Manifest, record: Record, context: Context) -> Iterator[S
                 continue
             before = _shown_value(live["kind"], change.path, change.before)
             after = _shown_value(live["kind"], change.path, change.after)
-            yield Setting(
-                owner.name, owner.role, owner.time, path_text(change.path), before, after, is_in_force(change)
-            )
+            setting = Setting(owner.name, owner.role, owner.time, path_text(change.path), before, after)
+            declared_by = str(deployer) if change in adopted else None
+            yield setting._replace(in_force=is_in_force(change), declared_by=declared_by)
 
 
 def _shown_value(kind: str, path: Path, value: Any) -> Any:

@@ -1,0 +1,26 @@
+"""Reads the marks that deployers leave on an object."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._objects.kinds import dig
+from .._objects.reference import Manifest
+
+
+def label(manifest: Manifest, key: str) -> str:
+    """Return the value of one of the object's labels, or empty text."""
+    return str(dig(manifest, "metadata", "labels", key) or "")
+
+
+def annotation(manifest: Manifest, key: str) -> str:
+    """Return the value of one of the object's annotations, or empty text."""
+    return str(dig(manifest, "metadata", "annotations", key) or "")
+
+
+def entries_of_managers(manifest: Manifest, *name_starts: str) -> list[dict[str, Any]]:
+    """Return the entries of managedFields whose manager's name starts in one of these ways, but not for a status."""
+    entries = manifest["metadata"].get("managedFields") or ()
+    return [
+        entry for entry in entries if entry.get("manager", "").startswith(name_starts) and not entry.get("subresource")
+    ]
