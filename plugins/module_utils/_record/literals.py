@@ -68,7 +68,8 @@ def sealed(record: Record, shape: Shape, view: Any, known_literals: Mapping[str,
     gone = {literal for literal in _gone_literals(record, Document(shape, view)) if not _REFERENCE.fullmatch(literal)}
     if not gone:
         return Sealed(record)
-    name, data = f"podspec-undo-{secrets.token_hex(5)}", {}
+    name = f"podspec-undo-{secrets.token_hex(5)}"
+    data: dict[str, str] = {}
     references = {literal: reference for reference, literal in known_literals.items()}
 
     def reference_for(keys: Sequence[str], text: str) -> str:
