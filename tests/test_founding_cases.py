@@ -52,7 +52,7 @@ def test_eda_runs_on_a_dedicated_pool(ansible, create, kube, namespace):
 
     # The fix is one line for each value in the operator's template. It takes the resource's values, and also the role's
     # blank defaults, which reach the template for a block that the resource lacks.
-    (ansible.home / "placement.j2").write_text(named_block("docs/operators.md", "placement.j2", "jinja"))
+    (ansible.home / "placement.j2").write_text(named_block("docs/reference/operators.md", "placement.j2", "jinja"))
     render = {
         "ansible.builtin.debug": {"msg": "{{ lookup('template', 'placement.j2') | from_yaml }}"},
         "loop": [eda.spec["api"], {"node_selector": "", "tolerations": ""}],

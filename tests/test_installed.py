@@ -84,7 +84,7 @@ def test_the_shipped_scenario_runs_from_the_tarball(offline_ansible, programs, s
     ansible.environment.update(TEST_CLUSTER_BIN_DIR=str(program("etcd").parent), NO_COLOR="1")
     ansible.command("ansible-galaxy", "collection", "build", sources)
     ansible.command("ansible-galaxy", "collection", "install", "--offline", *ansible.home.glob("*.tar.gz"))
-    copy, molecule = code_blocks("docs/molecule.md", "sh")[0].splitlines()
+    copy, molecule = code_blocks("docs/how-to/molecule.md", "sh")[0].splitlines()
     subprocess.run(copy, shell=True, cwd=ansible.home, env=ansible.environment, check=True)
     run = ansible.command(*molecule.split())
     for step in ("create", "converge", "idempotence", "verify", "destroy"):
@@ -95,10 +95,10 @@ def test_the_shipped_scenario_runs_from_the_tarball(offline_ansible, programs, s
 
 def test_a_git_url_installs_and_runs_the_guide(ansible, kube, namespace, application, sources):
     ansible.command("ansible-galaxy", "collection", "install", "--offline", f"git+file://{sources}")
-    settings = yaml.safe_load(named_block("docs/workloads.md", "settings.yml"))
+    settings = yaml.safe_load(named_block("docs/reference/workloads.md", "settings.yml"))
     (ansible.home / "settings.yml").write_text(yaml.safe_dump({**settings, "workloads_namespace": namespace}))
     moved = []
-    for line in code_blocks("docs/workloads.md", "sh")[0].splitlines():
+    for line in code_blocks("docs/reference/workloads.md", "sh")[0].splitlines():
         assert ansible.command(*shlex.split(line)).changed
         moved.append(on_the_pool(kube, application))
     assert moved == [[], ["api", "db"], []]

@@ -62,7 +62,9 @@ def test_the_gate(fleet):
     assert "Deployment shop/api fits 1/1" in fleet.command(*live).text
 
     environment = {**fleet.environment, "PATH": str(program("kubectl").parent)}
-    subprocess.run(code_blocks("docs/placement.md", "sh")[0], shell=True, check=True, cwd=fleet.home, env=environment)
+    subprocess.run(
+        code_blocks("docs/reference/placement.md", "sh")[0], shell=True, check=True, cwd=fleet.home, env=environment
+    )
     (fleet.home / "kubeconfig").unlink()
     path.write_text(path.read_text().replace("replicas: 1", "replicas: 2"))
     assert "manifests/api.yml: Deployment shop/api: [too_few]" in fleet.command(*offline, fails=True).text
@@ -83,7 +85,7 @@ def test_each_host_reaches_its_own_cluster(fleet, planes):
     (fleet.home / "settings.yml").write_text(yaml.safe_dump({**settings, "workloads_preflight": "skip"}))
     move, audit = commands("docs/how-to/many-clusters.md")
     assert "Cluster us (context prod-us) OBJECT" in fleet.command(*move, "--limit", "us").text
-    shown = fleet.command(*audit, *commands("docs/asking.md")[0][2:]).text
+    shown = fleet.command(*audit, *commands("docs/reference/asking.md")[0][2:]).text
     assert "Cluster eu (context prod-eu) No settings were found." in shown
     assert "Cluster us (context prod-us) OBJECT OWNER FIELD" in shown
 

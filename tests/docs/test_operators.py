@@ -10,7 +10,7 @@ from tests.support.docs import named_block
 from tools.binaries import ROOT
 from tools.objects import POOL_KEY, POOL_VALUE
 
-GUIDE = "docs/operators.md"
+GUIDE = "docs/reference/operators.md"
 COMPONENTS = ["api", "ui", "scheduler", "default-worker", "activation-worker", "event-stream", "database"]
 TEMPLATE = """\
 {% for component in components %}

@@ -10,7 +10,7 @@ from tools.objects import POOL_KEY, POOL_VALUE
 @pytest.mark.matrix
 def test_check_apply_and_remove(ansible, policy, namespace):
     old = policy.pod(dry_run=False)["metadata"]["name"]
-    variables = yaml.safe_load(code_blocks("docs/admission.md")[0])[0]["roles"][0]
+    variables = yaml.safe_load(code_blocks("docs/reference/admission.md")[0])[0]["roles"][0]
     variables.update(admission_name=policy.name, admission_namespaces=[namespace])
     role = {"include_role": {"name": variables.pop("role")}}
     checked = {"block": [role, {"set_fact": {"checked": "{{ admission_result }}"}}], "check_mode": True, "diff": True}
@@ -24,7 +24,7 @@ def test_check_apply_and_remove(ansible, policy, namespace):
     assert "WARNING" not in run.output
 
     assert ansible.command(
-        *code_blocks("docs/admission.md", "console")[0].replace("eda-placement", policy.name).split()
+        *code_blocks("docs/reference/admission.md", "console")[0].replace("eda-placement", policy.name).split()
     ).changed
     assert "nodeSelector" not in policy.pod()["spec"]
     assert policy.stored == []

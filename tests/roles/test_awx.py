@@ -15,7 +15,7 @@ from tools.objects import POOL_KEY, POOL_VALUE, workload
 @pytest.mark.matrix
 def test_check_apply_against_a_rival_and_undo(ansible, cluster, create_awx, namespace):
     awx = create_awx(web_node_selector="kubernetes.io/os: linux")
-    variables = {**yaml.safe_load(code_blocks("docs/awx.md")[0])[0]["roles"][0], "awx_namespace": namespace}
+    variables = {**yaml.safe_load(code_blocks("docs/reference/awx.md")[0])[0]["roles"][0], "awx_namespace": namespace}
     role = {"include_role": {"name": variables.pop("role")}}
     variables["awx_components"]["web"] = {"env": {"BRACES": "{{ lookup('file', 'braces') }}"}}
     (ansible.home / "braces").write_text("{{ 7*7 }}")
@@ -40,7 +40,7 @@ def test_check_apply_against_a_rival_and_undo(ansible, cluster, create_awx, name
         assert effective(awx.spec, "web", "extra_env") == [{"name": "BRACES", "value": "{{ 7*7 }}"}]
         assert stored_override(awx.spec)["spec"]["containers"][0]["resources"]["limits"] == {"memory": "2Gi"}
 
-        ansible.command(*code_blocks("docs/awx.md", "console")[0].replace("=awx ", f"={namespace} ").split())
+        ansible.command(*code_blocks("docs/reference/awx.md", "console")[0].replace("=awx ", f"={namespace} ").split())
     assert awx.spec == {
         **awx.original["spec"],
         "web_node_selector": "kubernetes.io/os: linux\ndisktype: hdd",

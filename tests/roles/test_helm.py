@@ -155,12 +155,12 @@ def repository(ansible):
 def test_the_guide(ansible, repository, kube, namespace):
     settings, lighter = (
         re.sub(r"(?<=chart_repo_url: ).*", repository, block).replace("namespace: awx", f"namespace: {namespace}")
-        for block in code_blocks("docs/helm.md")
+        for block in code_blocks("docs/reference/helm.md")
     )
     (ansible.home / "settings.yml").write_text(settings)
     ansible.environment["PATH"] = os.path.dirname(helm_path(3)) + os.pathsep + ansible.environment["PATH"]
 
-    for count, command in enumerate(code_blocks("docs/helm.md", "console")[0].splitlines()):
+    for count, command in enumerate(code_blocks("docs/reference/helm.md", "console")[0].splitlines()):
         assert ansible.command(*command.split()).changed
         assert revisions(kube, namespace) == count
     name = yaml.safe_load(settings)["helm_components"][0]["name"]

@@ -16,7 +16,7 @@ from tests.support.docs import code_blocks
 
 
 def example(language):
-    return code_blocks("docs/scheduler.md", language)[0]
+    return code_blocks("docs/reference/scheduler.md", language)[0]
 
 
 def rooted(text, root):

@@ -48,7 +48,7 @@ def processes_in(directory):
 @pytest.mark.matrix
 def test_a_cluster_from_start_to_end(offline_ansible, programs, directory, ensure):
     variables = {"test_cluster_dir": str(directory), "test_cluster_bin_dir": str(program("etcd").parent)}
-    (offline_ansible.home / "guide.yml").write_text(named_block("docs/molecule.md", "play.yml"))
+    (offline_ansible.home / "guide.yml").write_text(named_block("docs/how-to/molecule.md", "play.yml"))
     command = ["ansible-playbook", "guide.yml", *(f"-e{name}={value}" for name, value in variables.items())]
     assert offline_ansible.command(*command).changed
     kube, processes = connect(directory / "kubeconfig"), processes_in(directory)

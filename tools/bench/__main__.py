@@ -1,4 +1,4 @@
-"""Measures each piece of work beside its peer, and prints the table of docs/speed.md."""
+"""Measures each piece of work beside its peer, and prints the table of docs/internals/proofs.md."""
 
 from __future__ import annotations
 

@@ -23,7 +23,7 @@ sys.exit(code)
 
 
 class Row(NamedTuple):
-    """A row of the table in docs/speed.md. `measured` gives the ratios in the words of the target."""
+    """A row of the table in docs/internals/proofs.md. `measured` gives the ratios in the words of the target."""
 
     work: str
     peer: str

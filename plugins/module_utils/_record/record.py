@@ -1,4 +1,4 @@
-"""The contents of the undo record. docs/undo-record.md describes how they are stored."""
+"""The contents of the undo record. docs/internals/undo-record.md describes how they are stored."""
 
 from __future__ import annotations
 

@@ -239,7 +239,7 @@ def test_combine_keeps_the_key_for_a_later_merge(blocks, expected):
 
 
 def test_the_guide():
-    target, layer, result = code_blocks("docs/autopilot.md")
+    target, layer, result = code_blocks("docs/reference/autopilot.md")
     assert merge(target, layer) == yaml.safe_load(result)
 
 

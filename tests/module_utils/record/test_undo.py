@@ -212,7 +212,7 @@ def test_the_documented_record_is_what_the_role_writes(kube, namespace, apply):
     web = Live(kube, workload("Deployment", "web", namespace, replicas=0))
     apply({"node_selector": "pool=dedicated", "containers": {"app": {"image": "app:2"}}})
     assert json.loads(re.sub(r"20[-0-9]+T[:0-9]+Z", "2026-01-31T09:30:00Z", web.record)) == json.loads(
-        code_blocks("docs/undo-record.md", "json")[0]
+        code_blocks("docs/internals/undo-record.md", "json")[0]
     )
 
 

@@ -143,8 +143,8 @@ def test_any_set_of_scores_binds_pods(plane, priorities):
 @pytest.mark.matrix
 def test_a_second_scheduler_runs_on_its_own_rights_then_rolls_and_is_removed(plane, tmp_path):
     kube, ansible = plane.kube, Ansible(tmp_path, plane.kubeconfig)
-    [command] = [block for block in code_blocks("docs/scheduler.md", "console") if "@settings.yml" in block]
-    (tmp_path / "settings.yml").write_text(named_block("docs/scheduler.md", "settings.yml"))
+    [command] = [block for block in code_blocks("docs/reference/scheduler.md", "console") if "@settings.yml" in block]
+    (tmp_path / "settings.yml").write_text(named_block("docs/reference/scheduler.md", "settings.yml"))
 
     def stored(api_version, kind):
         metadata = {"name": "bin-packer", "namespace": "kube-system"}

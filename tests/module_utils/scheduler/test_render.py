@@ -11,7 +11,7 @@ from ansible_collections.podspec.core.plugins.module_utils._scheduler.catalog im
 from ansible_collections.podspec.core.plugins.module_utils._scheduler.render import render
 from tests.support.docs import code_blocks
 
-DEFAULT = json.loads(code_blocks("docs/scheduler.md", "json")[0])
+DEFAULT = json.loads(code_blocks("docs/reference/scheduler.md", "json")[0])
 SSD = {"name": "Ssd", "argument": {"labelsPresence": {"labels": ["ssd"], "presence": True}}}
 URL = "https://extender.example/x"
 

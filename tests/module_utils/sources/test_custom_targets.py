@@ -65,7 +65,7 @@ def test_the_pods_that_no_field_reaches_are_named():
 
 
 def test_the_manuals_example_gives_awx_its_settings():
-    [task] = yaml.safe_load(code_blocks("docs/custom-resources.md")[2])
+    [task] = yaml.safe_load(code_blocks("docs/reference/custom-resources.md")[2])
     spec = merge(task["vars"]["awx"], task["vars"]["pool"], parts={"postgres": {"node_selector": "disktype=ssd"}})[
         "spec"
     ]

@@ -28,7 +28,7 @@ _UPSTREAM_IMAGE = "ansible/eda-server-operator"
 _FIX = (
     "To fix: run an operator image that is built from upstream's main branch, or change one line for each value in its "
     "templates, to `node_selector | podspec.core.node_selector | to_nice_yaml | indent(width=8)` and the same for "
-    "tolerations (see docs/operators.md in this collection)"
+    "tolerations (see docs/reference/operators.md in this collection)"
 )
 
 

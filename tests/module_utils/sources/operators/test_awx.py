@@ -275,7 +275,7 @@ def test_a_change_that_waits_for_the_next_upgrade_says_so(create_awx):
 
 
 def test_the_manuals_definition_has_its_settings_from_the_start(awx_kind, apply, kube, namespace):
-    [task] = yaml.safe_load(code_blocks("docs/awx.md")[1])
+    [task] = yaml.safe_load(code_blocks("docs/reference/awx.md")[1])
     options = {**task["podspec.core.apply"], "namespace": namespace, "preflight": "fail"}
     done = apply(**options)
     [row], [stored] = done.rows, kube.items("awx.ansible.com/v1beta1", "AWX", namespace)

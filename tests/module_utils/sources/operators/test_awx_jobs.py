@@ -109,6 +109,6 @@ def test_any_text_survives_the_operator(text):
 
 
 def test_the_examples_run(offline_ansible):
-    _play, _install, tasks, result = map(yaml.safe_load, code_blocks("docs/awx.md"))
+    _play, _install, tasks, result = map(yaml.safe_load, code_blocks("docs/reference/awx.md"))
     documented = yaml.safe_load(yaml.safe_load((ROOT / "plugins/filter/awx_pod_spec.yml").read_text())["EXAMPLES"])
     assert offline_ansible.play([*documented, *tasks], keep="override").kept == result
