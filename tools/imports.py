@@ -12,7 +12,7 @@ from tools.binaries import ROOT
 # A folder or file may import only those on earlier lines. Only those on the first line may import each other.
 ORDER = (
     ("_errors", "_wording", "_limits", "_text", "_yaml", "_garbage_collection", "_transport", "_text_enum", "_redact"),
-    ("_schema",),
+    ("_schema", "_terminal"),
     ("_objects",),
     ("_layers", "_findings", "_manifest_files"),
     ("_merge",),

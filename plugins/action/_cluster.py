@@ -21,11 +21,14 @@ class ActionModule(HostAction):
 
     def _act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         self._connect(arguments)
-        options = self._role_options(arguments["variables"]) if "variables" in arguments else {}
+        options = self._role_options(arguments) if "variables" in arguments else {}
         return _COMMANDS[arguments["job"]](self, {**options, **arguments.get("options", {})})
 
-    def _role_options(self, variable_names: list[str]) -> dict[str, Any]:
-        prefix = variable_names[0].partition("_")[0] + "_"
+    def _prefix(self, arguments: dict[str, Any]) -> str:
+        return arguments["variables"][0].partition("_")[0] + "_" if "variables" in arguments else ""
+
+    def _role_options(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        prefix, variable_names = self._prefix(arguments), arguments["variables"]
         options = self._prefixed_variables(prefix, (name.removeprefix(prefix) for name in variable_names))
         self._limit_requests(options["request_timeout"], f"{prefix}request_timeout")
         # Older versions of ansible-core give every variable that was set on the command line as text.

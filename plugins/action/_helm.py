@@ -24,6 +24,9 @@ class ActionModule(HostAction):
         # A mistake in the settings must not block a removal, so the command reads only the variables that it needs.
         return deploy_release(self, release, lambda name: self._variable(_PREFIX + name))
 
+    def _prefix(self, arguments: dict[str, Any]) -> str:
+        return _PREFIX
+
     @property
     def kubernetes_core_version(self) -> str | None:
         """The version of kubernetes.core, if it is known."""

@@ -16,6 +16,7 @@ from ..plugin_utils._options import validated
 class ActionModule(HostAction):
     """Reads the options, finds the files that they name, and runs the command."""
 
+    _subject = "Placement"
     _has_snapshot = False
 
     def _act(self, arguments: dict[str, Any]) -> dict[str, Any]:

@@ -16,5 +16,8 @@ class ActionModule(HostAction):
         options, prefix = self._info_options(arguments, OPTIONS)
         return audit(self, validated(OPTIONS, options, prefix), prefix)
 
+    def _prepare(self, arguments: dict[str, Any]) -> None:
+        """Begin no report, since this task has no such option."""
+
     def _refusal(self, error: Exception) -> dict[str, Any]:
         return {"failed": True, "msg": str(error)}

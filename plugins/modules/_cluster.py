@@ -37,6 +37,7 @@ from ..module_utils._commands.apply.plan import plan_apply
 from ..module_utils._commands.awx import plan_awx
 from ..module_utils._commands.placement_info.command import answer_placement
 from ..module_utils._commands.queries import reply_to
+from ..module_utils._commands.report_file import save_report
 from ..module_utils._commands.scheduler import server_version
 from ..module_utils._commands.settings_info.command import list_settings
 from ..module_utils._helm.connection import helm_connection
@@ -68,6 +69,7 @@ QUERIES: list[Callable[..., Any]] = [
     plan_apply,
     policy_status,
     read_back,
+    save_report,
     server_version,
     read_baselines,
 ]

@@ -62,6 +62,12 @@ options:
       - Pools that can grow and that the cluster cannot show, as a list.
       - Each has a C(name) and C(labels), and may have C(taints) and the C(allocatable) of one node.
     type: raw
+  report:
+    description:
+      - A path that ends in C(.html) or C(.md), on the task's host. It gets the rows, the findings and the diffs.
+      - It is written in check mode and when the task fails too. The Markdown fits in a comment on a pull request.
+    type: path
+    version_added: 2.0.0
   retries: {description: How often to try a write again after a conflict or a server error., type: int, default: 5}
   request_timeout: {description: Seconds for each request to the API server with its retries., type: int, default: 90}
   wait: {description: Wait for the rollouts., type: bool, default: false}

@@ -78,7 +78,9 @@ options:
     type: raw
     version_added: 1.1.0
   report:
-    description: A file to write one self-contained HTML page to, in check mode too.
+    description:
+      - A path that ends in C(.html) or C(.md), on the task's host. It gets the findings and the load of each pool.
+      - It is written in check mode and when the task fails too. The Markdown fits in a comment on a pull request.
     type: path
     version_added: 1.1.0
   namespace:

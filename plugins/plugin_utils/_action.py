@@ -11,9 +11,10 @@ from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ..module_utils._cluster.connection import connection_argument_spec
 from ..module_utils._errors import PodspecError
 from ..module_utils._report.report import Report
+from ..module_utils._terminal import printable
 from ._ansible import AnsibleAction
 from ._options import refuse_slips
-from ._terminal import printable, printable_result
+from ._terminal import printable_result
 from ._values import check_spellings
 
 # Ansible stores `group/k8s` under the first name. The last one is this collection's own, which the roles read here.
@@ -33,13 +34,7 @@ class KubernetesAction(AnsibleAction):
     def task_result(self) -> dict[str, Any]:
         """Do the task's work, show its table, and return its result."""
         self._credentials = {}
-        try:
-            result = self._act(self.arguments())
-        except AnsibleConnectionFailure:
-            raise
-        except (PodspecError, AnsibleError) as error:
-            # After an error of Ansible's, such as an undefined variable, `register` gets the usual keys too.
-            result = self._refusal(error)
+        result = self._outcome()
         if not self.wants_diff:
             result.pop("diff", None)
         if result.get("table"):
@@ -56,6 +51,21 @@ class KubernetesAction(AnsibleAction):
         """The kubeconfig's context, if the task names one."""
         return self._credentials.get("context")
 
+    def _outcome(self) -> dict[str, Any]:
+        """Return the result of the task's work, which is a failure if an error stops it."""
+        try:
+            arguments = self.arguments()
+            self._prepare(arguments)
+            return self._act(arguments)
+        except AnsibleConnectionFailure:
+            raise
+        except (PodspecError, AnsibleError) as error:
+            # After an error of Ansible's, such as an undefined variable, `register` gets the usual keys too.
+            return self._refusal(error)
+
+    def _prepare(self, arguments: dict[str, Any]) -> None:
+        """Do what must come before the task's work."""
+
     def _act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """Return the result for the task's arguments, or raise PodspecError."""
         raise NotImplementedError
@@ -63,6 +73,10 @@ class KubernetesAction(AnsibleAction):
     def _refusal(self, error: Exception) -> dict[str, Any]:
         """Return the result of a task that an error has stopped."""
         return Report([], error=str(error)).result()
+
+    @property
+    def _is_in_shipped_playbook(self) -> bool:
+        return bool(self.variables.get(_IN_SHIPPED_PLAYBOOK))
 
     def _cluster_line(self) -> list[str]:
         """Return a line that names the cluster, if a context or an inventory's host has chosen it."""
@@ -88,7 +102,7 @@ class KubernetesAction(AnsibleAction):
         """Refuse a misspelt variable, which would otherwise leave its option at the default in silence."""
         defaults = self.role_defaults
         options = {prefix + name for name in names} | {name for name in defaults if name.startswith(prefix)}
-        if self.variables.get(_IN_SHIPPED_PLAYBOOK):
+        if self._is_in_shipped_playbook:
             options.add(f"{prefix}hosts")
         unset = [name for name in sorted(options) if self.variables.get(name) is defaults.get(name)]
         refuse_slips((name for name in self.variables if name.startswith(prefix) and name not in options), unset)

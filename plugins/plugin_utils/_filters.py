@@ -9,7 +9,7 @@ from ansible.utils.display import Display
 from jinja2 import pass_context
 
 from ..module_utils._errors import PodspecError
-from ._terminal import printable
+from ..module_utils._terminal import printable
 from ._values import FilterError, as_literal, to_plain
 
 

@@ -12,7 +12,9 @@ from typing import Any, TypeVar
 from ..module_utils._cluster.connection import Connection, connection_argument_spec
 from ..module_utils._cluster.retries import REQUEST_TIMEOUT
 from ..module_utils._commands.queries import Call, Reply, reply_to
+from ..module_utils._commands.report_file import ReportFile
 from ..module_utils._errors import PodspecError
+from ..module_utils._report.result_document import OWN_TABLES
 from ..module_utils._run.module_failure import failure_reason
 from ..module_utils._transport import pack, unpack
 from ._action import KubernetesAction
@@ -30,11 +32,18 @@ _MOST_RUNS_AT_ONCE = 4
 class HostAction(KubernetesAction):
     """An action that is the `Host` of its command."""
 
-    warn = staticmethod(warn)
     request_timeout: float = REQUEST_TIMEOUT
     # Relative paths start here. With None they start wherever Ansible starts a module.
     _directory: str | None = None
     _local_connection: Connection | None = None
+    _report_file: ReportFile | None = None
+    # The title of the task's report starts with this.
+    _subject = "Pod settings"
+
+    def warn(self, message: str) -> None:
+        """Give the user a warning, which the report shows too."""
+        self._warnings.append(message)
+        warn(message)
 
     def query(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
         """Call a function on the task's host, with a `ClusterAccess` before the arguments, and return its answer."""
@@ -42,7 +51,7 @@ class HostAction(KubernetesAction):
         call = pack(Call(function.__name__, arguments, self.request_timeout, self.check_mode, self._directory))
         reply: Reply = unpack(self._reply_here(call, function) if self._is_here else self._reply_of_module(call))
         for message in dict.fromkeys(reply.warnings):
-            warn(message)
+            self.warn(message)
         if reply.error is not None:
             raise PodspecError(reply.error)
         return reply.answer
@@ -88,6 +97,36 @@ class HostAction(KubernetesAction):
         """Have the queries and writes from now on use these connection options."""
         self._credentials, self._local_connection = options, None
 
+    def _outcome(self) -> dict[str, Any]:
+        """Return the task's result, and write it to the file that the option `report` names."""
+        self._warnings: list[str] = []
+        self._first_directory = os.getcwd()
+        result = super()._outcome()
+        if self._report_file:
+            title = ", ".join([self._subject, *(line[0].lower() + line[1:] for line in self._cluster_line())])
+            try:
+                self._report_file.finish(self, title, result, self._warnings)
+            except PodspecError as error:
+                result.update(failed=True, msg="\n".join(filter(None, (result.get("msg"), str(error)))))
+        result.pop(OWN_TABLES, None)
+        return result
+
+    def _prepare(self, arguments: dict[str, Any]) -> None:
+        """Begin the report before the other options are read, so that it also tells of a mistake in them."""
+        prefix = self._prefix(arguments)
+        value = self._variable(f"{prefix}report") if prefix else arguments.get("report")
+        file = ReportFile.read(value, f"{prefix}report")
+        if file:
+            if self._is_in_shipped_playbook and self.is_local:
+                # A shipped playbook's own folder means nothing to its user.
+                file = file._replace(path=os.path.abspath(os.path.expanduser(os.path.expandvars(file.path))))
+            file.begin(self, self._subject)
+            self._report_file = file
+
+    def _prefix(self, arguments: dict[str, Any]) -> str:
+        """Return what the user writes before the options' names. It is empty for a task that names the module."""
+        return str(arguments.get("_variable_prefix", ""))
+
     def _connect(self, arguments: dict[str, Any]) -> None:
         """Take the connection options out of the task's arguments, and use them."""
         self.use_connection(self._connection_options(arguments))
@@ -113,7 +152,7 @@ class HostAction(KubernetesAction):
             options.update({name: value for name, value in variables.items() if value is not None})
         if prefix and self.is_local:
             # A shipped playbook's own folder means nothing to its user.
-            self._directory = os.getcwd()
+            self._directory = self._first_directory
         for name, value in options.items():
             check_aliases(value, prefix + name)
         return options, prefix

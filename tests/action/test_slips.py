@@ -7,8 +7,9 @@ import pytest
 import yaml
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
+from ansible_collections.podspec.core.plugins.module_utils._terminal import printable
 from ansible_collections.podspec.core.plugins.plugin_utils._options import refuse_slips
-from ansible_collections.podspec.core.plugins.plugin_utils._terminal import printable, printable_result
+from ansible_collections.podspec.core.plugins.plugin_utils._terminal import printable_result
 from ansible_collections.podspec.core.plugins.plugin_utils._values import check_aliases
 from tools.binaries import ROOT
 from tools.objects import node, workload

@@ -3,7 +3,9 @@
 import json
 
 from ansible_collections.podspec.core.plugins.module_utils._commands.placement_info import command, request
+from ansible_collections.podspec.core.plugins.module_utils._commands.report_file import ReportFile
 from ansible_collections.podspec.core.plugins.module_utils._commands.settings_info import command as audit
+from ansible_collections.podspec.core.plugins.module_utils._report.result_document import OWN_TABLES
 from tests.support.host import Host
 
 
@@ -12,6 +14,9 @@ def _run(function, spec, kubeconfig, options):
     host.context = options.pop("context", None)
     defaults = {name: option.get("default") for name, option in spec.items()}
     result = function(host, {**defaults, **options}, "")
+    if report := ReportFile.read(options.get("report"), "report"):
+        report.finish(host, "Placement", result, host.warnings)
+        del result[OWN_TABLES]
     return {**json.loads(json.dumps(result)), "warnings": host.warnings}
 
 

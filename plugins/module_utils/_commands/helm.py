@@ -22,7 +22,7 @@ from .._run.module_failure import failure_reason
 from .._transport import pack, unpack
 
 _CHECK_OPTION_NAMES = ("preflight", "accept", "node_pools")
-OPTION_NAMES = ("defaults", "components", *_CHECK_OPTION_NAMES)
+OPTION_NAMES = ("defaults", "components", "report", *_CHECK_OPTION_NAMES)
 
 
 class HelmHost(Host, Protocol):

@@ -65,10 +65,11 @@ class SettingsReport(NamedTuple):
                 if deployer := next(filter(None, (setting.declared_by for setting in own)), None):
                     objects[deployer, owner, all(setting.declared_by for setting in own)].append(str(row.ref))
         return [
-            f"Git has caught up: {deployer} now declares all that owner {owner!r} set on {abridged(names, 5)}. To let go "
-            f"with no rollout, run podspec.core.apply with `owner: {owner}` and `state: kept`."
+            f"Git has caught up: {deployer} now declares all that owner {owner!r} set on {abridged(names, 5)}. To let "
+            f"go with no rollout, run podspec.core.apply with `owner: {owner}` and `state: kept`."
             if is_whole
-            else f"Git has caught up in part: {deployer} now declares some of what owner {owner!r} set on {abridged(names, 5)}."
+            else f"Git has caught up in part: {deployer} now declares some of what owner {owner!r} set on "
+            f"{abridged(names, 5)}."
             for (deployer, owner, is_whole), names in objects.items()
         ]
 

@@ -10,7 +10,7 @@ from .._wording import abridged
 from .columns import aligned
 from .rows import Action, Row
 
-_IN_CHECK_MODE = {
+_IN_CHECK_MODE: dict[str, str] = {
     Action.CHANGED: "would change",
     Action.CREATED: "would create",
     Action.RESTORED: "would restore",
@@ -25,15 +25,20 @@ def row_names(rows: Sequence[Row]) -> list[str]:
     return [str(row.ref) if counts[str(row.ref)] == 1 else f"{row.ref} ({row.ref.group or 'core'})" for row in rows]
 
 
+def action_text(action: str, check_mode: bool) -> str:
+    """Return an action in words. In check mode, a write is one that would happen."""
+    words = action.replace("_", " ")
+    return _IN_CHECK_MODE.get(action, words) if check_mode else words
+
+
 def table_lines(rows: Sequence[Row], check_mode: bool) -> list[str]:
     """Return a heading, and a line for every row."""
     lines = [("OBJECT", "ACTION", "BATCH", "FIELDS", "CAN RUN ON", "RUNS ON")]
     for name, row in zip(row_names(rows), rows):
-        action = row.action.value.replace("_", " ")
         lines.append(
             (
                 name,
-                _IN_CHECK_MODE.get(row.action, action) if check_mode else action,
+                action_text(row.action, check_mode),
                 str(row.batch or "-"),
                 _fields_text(row) or "-",
                 _can_run_on(row),

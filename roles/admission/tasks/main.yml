@@ -11,6 +11,7 @@
       - admission_preflight
       - admission_accept
       - admission_node_pools
+      - admission_report
       - admission_retries
       - admission_request_timeout
       - admission_wait_timeout

@@ -7,6 +7,7 @@ awx_state: present
 awx_preflight: fail
 awx_accept: []
 awx_node_pools: []
+awx_report: ""
 awx_retries: 5
 awx_request_timeout: 90
 awx_wait: false

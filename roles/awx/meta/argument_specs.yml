@@ -45,6 +45,11 @@ argument_specs:
           - An entry is a code, or a mapping with C(code) and the keys of a selection, such as C(kind) and C(name).
         type: raw
         default: []
+      awx_report:
+        description:
+          - A path that ends in C(.html) or C(.md), for the rows, findings and diffs. It is written on a failure too.
+        type: str
+        default: ""
       awx_node_pools:
         description:
           - Pools that can grow and that the cluster cannot show, as a list.

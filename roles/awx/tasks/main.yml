@@ -11,6 +11,7 @@
       - awx_preflight
       - awx_accept
       - awx_node_pools
+      - awx_report
       - awx_retries
       - awx_request_timeout
       - awx_wait

@@ -9,6 +9,7 @@ workloads_prune: false
 workloads_preflight: fail
 workloads_accept: []
 workloads_node_pools: []
+workloads_report: ""
 workloads_retries: 5
 workloads_request_timeout: 90
 workloads_wait: false

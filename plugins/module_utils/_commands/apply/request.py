@@ -36,6 +36,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "preflight": {"type": "str", "choices": [mode.value for mode in Preflight], "default": "fail"},
     "accept": {"type": "raw"},
     "node_pools": {"type": "raw"},
+    "report": {"type": "path"},
     **PACE_OPTIONS,
 }
 

@@ -13,9 +13,10 @@ from ..._predict.drain.judgement import judge_drain
 from ..._predict.drain.removed_nodes import RemovedNodes, read_removed_nodes
 from ..._predict.pool_loads import PoolCensus
 from ..._predict.scenario import Scenario, all_nodes, pod_models_keeping
-from ..._report.page import placement_page, write_page
 from ..._report.placement_report import PlacementReport
 from ..._report.placement_rows import rows_of
+from ..._report.pool_tables import pool_tables
+from ..._report.result_document import OWN_TABLES
 from ..._report.rows import Row
 from ..._report.skipped import Skipped
 from ..._run.host import Host
@@ -28,27 +29,19 @@ from .workloads import judge_workloads
 
 def ask(host: Host, options: dict[str, Any], prefix: str) -> dict[str, Any]:
     """Return the result of a placement_info task. `prefix` is what the user writes before the options' names."""
-    return host.query(answer_placement, {**options, "context": host.context}, prefix)
+    return host.query(answer_placement, options, prefix)
 
 
 def answer_placement(access: ClusterAccess, options: dict[str, Any], prefix: str) -> dict[str, Any]:
     """Judge the subjects that the options name, in the snapshot or else in the live cluster. This is a query."""
-    # The page shows the warnings too.
-    warnings: list[str] = []
-
-    def warn(message: str) -> None:
-        warnings.append(message)
-        access.warn(message)
-
+    warn = access.warn
     request = read_request(options, prefix, warn)
     reader = ClusterReader(Snapshot(options["snapshot"], warn)) if options["snapshot"] else access.reader
     judge_subjects = _judge_drain if request.is_drain else _judge_workloads_and_pods
     report, scenario = judge_subjects(ClusterAccess(reader, warn, check_mode=True), request)
-    if options["report"]:
-        title = _page_title(options["snapshot"] or options["context"], scenario)
-        page = placement_page(title, report.rows, report.skipped, PoolCensus(reader, scenario), warnings)
-        write_page(options["report"], page, f"{prefix}report")
     result = report.result(request.is_failed_by)
+    if options["report"]:
+        result[OWN_TABLES] = pool_tables(report.rows, report.skipped, PoolCensus(reader, scenario))
     return {**result, "msg": f"{result['msg']}\n{way_to_pass(report.rows, request)}"} if "msg" in result else result
 
 
@@ -103,8 +96,3 @@ def _report(
         opening_lines.append(remark)
     labels_by_node = {name: node.labels for name, node in all_nodes(reader).items()} if rows else {}
     return PlacementReport(rows, skipped, opening_lines, labels_by_node)
-
-
-def _page_title(cluster_name: str | None, scenario: Scenario) -> str:
-    title = f"Placement in {cluster_name}" if cluster_name else "Placement"
-    return f"{title} without {abridged(sorted(scenario.removed_nodes), 3)}" if scenario.removed_nodes else title

@@ -194,4 +194,4 @@ def test_the_page_keeps_text_as_text_and_holds_no_env_value(gate, tmp_path):
     assert tags.isdisjoint(["img", "b", "script", "link", "src", "href"])
     assert {f"Deployment shop/{markup}", "app/<b>.yml", "0% → 50%"} <= set(texts)
     assert "hunter2" not in page
-    assert texts.index("Findings") < texts.index("Pools") < texts.index("Workloads", texts.index("Pools"))
+    assert texts.index("Findings") < texts.index("Pools") < texts.index("Workloads")
