@@ -44,9 +44,17 @@ EXAMPLES: |
       pod: {containers: [{name: app, image: app}], nodeSelector: {pool: shared}}
     # => [{path: nodeSelector.pool, value: b, former: shared, layer: layer 2}]
 
+  - name: See how a request was worked out
+    ansible.builtin.debug:
+      msg: "{{ pod | podspec.core.explain(halve) | map(attribute='arithmetic') | list }}"
+    vars:
+      pod: {containers: [{name: app, image: app, resources: {requests: {cpu: 150m}}}]}
+      halve: {resources: {requests: {cpu: {scale: 0.5, at_least: 100m}}}}
+    # => ["150m * 0.5 = 75m, then 75m raised to at_least 100m"]
+
 RETURN:
   _value:
     description: For each changed field its C(path), C(value), C(former) value and C(layer), with C(null) for an absent value.
-      When the target has a kind, C(workload) names it.
+      When the target has a kind, C(workload) names it. For an amount that a rule gave, C(arithmetic) shows the steps.
     type: list
     elements: dict

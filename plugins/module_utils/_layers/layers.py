@@ -9,6 +9,7 @@ from .._errors import PodspecError, Warn
 from .._limits import MAX_DEPTH, TOO_DEEP
 from .._schema.shapes import CONTAINER, PATCH, POD_SPEC, TEMPLATE, Shape, fold_name, shape_of
 from .._wording import suggestion, type_name
+from .amount_rules import rules_in
 from .autopilot_key import AUTOPILOT
 from .directives import replacing
 from .reader import BLANK, LayerReader, snake_case
@@ -19,6 +20,7 @@ METADATA_KEYS = ("labels", "annotations")
 # These keys of a layer go to the pod's main container.
 MAIN_CONTAINER_KEYS = ("resources", "env", "envFrom", "volumeMounts")
 CONTAINER_LISTS = ("initContainers", "containers")
+LISTS_WITH_RESOURCES = (*CONTAINER_LISTS, "ephemeralContainers")
 
 # A layer takes a pod spec's fields and the keys above. It may also be a fragment of a Pod, with `metadata` and `spec`.
 LAYER = Shape(
@@ -75,6 +77,19 @@ class Layer(NamedTuple):
     def unpinned_keys(self) -> list[str]:
         """Return the node label keys that leave the pod before the layer's other settings are merged."""
         return [key for key in self.settings.get("unpin", ()) if isinstance(key, str)]
+
+    def amount_rules(self) -> Iterator[tuple[Where, dict[str, str]]]:
+        """Yield the place and the rule of each request and limit that depends on the value beneath the layer."""
+        top = Where(self.name)
+        for where, spec in ((top, self.settings), (top.key("spec"), self.settings.get("spec") or {})):
+            holders = [(where, spec)]
+            for list_name in LISTS_WITH_RESOURCES:
+                holders += [
+                    (where.key(list_name).entry(entry.get("name")), entry) for entry in spec.get(list_name) or ()
+                ]
+            for place, holder in holders:
+                for side, resource, rule in rules_in(holder.get("resources")):
+                    yield place.key("resources").key(side).key(resource), rule
 
     def container_entries(self, list_name: str) -> list[dict[str, Any]]:
         """Return the layer's entries for `containers` or `initContainers`, with those under `spec` first."""

@@ -8,9 +8,10 @@ from typing import Any
 from .._errors import Warn
 from .._limits import MAX_DEPTH, MAX_SIZE, TOO_BIG, TOO_DEEP
 from .._schema.labels import check_label_key
-from .._schema.shapes import PATCH, Shape, fold_name
+from .._schema.shapes import AMOUNT, PATCH, Shape, fold_name
 from .._wording import nearest, suggestion, type_name
 from .._yaml import Unquoted, parse_documents, with_yaml_types
+from .amount_rules import read_amount_rule
 from .autopilot_key import read_switch
 from .directives import OWN
 from .env_mapping import expand_env
@@ -69,7 +70,19 @@ class LayerReader:
             return self._read_untyped(value, where, depth=where.path.count(".") + 1)
         if shape.kind in ("struct", "map", "list"):
             return self._read_collection(shape, value, where)
+        if shape.name == AMOUNT:
+            return self._read_amount(shape, value, where)
         return self._read_scalar(shape, value, where)
+
+    def _read_amount(self, shape: Shape, value: Any, where: Where) -> Any:
+        """Return a request or a limit, which is a quantity or a rule."""
+        # No quantity has a colon, so such text can only be a rule.
+        if isinstance(value, str) and ":" in value:
+            value = self.parsed(value, where)
+        if not isinstance(value, dict):
+            return value if value is BLANK else self._read_scalar(shape, value, where)
+        self.count_size(len(value), where)
+        return read_amount_rule(value, where) or BLANK
 
     def _read_collection(self, shape: Shape, value: Any, where: Where) -> Any:
         self.count_size(1, where)

@@ -37,8 +37,17 @@ def refuse_claim_storage(resources: dict[str, Any], where: Where) -> None:
 
 def unlikely_amounts(amounts: dict[str, Any]) -> Iterator[str]:
     """Yield a warning for each amount that Kubernetes accepts but hardly anyone means, such as `memory: 512m`."""
-    for name, amount in amounts.items():
+    for name, amount in _quantities(amounts):
         if name in ("memory", "ephemeral-storage", "storage") and re.fullmatch(r"[0-9]{1,7}m", str(amount)):
             yield f"{name}: {amount} counts thousandths of a byte; did you mean {amount[:-1]}Mi?"
         elif name == "cpu" and str(amount).endswith(("M", "Mi", "G", "Gi")):
             yield f"cpu: {amount} is millions of cores; did you mean {amount.rstrip('MGi')}m?"
+
+
+def _quantities(amounts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield each resource's name with its amount, or with each quantity of its rule."""
+    for name, amount in amounts.items():
+        if isinstance(amount, dict):
+            yield from ((name, quantity) for key, quantity in amount.items() if key != "scale")
+        else:
+            yield name, amount

@@ -23,6 +23,7 @@ from .._layers.where import Where
 from .._schema.shapes import fold_name
 from .._wording import nearest
 from .._yaml import with_yaml_types
+from .amounts import with_plain_amounts, with_rules_applied
 from .autopilot import stack_autopilot_keys
 from .env_order import in_reference_order
 from .limits import check_requests_fit
@@ -129,6 +130,7 @@ def _merge_layers(layers: list[Layer]) -> dict[str, Any]:
     """Merge layers into each other, and not into a pod, so that the result has a layer's keys."""
     settings: dict[str, Any] = {}
     resources_history = []
+    has_rules = any(any(layer.amount_rules()) for layer in layers)
     for layer in layers:
         where = Where(layer.name)
         patch = dict(layer.settings)
@@ -137,13 +139,23 @@ def _merge_layers(layers: list[Layer]) -> dict[str, Any]:
         if layer.unpinned_keys:
             settings = _with_keys_unpinned(settings, layer)
             del patch["unpin"]
-        settings = merge_value(LAYER, settings, patch, where)
+        beneath, settings = settings, merge_value(LAYER, settings, patch, where)
+        if has_rules:
+            settings = _with_results_of_rules(settings, beneath, where)
         if env := settings.get("env"):
             settings["env"] = where.key("env").call(in_reference_order, env, {variable["name"] for variable in env})
         resources_history.append((layer.name, settings.get("resources")))
     if "resources" in settings:
         check_requests_fit(resources_history, "resources")
-    return settings
+    return with_plain_amounts(settings) if has_rules else settings
+
+
+def _with_results_of_rules(settings: dict[str, Any], beneath: dict[str, Any], where: Where) -> dict[str, Any]:
+    settings = with_rules_applied(settings, beneath, where, keeps_rules=True)
+    if "spec" not in settings:
+        return settings
+    spec = with_rules_applied(settings["spec"], beneath.get("spec"), where.key("spec"), keeps_rules=True)
+    return {**settings, "spec": spec}
 
 
 def _with_keys_unpinned(settings: dict[str, Any], layer: Layer) -> dict[str, Any]:

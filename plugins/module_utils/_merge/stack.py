@@ -11,6 +11,7 @@ from .._layers.where import Where
 from .._objects.kinds import dig, display_name, pod_selector, pod_template, with_pod_template
 from .._schema.selectors import requirements_of
 from .._schema.shapes import POD_SPEC, TEMPLATE
+from .amounts import with_plain_amounts, with_rules_applied
 from .autopilot import AUTOPILOT_LAYER, autopilot_options, fit_for_autopilot
 from .containers import check_new_containers, container_patches, containers_of
 from .env_order import in_reference_order
@@ -57,9 +58,17 @@ def apply_layers(template: dict[str, Any], layers: Sequence[Layer], warn: Warn, 
     whole_stack = layers if autopilot is None else [*layers, AUTOPILOT_LAYER]
     history = [(TARGET, template)]
     set_variables: dict[str, set[str]] = {}
+    has_rules = any(any(layer.amount_rules()) for layer in layers)
     for index, layer in enumerate(layers):
-        template = _apply_layer(template, whole_stack, index, set_variables)
+        beneath, template = template, _apply_layer(template, whole_stack, index, set_variables)
+        if has_rules and "spec" in template:
+            spec = with_rules_applied(template["spec"], beneath.get("spec"), Where(layer.name))
+            template = {**template, "spec": spec}
         history.append((layer.name, template))
+    if has_rules:
+        # The arithmetic stays in the history, for `explain`, and the result has only plain values.
+        template = with_plain_amounts(template)
+        history.append((layers[-1].name, template))
     if autopilot is None:
         _check_resources(history, template)
         return history

@@ -9,8 +9,9 @@ from typing import Any
 
 from .._layers.directives import REPLACE, is_deletion
 from .._layers.where import Where
-from .._schema.shapes import PATCH, UNION_ENTRIES, Shape
+from .._schema.shapes import AMOUNT, PATCH, UNION_ENTRIES, Shape
 from .._wording import type_name
+from .amounts import stack_rules
 from .checks import check_struct
 from .node_terms import check_term_count, merge_terms
 
@@ -18,6 +19,8 @@ from .node_terms import check_term_count, merge_terms
 def merge_value(shape: Shape, base: Any, patch: Any, where: Where) -> Any:
     """Return `base` with a patch from the layer reader merged over it. None means that the field is removed."""
     if isinstance(patch, dict):
+        if shape.name == AMOUNT:
+            return stack_rules(base, patch)
         return _merge_mapping(shape, _base_or_empty(base, dict, where), patch, where)
     if isinstance(patch, list):
         return _merge_list(shape, _base_or_empty(base, list, where), patch, where)

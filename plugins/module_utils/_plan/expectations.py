@@ -9,6 +9,7 @@ from typing import Any
 from .._errors import PodspecError, no_warning
 from .._layers.layers import CONTAINER_LISTS, Layer
 from .._layers.settings import Settings
+from .._merge.amounts import arithmetic_of
 from .._merge.stack import apply_layers
 from .._objects.kinds import dig, is_workload
 from .._predict.comparison import has_new_value, has_old_value, unmet_changes
@@ -101,8 +102,16 @@ def _named_by(settings: Settings, template: Any, shape: Shape) -> list[Change]:
 def _changes_by_layers(layers: Sequence[Layer], outline: Any, shape: Shape) -> list[Change]:
     # Some layers cannot stand alone, such as one for a container that the outline lacks. They then name nothing.
     with suppress(PodspecError):
-        _last_layer, merged = apply_layers(outline, layers, no_warning)[-1]
-        return [change for change in _changes(shape, outline, merged) if change.after is not None]
+        history = apply_layers(outline, layers, no_warning)
+        # What a rule gives on the outline is not what it gives on a real pod.
+        by_rule = {
+            path_key(change.path)
+            for _layer, template in history[1:-1]
+            for change in _changes(shape, outline, template)
+            if arithmetic_of(change.after)
+        }
+        changes = _changes(shape, outline, history[-1][1])
+        return [change for change in changes if change.after is not None and path_key(change.path) not in by_rule]
     return []
 
 

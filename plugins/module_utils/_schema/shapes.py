@@ -15,6 +15,9 @@ REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 # This is the path from a pod spec to the terms of its required node affinity.
 NODE_TERMS = ("affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms")
 
+# This is the name of the shape of a request or a limit. It is a quantity for which a layer may also give a rule.
+AMOUNT = "Amount"
+
 # A later entry with the same identity replaces an entry of these types whole, and is not merged into it.
 UNION_ENTRIES = frozenset(
     ("Toleration", "EnvFromSource", "PreferredSchedulingTerm", "WeightedPodAffinityTerm", "PodAffinityTerm")
@@ -57,6 +60,7 @@ _REFINED_FIELDS: dict[str, dict[str, str]] = {
     "TopologySpreadConstraint": {"topologyKey": "label-key!"},
     "Toleration": {"key": "label-key", "value": "label"},
     "EnvVar": {"value": "env-value"},
+    "ResourceRequirements": {"limits": "{}amount", "requests": "{}amount"},
     "LocalObjectReference": {"name": "string!"},
 }
 
@@ -160,6 +164,8 @@ def shape_of(notation: str) -> Shape:
         return Shape("list", element=shape_of(element), keys=_keys_with_defaults(keys))
     if "|" in notation:
         return Shape("choice", choices=tuple(choice for choice in notation.split("|") if choice))
+    if notation == "amount":
+        return Shape("quantity", AMOUNT)
     if notation not in _TYPES:
         return Shape(notation)
     if notation not in _struct_shapes:

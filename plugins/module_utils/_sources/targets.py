@@ -10,6 +10,7 @@ from .._errors import PodspecError, Warn
 from .._layers.layers import Layer
 from .._layers.settings import Settings
 from .._layers.where import Where
+from .._merge.amounts import arithmetic_of
 from .._merge.stack import TARGET, History, apply_layers, workload_history
 from .._objects.kinds import KINDS, dig, display_name, is_workload
 from .._objects.manifests import read_manifests
@@ -114,32 +115,33 @@ def _history(document: dict[str, Any], layers: Sequence[Layer], warn: Warn) -> H
 def _explain_resource(resource: Manifest, source: Any, settings: Settings, warn: Warn) -> Iterator[dict[str, Any]]:
     """Yield the rows of a custom resource. `source` is a CustomResource, which is imported only when one is met."""
     before, after = source.get(resource), source.get(source.merge(resource, settings, warn))
-    layer_at = source.layer_at(resource, settings)
+    origin_of = source.origin_of(resource, settings)
     for change in _value_changes(source.shape, before, after):
         if change.path[0] != SPELLING:
-            yield {"workload": display_name(resource), **_row(change.path, change, layer_at(change.path))}
+            yield {"workload": display_name(resource), **_row(change.path, change, *origin_of(change.path))}
 
 
 def _explain_pod(document: dict[str, Any], layers: Sequence[Layer], warn: Warn) -> Iterator[dict[str, Any]]:
     """Yield the rows of a workload, a pod template or a pod spec."""
     history = _history(document, layers, warn)
     edits = [
-        (layer, change.path)
+        (change.path, (layer, arithmetic_of(change.after)))
         for (_earlier_layer, before), (layer, after) in zip(history, history[1:])
         for change in _value_changes(TEMPLATE, before, after)
     ]
     for change in _value_changes(TEMPLATE, history[0][1], history[-1][1]):
-        last_layer = next(layer for layer, path in reversed(edits) if paths_overlap(change.path, path))
+        origin = next(origin for path, origin in reversed(edits) if paths_overlap(change.path, path))
         if is_workload(document):
             path = (*KINDS[document["kind"]].template_path, *change.path)
-            yield {"workload": display_name(document), **_row(path, change, last_layer)}
+            yield {"workload": display_name(document), **_row(path, change, *origin)}
         else:
-            yield _row(change.path[1:] if _is_bare_spec(document) else change.path, change, last_layer)
+            yield _row(change.path[1:] if _is_bare_spec(document) else change.path, change, *origin)
 
 
 def _value_changes(shape: Shape, before: Any, after: Any) -> list[Change]:
     return [change for change in changes_between(shape, before, after) if not change.is_bookkeeping]
 
 
-def _row(path: Path, change: Change, layer: str) -> dict[str, Any]:
-    return {"path": path_text(path), "value": change.after, "former": change.before, "layer": layer}
+def _row(path: Path, change: Change, layer: str, arithmetic: str) -> dict[str, Any]:
+    row = {"path": path_text(path), "value": change.after, "former": change.before, "layer": layer}
+    return {**row, "arithmetic": arithmetic} if arithmetic else row

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ..._errors import PodspecError, Warn, no_warning
 from ..._layers.layers import Layer
 from ..._layers.where import Where
+from ..._merge.amounts import arithmetic_of
 from ..._merge.own_selector import with_own_selector
 from ..._merge.stack import History, check_selected_labels
 from ..._merge.values import merge_value
@@ -33,6 +34,7 @@ class LayerEdit(NamedTuple):
     layer: str
     path: Path
     is_own: bool  # The layer is for this part alone.
+    arithmetic: str = ""
 
 
 class MergedPart(NamedTuple):
@@ -70,7 +72,8 @@ def merge_part(
         # A setting that repeats a shared one changes nothing above, so merge the part's own layers alone too. Without
         # the shared layers they may be incomplete, which is no fault.
         with suppress(PodspecError):
-            edits += _edits(_history(part, slots, pod, own_layers, no_warning), own_names)
+            alone = _edits(_history(part, slots, pod, own_layers, no_warning), own_names)
+            edits += [edit for edit in alone if not edit.arithmetic]
     return _without_losses(MergedPart(part.name, pod, history[-1][1], edits, []), part, slots, warn)
 
 
@@ -102,7 +105,7 @@ def _edits(history: History, own_names: set[str]) -> Iterator[LayerEdit]:
     for (_earlier_layer, before), (layer, after) in zip(history, history[1:]):
         for change in changes_between(TEMPLATE, before, after):
             if not change.is_bookkeeping:
-                yield LayerEdit(layer, change.path, layer in own_names)
+                yield LayerEdit(layer, change.path, layer in own_names, arithmetic_of(change.after))
 
 
 def _without_losses(merged: MergedPart, part: Part, slots: _Slots, warn: Warn) -> MergedPart:

@@ -105,19 +105,19 @@ class CustomResource(View):
         """Return the parts that cannot be set without moving a DaemonSet."""
         return daemon_set_parts(manifest, self._parts(manifest), self._context.ownership.workloads_of(manifest))
 
-    def layer_at(self, base: Manifest, settings: Settings) -> Callable[[Path], str]:
-        """Return a function that names the layer with the last word on a path in what `get` returns."""
+    def origin_of(self, base: Manifest, settings: Settings) -> Callable[[Path], tuple[str, str]]:
+        """Return a function that gives, for a path in the view, the layer with the last word and its arithmetic."""
         fields, merged = self.layout_of(base).fields, self._merged_parts(base, settings, no_warning)
 
-        def layer_name(path: Path) -> str:
+        def origin(path: Path) -> tuple[str, str]:
             field = next(field for field in fields if is_within(path[1:], field.path))
             within_field = path[1 + len(field.path) :]
             for slot in field.slots:
                 if slot.part in merged and (edit := merged[slot.part].last_edit((*slot.path, *within_field))):
-                    return edit.layer
-            return "the operator"
+                    return edit.layer, edit.arithmetic
+            return "the operator", ""
 
-        return layer_name
+        return origin
 
     def outcome(
         self, result: Manifest, is_new: bool, warn: Warn, planned: Mapping[ObjectRef, Manifest] | None = None
