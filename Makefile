@@ -13,7 +13,7 @@ export HYPOTHESIS_STORAGE_DIRECTORY := $(CURDIR)/.build/hypothesis
 # Packages are installed without bytecode, and every Ansible task would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test lint background-lint pytest slow demo differential histories matrix bench sanity schema binaries clean
+.PHONY: test lint background-lint pytest slow demo differential histories wait-proof deployer-proof matrix bench sanity schema binaries clean
 
 test: binaries
 	@$(MAKE) --no-print-directory --jobs=2 --keep-going pytest background-lint
@@ -47,8 +47,14 @@ demo: .venv/demo-installed $(TREE)
 histories: binaries
 	$(BIN)/python -m tests.support.histories $(ARGS)
 
+wait-proof: binaries
+	PYTHONPATH=.build $(BIN)/python -m tools.wait_proof $(ARGS)
+
+deployer-proof: binaries
+	PYTHONPATH=.build $(BIN)/python -m tools.deployer_proof $(ARGS)
+
 differential: binaries
-	$(BIN)/pytest -n 2 -m differential tests/module_utils/predict tests/module_utils/run $(ARGS)
+	$(BIN)/pytest -n 2 -m differential $(ARGS)
 
 matrix: binaries
 	$(BIN)/python -m tools.matrix $(ARGS)

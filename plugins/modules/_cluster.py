@@ -42,6 +42,7 @@ from ..module_utils._commands.scheduler import server_version
 from ..module_utils._commands.settings_info.command import list_settings
 from ..module_utils._helm.connection import helm_connection
 from ..module_utils._helm.placement import namespace_labels, place_release
+from ..module_utils._helm.takeover import plan_takeover
 from ..module_utils._plan.planner import plan_afresh
 from ..module_utils._run.await_rollouts import look_at_rollouts
 from ..module_utils._run.baselines import read_baselines
@@ -65,6 +66,7 @@ QUERIES: list[Callable[..., Any]] = [
     plan_afresh,
     plan_awx,
     plan_rollback,
+    plan_takeover,
     plan_undo_secrets,
     plan_apply,
     policy_status,

@@ -173,3 +173,25 @@ def test_the_guide(ansible, repository, kube, namespace):
     ansible.play([*play["tasks"], *examples], variables=play["vars"])
     manager = pod_spec(kube, namespace, name)["containers"][1]
     assert manager["resources"] == {side: {"cpu": "500m", "memory": "1536Mi"} for side in ("requests", "limits")}
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("preflight", ["fail", "skip"])
+def test_the_role_takes_over_what_apply_wrote(ansible, cluster, kube, namespace, apply, preflight):
+    if not drives_helm_4():
+        pytest.skip("Helm 4 needs kubernetes.core 6.4")
+    chart = write_chart(ansible.home / "shop", SHOP)
+    run_helm(
+        4, {"KUBECONFIG": str(cluster.kubeconfig), "HOME": str(ansible.home)}, "install", "shop", chart, "-n", namespace
+    )
+    apply({"node_selector": "pool=shared", "env": {"ONLY_PATCHED": "yes"}})
+    release = {"name": "shop", "namespace": namespace, "chart_ref": str(chart), "binary_path": helm_path(4)}
+    selectors = [{"pool": "shared"}, {"pool": "shared", "kubernetes.io/os": "linux"}, None]
+    found = []
+    for selector in selectors[preflight == "skip" :]:
+        settings = {"node_selector": selector} if selector else {"labels": {"tier": "web"}}
+        given = {"helm_release": release, "helm_components": [{"name": "web", "settings": settings}]}
+        ansible.play([ROLE], variables={**given, "helm_preflight": preflight})
+        found.append(pod_spec(kube, namespace).get("nodeSelector"))
+    assert found == selectors[preflight == "skip" :]
+    assert variables(pod_spec(kube, namespace)["containers"][0])["ONLY_PATCHED"] == "yes"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Protocol
 
 from ansible.module_utils.parsing.convert_bool import boolean
@@ -16,9 +17,11 @@ from .._helm.records import Outcome, Request
 from .._helm.release import check_versions
 from .._helm.result import task_result
 from .._helm.settings import ReleaseSettings
+from .._helm.takeover import plan_takeover
 from .._plan.checks import read_check
 from .._run.host import Host
 from .._run.module_failure import failure_reason
+from .._run.runner import run_plan
 from .._transport import pack, unpack
 
 _CHECK_OPTION_NAMES = ("preflight", "accept", "node_pools")
@@ -53,10 +56,12 @@ def deploy_release(host: HelmHost, release: dict[str, Any], read_option: Callabl
     """
     settings, check = _read_options(host, release, read_option)
     has_preflight = check.mode is not Preflight.SKIP
+    # Without a preflight, the cluster is needed only for a takeover, which Helm 3 and most releases can do without.
+    needs_cluster = has_preflight or settings.needs_namespaces
     connection = {name: release[name] for name in connection_argument_spec() if name in release}
     host.use_connection(connection)
-    if has_preflight or settings.needs_namespaces:
-        host.use_connection({**connection, **host.query(helm_connection, connection)})
+    if needs_cluster:
+        _connect_as_helm_does(host, connection)
     if settings.needs_namespaces:
         settings = settings._replace(namespaces=host.query(namespace_labels))
     request = Request(
@@ -66,16 +71,21 @@ def deploy_release(host: HelmHost, release: dict[str, Any], read_option: Callabl
         post_renderer=release.get("post_renderer"),
         force=boolean(release.get("force", False), strict=False),
         check_mode=host.check_mode,
-        is_for_preflight=has_preflight,
+        only_rehearses=not _is_removal(release),
         playbook_pid=host.playbook_pid_on_host,
     )
     module_result, outcome = _run_helm(host, release, request)
     placements: Placements = {}
-    if has_preflight and outcome.changes_release and not module_result.get("failed"):
+    if outcome.changes_release and not module_result.get("failed"):
         # That run has stopped after its rehearsal.
-        placements = _placements(host, outcome, request.namespace, check)
+        placements = _placements(host, outcome, request.namespace, check) if has_preflight else {}
         if not host.check_mode and not _has_refusal(placements):
-            module_result, outcome = _run_helm(host, release, request._replace(is_for_preflight=False))
+            # Where a field could not be handed over, Helm's own error names it.
+            with suppress(PodspecError):
+                if not needs_cluster:
+                    _connect_as_helm_does(host, connection)
+                run_plan(host, host.query(plan_takeover, outcome.rendered, request.namespace))
+            module_result, outcome = _run_helm(host, release, request._replace(only_rehearses=False))
     # Newer versions of ansible-core show a module's warnings themselves, and give them as objects.
     module_warnings = [warning for warning in module_result.get("warnings", ()) if isinstance(warning, str)]
     for warning in dict.fromkeys([*outcome.warnings, *module_warnings]):
@@ -93,6 +103,10 @@ def _read_options(
     options = {name: read_option(name) for name in _CHECK_OPTION_NAMES}
     options["preflight"] = options["preflight"] or Preflight.FAIL.value
     return settings, read_check(options, "helm_", host.warn)
+
+
+def _connect_as_helm_does(host: HelmHost, connection: dict[str, Any]) -> None:
+    host.use_connection({**connection, **host.query(helm_connection, connection)})
 
 
 def _is_removal(release: dict[str, Any]) -> bool:

@@ -125,10 +125,12 @@ class _Pruner(NamedTuple):
             return self._declared_fields(original or {}, live or {}, fields or {})
         if fields is None and original in _DEFAULTS.get(name, ()):
             return _UNDECLARED
-        if original is None and not is_atomic:
+        # A field keeps its manager only while it has that manager's value, which may be one that we set first.
+        value = original if fields is None or live is None else live
+        if value is None and not is_atomic:
             # The API server drops an empty mapping or list, which then has an owner but no value.
             return [] if name in ("tolerations", "envFrom", "args", "command") else _UNDECLARED
-        return Whole(original) if isinstance(original, dict) and is_atomic else original
+        return Whole(value) if isinstance(value, dict) and is_atomic else value
 
     def _keys_of(self, name: str, original: Any, fields: Fields | None) -> Sequence[str]:
         for key in fields or ():
@@ -150,10 +152,11 @@ class _Pruner(NamedTuple):
             if key.startswith("k:")
         }
         live_entries = {identity(entry, keys): entry for entry in live}
+        original_entries = {identity(entry, keys): entry for entry in original}
+        adopted_entries = {key: entry for key, entry in live_entries.items() if key in owned}
         entries = []
-        for entry in original:
-            key = identity(entry, keys)
-            content = self.declared("", entry, live_entries.get(key), owned.get(key))
+        for key, entry in {**adopted_entries, **original_entries}.items():
+            content = self.declared("", original_entries.get(key), live_entries.get(key), owned.get(key))
             if content is not _UNDECLARED:
                 entries.append({**content, **{name: entry[name] for name in keys if name in entry}})
         return Keyed(entries, keys) if entries else _UNDECLARED

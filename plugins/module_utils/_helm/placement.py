@@ -22,7 +22,7 @@ def place_release(access: ClusterAccess, outcome: Outcome, namespace: str, check
     context = Context(access.reader)
     edits = [
         manifest_edit(named(manifest, namespace), namespace, None, context, True, access.warn)
-        for manifest in outcome.rendered.manifests_for_preflight
+        for manifest in outcome.rendered.manifests
     ]
     compared_rows = outcome.comparison.rows if outcome.comparison else ()
     unchanged = {row.ref for row in compared_rows if row.action is Action.UNCHANGED}

@@ -50,7 +50,7 @@ def post_render(workspace: Workspace) -> int:
             text, request.settings, request.namespace, warnings.append, helm.find_crds, helm.find_existing
         )
         output = helm.handed_back(rendering.text).encode()
-        manifests = read_for_preflight(rendering.text) if request.is_for_preflight else []
+        manifests = read_for_preflight(rendering.text) if request.only_rehearses else []
         test_hooks = read_test_hooks(rendering.text, request.namespace)
     except Exception as error:
         problem = str(error) if isinstance(error, PodspecError) else f"the post-renderer failed: {error}"

@@ -73,7 +73,7 @@ class _HelmWrapper:
             # A dry run does not install the chart's CRDs, so it cannot know their kinds.
             lacks_crds = "ensure CRDs are installed first" in rehearsal.stderr
             return _passed_on(rehearsal) if rehearsal.returncode and not lacks_crds else 0
-        if not comparison.differs or self._request.is_for_preflight:
+        if not comparison.differs or self._request.only_rehearses:
             return 0
         if _is_gone(self._request.playbook_pid):
             return 1

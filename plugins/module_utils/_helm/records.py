@@ -21,7 +21,7 @@ class Request(NamedTuple):
     force: bool = False
     check_mode: bool = False
     # Such a run stops after its rehearsal, and reports the rendered workloads.
-    is_for_preflight: bool = False
+    only_rehearses: bool = False
     # No upgrade starts once this process is gone.
     playbook_pid: int | None = None
 
@@ -51,7 +51,7 @@ class Rendered(NamedTuple):
     """What the post-renderer has made of the chart. The rows compare each workload with the bare chart."""
 
     rows: Sequence[Row] = ()
-    manifests_for_preflight: Sequence[Manifest] = ()
+    manifests: Sequence[Manifest] = ()
     test_hooks: Sequence[ObjectRef] = ()
     warnings: Sequence[str] = ()
     error: str = ""

@@ -45,7 +45,7 @@ class Forecast(NamedTuple):
 
 
 def deployer_findings(access: ClusterAccess, edits: Sequence[Edit], node_pools: Sequence[Any]) -> list[list[Finding]]:
-    """Return the findings for each edit. A field that the deployer does not mention draws none."""
+    """Return the findings for each edit, even one that writes nothing, since its settings are in the same danger."""
     quiet = access._replace(warn=no_warning)
     forecasts = all_at_once(lambda edit: forecast_of(quiet, edit), edits)
     stranded = _why_stranded(quiet, edits, forecasts, node_pools)
@@ -58,7 +58,7 @@ def deployer_findings(access: ClusterAccess, edits: Sequence[Edit], node_pools: 
 def forecast_of(access: ClusterAccess, edit: Edit) -> Forecast | None:
     """Return what the deployer's next write makes of a patched object, or None if there is no such write to judge."""
     deployer, live, source = edit.deployer, edit.live, edit.source
-    if not (deployer and live and edit.asked and edit.pod_changes and edit.setting_changes):
+    if not (deployer and live and edit.asked and edit.setting_changes):
         return None
     declared = declared_by(deployer, live, edit.asked.original, access.reader)
     written = after_next_write(deployer, declared, edit.asked.original, edit.result)

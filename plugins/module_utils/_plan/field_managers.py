@@ -7,6 +7,7 @@ up takes a second write, which changes only `managedFields`.
 from __future__ import annotations
 
 import json
+from collections.abc import Collection
 from typing import Any
 
 from .._cluster.api import FIELD_MANAGER
@@ -14,6 +15,7 @@ from .._deployers.declared import Fields, union
 from .._objects.kinds import dig
 from .._objects.reference import Manifest
 from .._record.annotation import ANNOTATION
+from .._schema.shapes import fold_name
 
 
 def written_fields(dry_run: Manifest) -> Fields:
@@ -39,11 +41,25 @@ def restored_fields(fields: Fields, result: Any, original: Any) -> Fields:
 
 def fields_that_differ(live: Manifest, first: Manifest, second: Manifest) -> Fields:
     """Return those of the fields that we own on the live object whose values differ between two versions of it."""
-    ours: Fields = {}
-    for entry in filter(_is_our_entry, live["metadata"].get("managedFields") or ()):
-        ours = union(ours, entry["fieldsV1"])
-    content = {key: subfields for key, subfields in ours.items() if key != "f:metadata"}
+    content = _our_content(live)
     return _without(content, restored_fields(content, first, second))
+
+
+def fields_given_by(manifest: Manifest, field_names: Collection[str], live: Manifest) -> Fields:
+    """Return those of our fields on the live object that a manifest has too, in or below a field of these names."""
+    names = {f"f:{fold_name(name)}" for name in field_names}
+
+    def given(fields: Fields, value: Any, is_named: bool) -> Fields:
+        children, found = _children(fields, value), {}
+        for key, subfields in fields.items():
+            is_below_name = is_named or fold_name(key) in names
+            if key == "." or (key in children and children[key] is not None):
+                inside = given(subfields, children.get(key), is_below_name)
+                if inside or (is_below_name and not subfields):
+                    found[key] = inside
+        return found
+
+    return given(_our_content(live), manifest, False)
 
 
 def fields_kept(live: Manifest, disowned: Fields) -> dict[int, Fields]:
@@ -53,6 +69,14 @@ def fields_kept(live: Manifest, disowned: Fields) -> dict[int, Fields]:
         for index, entry in enumerate(live["metadata"].get("managedFields") or ())
         if _is_our_entry(entry)
     }
+
+
+def _our_content(live: Manifest) -> Fields:
+    """Return the fields that we own, without the object's own metadata."""
+    ours: Fields = {}
+    for entry in filter(_is_our_entry, live["metadata"].get("managedFields") or ()):
+        ours = union(ours, entry["fieldsV1"])
+    return {key: subfields for key, subfields in ours.items() if key != "f:metadata"}
 
 
 def _is_our_entry(entry: dict[str, Any]) -> bool:

@@ -67,7 +67,7 @@ def test_an_entry_outlasts_a_new_owners_visit(kube, case, apply, run):
     else:
         visit = {"settings": {"labels": {"guest": "yes"}}}
     apply(owner="guest", **visit)
-    assert json.loads(kube.get(stored)["metadata"]["annotations"][RECORD])["version"] == 2
+    assert json.loads(kube.get(stored)["metadata"]["annotations"][RECORD])["version"] == 3
     for owner, _spec in case["undone"]:
         run(owner, "absent")
     apply(owner="guest", state="absent", **visit)

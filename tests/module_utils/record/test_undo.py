@@ -170,7 +170,7 @@ def test_a_version_1_record_opens(web, apply):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ('{"version":3,"other":[]}', "version 3.*upgrade podspec.core"),
+        ('{"version":4,"other":[]}', "version 4.*upgrade podspec.core"),
         ('{"version":1,"owners":[{"na', "damaged"),
         ("[]", "damaged"),
         ('{"version":0,"kind":"Deployment"}', "damaged"),
