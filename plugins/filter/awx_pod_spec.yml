@@ -3,20 +3,19 @@ DOCUMENTATION:
   name: awx_pod_spec
   short_description: Make the pod_spec_override of an AWX container group
   description:
-    - Merges layers into AWX's default job pod, and gives the smallest override that yields the result under AWX's own
-      merge, which replaces lists whole.
-    - The main container is C(worker). When containers are touched it comes first and keeps its default requests.
+    - Merges pod settings into AWX's default job pod, and returns the C(pod_spec_override) that makes AWX run such a pod.
+    - AWX replaces lists instead of merging them. So if the settings change a container, the override repeats the main
+      container, C(worker), with its default requests.
     - Fields that AWX overwrites, such as the worker's C(image) and C(args), are left out with a warning.
+  version_added: 1.0.0
   author: The podspec.core contributors (!UNKNOWN)
-  positional: layers
+  extends_documentation_fragment: podspec.core.layer.filter
+  positional: _layers
   options:
     _input:
-      description: A layer, as a mapping, YAML or JSON text, or a list of layers.
+      description: The first layer. It takes the same keys as those in O(_layers).
       type: raw
       required: true
-    layers:
-      description: More layers, later over earlier.
-      type: raw
   seealso:
     - plugin: podspec.core.merge
       plugin_type: filter

@@ -1,36 +1,35 @@
 ---
 DOCUMENTATION:
   name: combine
-  short_description: Merge an operator's component blocks
+  short_description: Merge blocks of an operator's settings
   version_added: 1.0.0
   author: The podspec.core contributors (!UNKNOWN)
   description:
-    - A drop-in for C(combine(recursive=true\)) on a component block.
-    - Layer keys, such as C(node_selector), are typed and merged by meaning, and keep the spelling they first had.
-      An empty one comes out as an empty mapping or list. Other keys merge as in P(ansible.builtin.combine#filter).
-    - A key that no block has stays absent, so a template reads it with C(default).
-    - Inside C(strategy) and C(update_strategy), the names that operator-sdk has snake-cased get Kubernetes' spelling.
+    - Use it instead of C(combine(recursive=true\)) in an operator's role, to merge a block of the custom resource, such as C(api),
+      over the role's defaults for that block.
+    - Pod settings, such as C(node_selector), may be text in one block and a mapping in the next. They are merged by what the field
+      means, so tolerations add up. An empty setting comes out as an empty mapping or list.
+    - All other keys, such as C(replicas), are merged as P(ansible.builtin.combine#filter) merges them.
+    - Each key keeps the spelling that it had first. A key that no block has stays absent, so read it with C(default) in a template.
+    - Inside C(strategy) and C(update_strategy), names that operator-sdk has turned into snake_case get Kubernetes' spelling back.
+  extends_documentation_fragment: podspec.core.layer.filter
   positional: _layers
   options:
     _input:
       description: The first block, usually the role's defaults.
       type: raw
       required: true
-    _layers:
-      description: Later blocks, each given as an argument. Later ones win.
-      type: list
-      elements: raw
     replace:
-      description: Keys whose later value, unless it is empty, replaces the earlier one in place of merging with it.
+      description: Keys whose value replaces the earlier one instead of being merged with it. An empty value replaces nothing.
       type: list
       elements: str
       default: []
     recursive:
-      description: Whether mappings under other keys merge. Layer keys always do.
+      description: Whether to merge the mappings under keys that are not pod settings. Pod settings are always merged.
       type: bool
       default: true
     list_merge:
-      description: How lists under other keys merge, as in P(ansible.builtin.combine#filter).
+      description: How to merge the lists under keys that are not pod settings, as in P(ansible.builtin.combine#filter).
       type: str
       default: replace
       choices: [replace, keep, append, prepend, append_rp, prepend_rp]

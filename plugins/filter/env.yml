@@ -5,7 +5,7 @@ DOCUMENTATION:
   version_added: 1.0.0
   author: The podspec.core contributors (!UNKNOWN)
   description:
-    - Merges by name, keeps the author's order, and puts a variable after those it refers to.
+    - Merges the variables by name and keeps their order, except that a variable comes after those that its value refers to.
     - A value is a Kubernetes list or a mapping by name. In a mapping a scalar is the value, C(null) removes the variable,
       and C(field), C(resource), C(secret) or C(config-map) names a source. A source with no C(key) goes to C(envFrom).
     - Each value may be structured, or YAML or JSON text. Blank text, C(null), C({}), C([]) and C(omit) add nothing.

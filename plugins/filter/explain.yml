@@ -6,33 +6,30 @@ DOCUMENTATION:
   author: The podspec.core contributors (!UNKNOWN)
   description:
     - Takes the arguments of P(podspec.core.merge#filter), and lists what the merge changes.
-    - Env values are not masked.
+    - Unlike a task's diff, the result shows the values of environment variables.
+  extends_documentation_fragment: podspec.core.layer.filter
   positional: _layers
   options:
     _input:
-      description: A pod spec, a pod template, a Pod, another workload or a custom resource; or a list or multi-document text of manifests.
+      description: A pod spec, a pod template, a workload or a custom resource. It may also be a list of manifests, or YAML text of them.
       type: raw
       required: true
-    _layers:
-      description: Layers, each given as an argument. A layer is a mapping, YAML or JSON text of one, or a list of layers.
-      type: list
-      elements: raw
     ignore:
-      description: Layer keys to skip, such as C(replicas) in an operator's component block.
+      description: Keys to skip in every layer, such as C(replicas) in a block from an operator's custom resource.
       type: list
       elements: str
       default: []
     replace:
-      description: Keys whose later value, unless it is empty, replaces the earlier one in place of merging with it.
+      description: Keys whose value replaces the earlier one instead of being merged with it. An empty value replaces nothing.
       type: list
       elements: str
       default: []
     parts:
-      description: For a custom resource, a layer for each named part, over the other layers.
+      description: For a custom resource, a mapping from the name of a part, such as C(postgres), to a layer for that part alone.
       type: raw
       version_added: 1.1.0
     crds:
-      description: CustomResourceDefinitions, as manifests or text, whose schemas tell where custom resources keep their pods.
+      description: CustomResourceDefinitions, as manifests or text. Their schemas show where custom resources keep their pod settings.
       type: raw
       version_added: 1.1.0
 

@@ -7,35 +7,32 @@ DOCUMENTATION:
   description:
     - Applies pod settings by what each field means. Tolerations add up, required node affinity gets stricter, and
       containers, volumes and variables are found by name.
-    - In a list of manifests, kinds that hold no pods pass through.
-    - It knows the custom resources AWX, EDA and Galaxy, CloudNativePG's and Elastic's, any with a pod template at C(spec.template),
-      and any whose CRD is among the manifests or in O(crds). It warns of the others.
+    - In a list of manifests, those that have no pods are returned unchanged.
+    - It can set a custom resource that has a pod template at C(spec.template), or whose CRD is among the manifests or in O(crds).
+      It needs no CRD for AWX, EDA, Galaxy, CloudNativePG and Elastic. Any other custom resource is returned unchanged, with a warning.
+  extends_documentation_fragment: podspec.core.layer.filter
   positional: _layers
   options:
     _input:
-      description: A pod spec, a pod template, a Pod, another workload or a custom resource; or a list or multi-document text of manifests.
+      description: A pod spec, a pod template, a workload or a custom resource. It may also be a list of manifests, or YAML text of them.
       type: raw
       required: true
-    _layers:
-      description: Layers, each given as an argument. A layer is a mapping, YAML or JSON text of one, or a list of layers.
-      type: list
-      elements: raw
     ignore:
-      description: Layer keys to skip, such as C(replicas) in an operator's component block.
+      description: Keys to skip in every layer, such as C(replicas) in a block from an operator's custom resource.
       type: list
       elements: str
       default: []
     replace:
-      description: Keys whose later value, unless it is empty, replaces the earlier one in place of merging with it.
+      description: Keys whose value replaces the earlier one instead of being merged with it. An empty value replaces nothing.
       type: list
       elements: str
       default: []
     parts:
-      description: For a custom resource, a layer for each named part, over the other layers.
+      description: For a custom resource, a mapping from the name of a part, such as C(postgres), to a layer for that part alone.
       type: raw
       version_added: 1.1.0
     crds:
-      description: CustomResourceDefinitions, as manifests or text, whose schemas tell where custom resources keep their pods.
+      description: CustomResourceDefinitions, as manifests or text. Their schemas show where custom resources keep their pod settings.
       type: raw
       version_added: 1.1.0
 
@@ -55,5 +52,5 @@ EXAMPLES: |
 
 RETURN:
   _value:
-    description: The target with the layers applied, in the same shape. Text gives a list, or a mapping if it holds one document.
+    description: The input with the layers applied, in the same shape. Text gives a list, or a mapping if it holds one document.
     type: raw

@@ -5,7 +5,7 @@ DOCUMENTATION:
   version_added: 1.0.0
   author: The podspec.core contributors (!UNKNOWN)
   description:
-    - Merges by key. A C(null) removes a key, and values become strings.
+    - Merges the selectors label by label. A label with the value C(null) is removed, and other values become strings.
     - Each value may be structured, or YAML or JSON text. Blank text, C(null), C({}), C([]) and C(omit) add nothing.
     - Text may also be C(a=b,c=d).
   positional: _layers

@@ -5,9 +5,9 @@ DOCUMENTATION:
   version_added: 1.0.0
   author: The podspec.core contributors (!UNKNOWN)
   description:
-    - Gives the union. An entry with the same key, operator, value and effect replaces the earlier one in place.
+    - Returns the tolerations of all the values. An entry with the same key, operator, value and effect replaces the earlier one in place.
     - Each value may be structured, or YAML or JSON text. Blank text, C(null), C({}), C([]) and C(omit) add nothing.
-    - An entry may be C(key=value:Effect) or C(key:Effect), and one mapping may stand for a list.
+    - An entry may be written as a taint, C(key=value:Effect) or C(key:Effect). A single entry needs no list around it.
   positional: _layers
   options:
     _input:

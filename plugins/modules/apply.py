@@ -5,33 +5,31 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: apply
-short_description: Apply pod settings to workloads, checked first and reversibly
+short_description: Change pod settings on workloads, with a check first and a way back
 version_added: 1.1.0
 description:
-  - Merges layers into live workloads or into manifests, has the API server try every write in a dry run, checks that
-    the pods would schedule, and then writes through M(kubernetes.core.k8s).
-  - It takes the connection options in that module's C(module_defaults), and none of its other defaults.
+  - Merges pod settings, such as a node selector, tolerations or resources, into live workloads, into an operator's
+    custom resources or into manifests.
+  - Before it writes anything, it tries every write as a dry run and checks that the new pods can be scheduled. That
+    check is called the I(preflight), and each problem that it reports is a I(finding).
+  - It records what it changed on each object, so that a later run can undo it.
+  - It writes through M(kubernetes.core.k8s), and takes the connection options from that module's C(module_defaults).
 author: The podspec.core contributors (!UNKNOWN)
-extends_documentation_fragment: kubernetes.core.k8s_auth_options
+extends_documentation_fragment:
+  - podspec.core.layer
+  - podspec.core.components
+  - podspec.core.preflight
+  - kubernetes.core.k8s_auth_options
 options:
   namespace:
     description:
-      - For components and manifests that name none.
-      - One, a list, or V(*) for all but the cluster's own, which only O(state=absent) takes in.
+      - The namespaces of the components and manifests that do not name their own. Give one name, a list, or V(*).
+      - V(*) leaves out C(kube-*) and C(openshift-*), except in an undo.
     type: raw
-  defaults: {description: A layer for every selected workload. It selects nothing by itself., type: raw}
-  components:
-    description:
-      - A list. Each entry has one of C(name), C(label_selector), C(definition) and C(all), and may narrow that with
-        C(kind), C(namespace), C(namespace_selector), C(on_nodes), C(pinned_to) and C(exclude).
-      - C(on_nodes) and C(pinned_to) are node label selectors. The first means the workloads on those nodes, and the
-        second only those that can run on no other node.
-      - It gives C(settings) (a layer), C(parts) (for a custom resource, a layer for each part) and C(strategy).
-      - With C(optional) it may match nothing. An entry of C(exclude) must exclude something unless it has C(optional).
-      - C(owned) is V(patch), V(skip) or V(follow) for an operator's workloads. Only C(all) has a default, V(follow).
-      - Without C(kind), Deployments, StatefulSets, CronJobs and, but for C(all), DaemonSets are searched.
-    type: raw
-  ignore: {description: Layer keys to skip such as an operator's C(replicas)., type: list, elements: str}
+  ignore:
+    description: Keys to skip in every layer, such as C(replicas) in a block from an operator's custom resource.
+    type: list
+    elements: str
   state:
     description: V(absent) restores what this owner changed on the selected workloads. It never deletes one.
     type: str
@@ -42,51 +40,68 @@ options:
     type: str
     default: default
   prune:
-    description: Also restore this owner's workloads that no component selects or excludes.
+    description:
+      - Also undo this owner's settings on the objects that no component selects any more.
+      - Only the task's namespaces are searched, and an object that a component excludes is left alone.
     type: bool
     default: false
   preflight:
     description:
-      - V(fail) stops the run if a workload's pods could not run, or if a running pod would be taken down for good.
-      - V(strict) also stops it if not every replica would move. An undo is checked, but never stopped.
+      - Which findings stop the task before it writes.
+      - V(fail) stops it for harm, such as pods that fit no node, or a change that the workload's deployer would revert.
+      - V(strict) also stops it if some replicas would not move, or could not be checked.
+      - V(warn) only prints the findings, and V(skip) turns the check off.
+      - An undo is stopped only if it would take a ready pod down.
     type: str
     choices: [strict, fail, warn, skip]
     default: fail
-  accept:
-    description:
-      - Findings that do not stop this run, as a list. They are still shown, as accepted.
-      - An entry is a code, or a mapping with C(code) and the keys of a selection, such as C(kind) and C(name).
-    type: raw
-  node_pools:
-    description:
-      - Pools that can grow and that the cluster cannot show, as a list.
-      - Each has a C(name) and C(labels), and may have C(taints) and the C(allocatable) of one node.
-    type: raw
   report:
     description:
       - A path that ends in C(.html) or C(.md), on the task's host. It gets the rows, the findings and the diffs.
       - It is written in check mode and when the task fails too. The Markdown fits in a comment on a pull request.
     type: path
     version_added: 2.0.0
-  retries: {description: How often to try a write again after a conflict or a server error., type: int, default: 5}
-  request_timeout: {description: Seconds for each request to the API server with its retries., type: int, default: 90}
-  wait: {description: Wait for the rollouts., type: bool, default: false}
-  wait_timeout: {description: Seconds to wait for the rollouts of one batch., type: int, default: 300}
+  retries:
+    description: How many times to try a write again after a conflict or a server error.
+    type: int
+    default: 5
+  request_timeout:
+    description: How many seconds one request to the API server may take, including its retries.
+    type: int
+    default: 90
+  wait:
+    description:
+      - Wait until the new pods are ready and show the settings.
+      - The wait fails early on a problem that will not go away, such as a crash loop or an image that cannot be pulled.
+    type: bool
+    default: false
+  wait_timeout:
+    description: How many seconds to wait for the rollouts of one batch.
+    type: int
+    default: 300
   soak:
     description:
-      - Seconds that a batch's new pods must stay ready, with no restart. It does not count towards O(wait_timeout).
+      - How many seconds a batch's new pods must stay ready without a restart. This does not count towards
+        O(wait_timeout).
       - The default is 10 with O(serial) or O(rollback), and otherwise 0. More than 0 implies O(wait).
     type: raw
   serial:
-    description: Write so many objects at a time, or a percentage. The next batch starts when this one's pods are ready.
+    description:
+      - Change the objects in batches of this size, given as a count or as a percentage such as V(25%).
+      - A batch starts when the pods of the one before it are ready, so this implies O(wait).
     type: raw
   rollback:
-    description: When a rollout fails, put back the V(failed) objects or V(all) of this run. It implies O(wait).
+    description:
+      - Which objects to put back when a rollout fails. V(failed) puts back those whose rollout failed, and V(all) every
+        object that this run changed.
+      - Any value but V(none) implies O(wait).
     type: str
     choices: [none, failed, all]
     default: none
   delete_stuck_pods:
-    description: Delete a StatefulSet's unready pod of an outdated revision, which Kubernetes never replaces.
+    description:
+      - Delete a StatefulSet's pod if it is not ready and has an outdated revision. Kubernetes never replaces such a
+        pod, so it blocks the rollout.
     type: bool
     default: false
 attributes:

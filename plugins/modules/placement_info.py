@@ -8,24 +8,26 @@ module: placement_info
 short_description: Say whether pods would schedule, and why not
 version_added: 1.0.0
 description:
-  - Applies kube-scheduler's filters to the pods that each workload would create. Nothing is written.
-  - Give one or more of O(definition), O(src), O(components), O(pending) and O(without_nodes).
-  - Without O(together), each workload is judged by itself against the cluster as it stands.
-    Its own pods make room for their successors.
-  - The API server is asked about each pod in a dry run, and the update is played through to see where it would stop.
+  - Works out where the pods of some workloads could run, by kube-scheduler's rules. It changes nothing in the cluster.
+  - Say what to check with one or more of O(definition), O(src), O(components), O(pending) and O(without_nodes).
+  - It asks the API server about each pod in a dry run, and simulates the rolling update to see whether it would finish.
+    Each problem that it reports is a I(finding), with a code and a message.
+  - Each workload is checked by itself against the cluster as it is, unless O(together) is set.
   - It reads a live cluster, or a O(snapshot) file so that a CI job needs no cluster.
 author: The podspec.core contributors (!UNKNOWN)
 extends_documentation_fragment:
+  - podspec.core.layer
+  - podspec.core.components
+  - podspec.core.preflight
   - kubernetes.core.k8s_auth_options
 options:
   definition:
     description:
       - A manifest, a list of manifests, or YAML or JSON text of them.
-      - Pods, Deployments, StatefulSets, DaemonSets, ReplicaSets, ReplicationControllers, Jobs, CronJobs and
-        DeploymentConfigs are judged.
-      - So are the parts of a custom resource. Other kinds get no result.
-        A PersistentVolumeClaim, PriorityClass, RuntimeClass, ServiceAccount,
-        LimitRange or Namespace among them stands in if the cluster has none of that name. A ResourceQuota always does.
+      - Pods, Deployments, StatefulSets, DaemonSets, ReplicaSets, ReplicationControllers, Jobs, CronJobs,
+        DeploymentConfigs and the pods of custom resources are checked. Other kinds get no result.
+      - A PersistentVolumeClaim, PriorityClass, RuntimeClass, ServiceAccount, LimitRange or Namespace among the
+        manifests is used if the cluster has none of that name. A ResourceQuota is always used.
     type: raw
   src:
     description:
@@ -34,26 +36,19 @@ options:
         know, fails the task with its file and line.
     type: raw
     version_added: 1.1.0
-  components:
-    description: Live workloads, as M(podspec.core.apply) selects them. They are judged with their settings, if any.
-    type: raw
-    version_added: 1.1.0
-  defaults:
-    description: Settings for every workload of O(components), O(src) and O(definition).
-    type: raw
-    version_added: 1.1.0
   owner:
-    description: The owner whose earlier settings those of O(components) would replace.
+    description:
+      - With O(components), the owner whose recorded settings the new ones would replace, as in M(podspec.core.apply).
     type: str
     default: default
     version_added: 1.1.0
   pending:
-    description: Judge each workload with a pod that is Pending, or that its controller could not create.
+    description: Check each workload that has a Pending pod, or whose controller could not create a pod.
     type: bool
     default: false
     version_added: 1.1.0
   name:
-    description: With O(pending), only the workload or the pod of this name.
+    description: With O(pending), check only the workload or the pod that has this name.
     type: str
     version_added: 1.1.0
   without_nodes:
@@ -63,18 +58,14 @@ options:
     type: raw
     version_added: 1.1.0
   together:
-    description: Place the workloads of O(components), O(src) and O(definition) all at once.
+    description: Check that the workloads of O(components), O(src) and O(definition) fit at the same time.
     type: bool
     default: false
     version_added: 1.1.0
   fail_on:
-    description: The codes of the findings that fail the task, or V(strict).
-    type: raw
-    version_added: 1.1.0
-  accept:
     description:
-      - Findings that do not fail the task, whatever O(fail_on) says, as a list. They are still shown, as accepted.
-      - An entry is a code, or a mapping with C(code) and the keys of a selection, such as C(kind) and C(name).
+      - A list of the codes of the findings that fail the task. Without it, no finding does.
+      - The entry V(strict) stands for all the findings that stop M(podspec.core.apply) under C(preflight=strict).
     type: raw
     version_added: 1.1.0
   report:
@@ -85,15 +76,10 @@ options:
     version_added: 1.1.0
   namespace:
     description:
-      - The namespace of manifests that name none, which is otherwise V(default).
-      - For O(components) and O(pending), one or a list to search. O(pending) otherwise searches all.
+      - The namespace of manifests that do not name one. The default is V(default).
+      - For O(components) and O(pending), it is the namespace or the list of namespaces to search. Without it,
+        O(pending) searches all of them.
     type: raw
-  node_pools:
-    description:
-      - Pools that can grow and that the cluster cannot show, as a list.
-      - Each has a C(name) and C(labels), and may have C(taints) and the C(allocatable) of one node.
-    type: raw
-    version_added: 1.1.0
   snapshot:
     description:
       - A file to read in place of a cluster, in JSON or YAML, made with

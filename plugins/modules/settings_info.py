@@ -8,18 +8,19 @@ module: settings_info
 short_description: List what this collection has set in a cluster
 version_added: 1.1.0
 description:
-  - Reads the undo records of every kind of object, and the policies of the C(admission) role. Nothing is written.
-  - What the C(helm) role sets is part of its release, and is not listed.
+  - Lists each field that M(podspec.core.apply) or a role has changed, with its earlier value and the owner that set it.
+    It also lists the policies of the C(admission) role. It changes nothing.
+  - The C(helm) role's settings are part of the Helm release, and are not listed.
 author: The podspec.core contributors (!UNKNOWN)
 extends_documentation_fragment:
   - kubernetes.core.k8s_auth_options
 options:
   namespace:
-    description: One or a list. V(*) is all of them, C(kube-system) too.
+    description: The namespace to search, or a list of them. V(*) means all of them, including C(kube-system).
     type: raw
     default: "*"
   owner:
-    description: Only this owner's settings.
+    description: List only the settings that were recorded under this owner's name.
     type: str
 attributes:
   check_mode:
@@ -55,8 +56,8 @@ settings:
     kind: {description: Its kind., type: str}
     namespace: {description: Its namespace., type: str}
     name: {description: Its name., type: str}
-    owner: {description: Who set the field., type: str}
-    role: {description: "The role, for one that has a fixed owner.", type: str}
+    owner: {description: The owner that set the field., type: str}
+    role: {description: The role that set it if that role has an owner of its own., type: str}
     time: {description: When that owner last wrote the object. Null in a record of version 1., type: str}
     field:
       description: The field's path in the pod template or the resource. A whole manifest reads "(definition)".
@@ -79,7 +80,7 @@ policies:
     tolerations: {description: The tolerations that they get., type: list, elements: dict}
     in_force: {description: False if its rules were edited or its binding is gone., type: bool}
 table:
-  description: The same as lines of text.
+  description: The settings and the policies as the task prints them.
   returned: success
   type: list
   elements: str

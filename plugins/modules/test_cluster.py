@@ -5,17 +5,24 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: test_cluster
-short_description: Start or end a control plane on loopback
+short_description: Start or stop a Kubernetes control plane for tests
 version_added: 1.1.0
 description:
-  - Runs etcd, the API server, the scheduler and the controllers for tests, until O(state=absent).
-  - The role of the same name is this task, with defaults for O(dir) and O(nodes).
+  - Starts etcd, the API server, the scheduler and the controllers on loopback. They run until O(state=absent).
+  - No container runs. A pod that gets a node is reported as ready.
+  - The role C(podspec.core.test_cluster) runs this module with defaults for O(dir) and O(nodes).
 author: The podspec.core contributors (!UNKNOWN)
 options:
   state: {description: Whether the cluster runs., type: str, choices: [present, absent], default: present}
   dir: {description: Where the cluster keeps its files., type: path, required: true}
-  nodes: {description: A list of C(name) with optional C(labels) and C(taints) and C(cpu) and C(memory)., type: raw}
-  bin_dir: {description: Where the programs are. Without it micromamba installs them., type: path}
+  nodes:
+    description: A list of the nodes. Each has a C(name), and may have C(labels), C(taints), C(cpu) and C(memory).
+    type: raw
+  bin_dir:
+    description:
+      - A directory that holds C(etcd), C(kube-apiserver), C(kube-scheduler) and C(kube-controller-manager).
+      - Without it, C(micromamba) installs them from conda-forge.
+    type: path
 """
 
 EXAMPLES = r"""
@@ -26,7 +33,7 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-kubeconfig: {description: The path of the credential. Empty when there is no cluster., type: str, returned: success}
+kubeconfig: {description: The path of the cluster's kubeconfig. It is empty after a stop., type: str, returned: success}
 """
 
 from ansible.module_utils.basic import AnsibleModule

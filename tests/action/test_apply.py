@@ -10,6 +10,7 @@ from ansible_collections.podspec.core.plugins.module_utils._commands.apply.reque
 from ansible_collections.podspec.core.plugins.modules import apply as module
 from tools.binaries import ROOT
 from tools.objects import POOL_KEY, workload
+from tools.plugin_docs import module_options
 
 
 def selector(kube, stored):
@@ -100,8 +101,8 @@ def test_the_examples_under_a_json_callback(ansible, kube, namespace):
 
 def test_the_docs_list_the_options_that_there_are():
     role = yaml.safe_load((ROOT / "roles/workloads/meta/argument_specs.yml").read_text())["argument_specs"]["main"]
-    documented = yaml.safe_load(module.DOCUMENTATION)["options"]
     assert {
-        name: {key: each[key] for key in each.keys() - {"description"}} for name, each in documented.items()
+        name: {key: option[key] for key in option.keys() - {"description", "suboptions", "version_added"}}
+        for name, option in module_options("apply").items()
     } == OPTIONS
     assert role["options"].keys() == {f"workloads_{name}" for name in OPTIONS}
