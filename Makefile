@@ -13,7 +13,7 @@ export HYPOTHESIS_STORAGE_DIRECTORY := $(CURDIR)/.build/hypothesis
 # Packages are installed without bytecode, and every Ansible task would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test lint background-lint pytest slow demo differential histories wait-proof deployer-proof matrix bench sanity schema binaries clean
+.PHONY: test lint background-lint pytest slow demo differential histories wait-proof deployer-proof matrix bench sanity schema docs binaries clean
 
 test: binaries
 	@$(MAKE) --no-print-directory --jobs=2 --keep-going pytest background-lint
@@ -67,6 +67,9 @@ sanity: $(READY)
 
 schema: binaries
 	PYTHONPATH=.build $(BIN)/python -m tools.generate_schema
+
+docs: $(READY)
+	PYTHONPATH=.build $(BIN)/python -m tools.generate_docs
 
 binaries: $(READY)
 	$(BIN)/python -m tools.binaries

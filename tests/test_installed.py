@@ -56,6 +56,7 @@ def test_the_tarball_is_clean_and_runs_the_readme(ansible, kube, namespace, appl
         "LICENSE",
         "README.md",
         "SECURITY.md",
+        "schemas",
     }
     assert not [name for name in names if "__pycache__" in name]
 

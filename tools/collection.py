@@ -17,7 +17,18 @@ from pathlib import Path
 
 from tools.binaries import ROOT
 
-_SHIPPED = ("changelogs/", "docs/", "examples/", "meta/", "playbooks/", "plugins/", "roles/", "README.md", "galaxy.yml")
+_SHIPPED = (
+    "changelogs/",
+    "docs/",
+    "examples/",
+    "meta/",
+    "playbooks/",
+    "plugins/",
+    "roles/",
+    "schemas/",
+    "README.md",
+    "galaxy.yml",
+)
 
 
 def copy_sources(destination: Path) -> Path:

@@ -8,6 +8,12 @@ import yaml
 from tools.binaries import ROOT
 
 
+def manual_pages():
+    """The paths of the README, the manual's pages and the roles' READMEs, from the top of the checkout."""
+    pages = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("roles/*/README.md")]
+    return sorted(str(page.relative_to(ROOT)) for page in pages)
+
+
 def code_blocks(page, language="yaml"):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
 

@@ -75,7 +75,7 @@ def _read_pod_spec(value: Any, warn: Warn) -> dict[str, Any]:
         fragment = reader.parsed(layer.get("spec"), where.key("spec"))
         if isinstance(fragment, dict):
             _check_keys(fragment, where.key("spec"))
-    _, merged_template = apply_layers({"spec": {}}, read_layers(value, variable, warn), warn)[-1]
+    _last_layer, merged_template = apply_layers({"spec": {}}, read_layers(value, variable, warn), warn)[-1]
     spec = merged_template["spec"]
     if not any(spec.values()):
         raise Where(variable).error(

@@ -27,7 +27,7 @@ class _Source(NamedTuple):
 
 _SECRET_OPTIONS = {"name": "name", "key": "key", "optional": "optional", "prefix": "prefix"}
 _RESOURCE_OPTIONS = {"resource": "resource", "container-name": "containerName", "divisor": "divisor"}
-_SOURCES = {
+SOURCES = {
     fold_name(source.name): source
     for source in (
         _Source("field", "fieldRef", {"path": "fieldPath", "api-version": "apiVersion"}),
@@ -91,14 +91,14 @@ def _only_source(keys: list[str], where: Where) -> _Source:
 
     An error never quotes the keys, because the mapping may be a secret JSON value that was meant as text.
     """
-    if len(keys) == 1 and keys[0] in _SOURCES:
-        return _SOURCES[keys[0]]
-    rule = f"give exactly one source of {', '.join(source.name for source in _SOURCES.values())}"
-    source_names = [_SOURCES[key].name for key in keys if key in _SOURCES]
+    if len(keys) == 1 and keys[0] in SOURCES:
+        return SOURCES[keys[0]]
+    rule = f"give exactly one source of {', '.join(source.name for source in SOURCES.values())}"
+    source_names = [SOURCES[key].name for key in keys if key in SOURCES]
     if len(source_names) > 1:
         raise where.error(f"it has both {' and '.join(source_names)}; {rule}")
-    guess = nearest(keys[0], _SOURCES) if len(keys) == 1 else None
-    hint = f"; did you mean {_SOURCES[guess].name}?" if guess else ""
+    guess = nearest(keys[0], SOURCES) if len(keys) == 1 else None
+    hint = f"; did you mean {SOURCES[guess].name}?" if guess else ""
     raise where.error(f"{rule}, or quote the value{hint}")
 
 

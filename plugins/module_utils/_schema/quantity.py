@@ -13,7 +13,7 @@ _BINARY_SIZES = {"Ki": 2**10, "Mi": 2**20, "Gi": 2**30, "Ti": 2**40, "Pi": 2**50
 _DECIMAL_POWERS = {"n": -9, "u": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18}
 _DECIMAL_UNITS = {power: unit for unit, power in _DECIMAL_POWERS.items()}
 _NUMBER = r"([+-]?(?:[0-9]{1,40}(?:\.[0-9]{0,40})?|\.[0-9]{1,40}))"
-_QUANTITY = re.compile(_NUMBER + r"([KMGTPE]i|[numkMGTPE]?|[eE][+-]?[0-9]{1,2})")
+QUANTITY = re.compile(_NUMBER + r"([KMGTPE]i|[numkMGTPE]?|[eE][+-]?[0-9]{1,2})")
 _LARGEST = 2**63 - 1
 
 
@@ -82,7 +82,7 @@ def _power_of_ten(unit: str) -> int:
 
 
 def _number_and_unit(text: str) -> tuple[str, str]:
-    match = _QUANTITY.fullmatch(text.strip())
+    match = QUANTITY.fullmatch(text.strip())
     if not match:
         raise PodspecError(f"{text[:50]!r} is not a quantity; {_suggested_fix(text.strip())}")
     return match[1], match[2]

@@ -77,7 +77,7 @@ _ONE_OF = {
 }
 
 # Operators' custom resources have these other names for pod fields, and layers accept them too.
-_ALIASES = {"priorityClassName": "priority_class", "resources": "resource_requirements"}
+ALIASES = {"priorityClassName": "priority_class", "resources": "resource_requirements"}
 
 
 def fold_name(name: str) -> str:
@@ -121,7 +121,7 @@ class Shape:
     @cached_property
     def spellings(self) -> dict[str, str]:
         """Return Kubernetes' name for each field, by the `fold_name` of every name that users may give it."""
-        aliases = {fold_name(alias): name for name, alias in _ALIASES.items() if name in self.fields}
+        aliases = {fold_name(alias): name for name, alias in ALIASES.items() if name in self.fields}
         return {**aliases, **{fold_name(name): name for name in self.fields}}
 
     def child(self, key: str) -> Shape:

@@ -20,9 +20,9 @@ from .._wording import suggestion, type_name
 from .._yaml import parse_documents, with_yaml_types
 from .selector import SELECTOR_KEYS, Selector, read_selector
 
-_COMPONENT_KEYS = (*SELECTOR_KEYS, "settings", "parts", "strategy", "definition", "exclude", "optional", "owned")
-_EXCLUSION_KEYS = (*SELECTOR_KEYS, "optional")
-_CHOOSING_KEYS = ("name", "label_selector", "definition", "all")
+COMPONENT_KEYS = (*SELECTOR_KEYS, "settings", "parts", "strategy", "definition", "exclude", "optional", "owned")
+EXCLUSION_KEYS = (*SELECTOR_KEYS, "optional")
+CHOOSING_KEYS = ("name", "label_selector", "definition", "all")
 # Without any other key a component may select more, so an unset variable must not pass for leaving that key out.
 _MAY_BE_EMPTY = ("settings", "parts", "strategy", "optional", "all")
 
@@ -85,7 +85,7 @@ def _read_list(value: Any, where: Where, what: str) -> list[Any]:
 
 
 def _read_component(entry: Any, where: Where, warn: Warn, ignore: Any, has_settings: bool) -> Component:
-    typed_fields = _read_fields(entry, _COMPONENT_KEYS, where)
+    typed_fields = _read_fields(entry, COMPONENT_KEYS, where)
     fields = _without_empty(typed_fields)
     selector = read_selector(fields, where, warn)
     _check_choosing_keys(fields, selector, where)
@@ -140,10 +140,10 @@ def _empty_key_error(where: Where) -> PodspecError:
 
 
 def _check_choosing_keys(fields: dict[str, Any], selector: Selector, where: Where) -> None:
-    chosen = [key for key in _CHOOSING_KEYS if key in fields]
+    chosen = [key for key in CHOOSING_KEYS if key in fields]
     if "all" in chosen and not selector.is_all:
         chosen.remove("all")
-    rule = f"give exactly one of {', '.join(_CHOOSING_KEYS)}"
+    rule = f"give exactly one of {', '.join(CHOOSING_KEYS)}"
     if not chosen:
         raise where.error(f"{rule}; got none; for every workload there, add all: true")
     if len(chosen) > 1:
@@ -176,7 +176,7 @@ def _read_exclusions(value: Any, where: Where, warn: Warn) -> list[Exclusion]:
 
 
 def _read_exclusion(entry: Any, where: Where, warn: Warn) -> Exclusion:
-    typed_fields = _read_fields(entry, _EXCLUSION_KEYS, where)
+    typed_fields = _read_fields(entry, EXCLUSION_KEYS, where)
     _refuse_empty(typed_fields, where)
     fields = _without_empty(typed_fields)
     selector = read_selector(fields, where, warn)

@@ -130,12 +130,17 @@ def _explain_pod(document: dict[str, Any], layers: Sequence[Layer], warn: Warn) 
         for change in _value_changes(TEMPLATE, before, after)
     ]
     for change in _value_changes(TEMPLATE, history[0][1], history[-1][1]):
-        origin = next(origin for path, origin in reversed(edits) if paths_overlap(change.path, path))
+        origin = _last_origin(change.path, edits)
         if is_workload(document):
             path = (*KINDS[document["kind"]].template_path, *change.path)
             yield {"workload": display_name(document), **_row(path, change, *origin)}
         else:
             yield _row(change.path[1:] if _is_bare_spec(document) else change.path, change, *origin)
+
+
+def _last_origin(path: Path, edits: Sequence[tuple[Path, tuple[str, str]]]) -> tuple[str, str]:
+    """Return the layer and the arithmetic of the last edit that touched this path."""
+    return next(origin for edited_path, origin in reversed(edits) if paths_overlap(path, edited_path))
 
 
 def _value_changes(shape: Shape, before: Any, after: Any) -> list[Change]:

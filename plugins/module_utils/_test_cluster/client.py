@@ -56,7 +56,7 @@ class Kube:
         idle: http.client.HTTPSConnection | None = vars(self._thread_state).pop("connection", None)
         if idle is not None and idle.sock:
             # An idle socket becomes readable only when the server closes it.
-            readable, _, _ = select.select([idle.sock], [], [], 0)
+            readable = select.select([idle.sock], [], [], 0)[0]
             if not readable:
                 return idle
         return http.client.HTTPSConnection("127.0.0.1", self._port, context=self._tls, timeout=120)

@@ -47,7 +47,7 @@ def start(state: Path, programs: Path) -> None:
     if pid == 0:
         _become_supervisor(state, programs, flags)
     while not (state / _READY).exists():
-        ended_pid, _ = os.waitpid(pid, os.WNOHANG)
+        ended_pid, _status = os.waitpid(pid, os.WNOHANG)
         if ended_pid:
             reason = (state / _FAILURE).read_text() if (state / _FAILURE).exists() else "it was ended"
             raise PodspecError(f"the cluster did not start; its logs are in {state}: {reason}")

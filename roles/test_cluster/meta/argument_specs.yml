@@ -3,13 +3,14 @@ argument_specs:
   main:
     short_description: Run a real Kubernetes control plane on loopback, for tests
     description:
-      - Starts etcd, the API server, the scheduler and the controllers, which run until the state is C(absent).
-      - No container runs. Pods that get a node are reported as ready, a Job's pods succeed, and claims bind.
-      - Sets C(test_cluster_kubeconfig) to the path of the cluster's credential, which only its owner can read.
+      - Starts etcd, the API server, the scheduler and the controllers, which run until the state is V(absent).
+      - No container runs. Pods that get a node are reported as ready, a Job's pods succeed, and claims are bound.
+      - Sets C(test_cluster_kubeconfig) to the path of the cluster's kubeconfig, which only you can read.
     author: The podspec.core contributors
     options:
       test_cluster_state:
-        description: C(absent) ends the cluster's processes and removes its files.
+        description:
+          - V(present) starts the cluster. V(absent) ends its processes and removes its files.
         type: str
         choices: [present, absent]
         default: present
@@ -19,8 +20,8 @@ argument_specs:
         default: ~/.cache/podspec.core/test_cluster
       test_cluster_nodes:
         description:
-          - A list. Each entry has a C(name), and optionally C(labels), C(taints), C(cpu) (8) and C(memory) (32Gi).
-          - Labels and taints take the short forms of a layer, such as C(dedicated=db:NoSchedule).
+          - A list of the nodes. Each has a C(name), and may have C(labels), C(taints) such as
+            V(dedicated=db:NoSchedule), C(cpu) (8 by default) and C(memory) (32Gi by default).
         type: raw
         default: [{name: node-1}, {name: node-2}, {name: node-3}]
       test_cluster_bin_dir:

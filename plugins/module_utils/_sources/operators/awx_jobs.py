@@ -99,7 +99,7 @@ def _without_overwritten(history: History, reasons: dict[_Keys, str], prefix: st
 
 def _last_layer_to_change(history: History, keys: _Keys) -> str:
     steps = zip(history, history[1:])
-    return [layer for (_, before), (layer, after) in steps if dig(before, *keys) != dig(after, *keys)][-1]
+    return [layer for (_earlier_layer, before), (layer, after) in steps if dig(before, *keys) != dig(after, *keys)][-1]
 
 
 def _clears_preferred_anti_affinity(layer: Layer) -> bool:
