@@ -184,6 +184,7 @@ workloads:
           choices: [unschedulable, outage, operator_crash, too_few, not_together, rollout_blocked, pods_stay,
                     loses_nodes, downtime, new_architecture, no_effect, unknown, unknown_field, not_created,
                     stuck_revision, pending, bare_pod, eviction_blocked, eviction_waits, local_data, overridden,
+                    job_fails, asks_to_stay,
                     not_judged, skewed_spread]
         message:
           description: The finding in words, with the fix.

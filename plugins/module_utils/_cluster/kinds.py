@@ -63,6 +63,7 @@ BUILT_IN_KINDS = {
         ServedKind("v1", "ReplicationController", "replicationcontrollers", ("rc",)),
         ServedKind("v1", "ResourceQuota", "resourcequotas", ("quota",)),
         ServedKind("v1", "Secret", "secrets", has_status_subresource=False),
+        ServedKind("v1", "Service", "services", ("svc",)),
         ServedKind("v1", "ServiceAccount", "serviceaccounts", ("sa",), has_status_subresource=False),
         ServedKind("apps/v1", "ControllerRevision", "controllerrevisions", has_status_subresource=False),
         ServedKind("apps/v1", "DaemonSet", "daemonsets", ("ds",)),

@@ -31,6 +31,8 @@ class Code(TextEnum):
     STUCK_REVISION = "stuck_revision"
     BARE_POD = "bare_pod"
     EVICTION_BLOCKED = "eviction_blocked"
+    JOB_FAILS = "job_fails"
+    ASKS_TO_STAY = "asks_to_stay"
     PENDING = "pending"
     EVICTION_WAITS = "eviction_waits"
     LOCAL_DATA = "local_data"

@@ -58,6 +58,8 @@ class Placement(NamedTuple):
     pod_names: Sequence[str] | None = None
     # A drain tells whether the workload's own rules or its volumes allow none of the nodes that stay.
     is_pinned: bool | None = None
+    # A plain `kubectl drain` would meet these findings too.
+    kubectl_findings: Sequence[Finding] = ()
     # Today's pods that would go, and the pods that would take their place. They are kept for the page.
     leaving_pods: Sequence[PodOnNode] = ()
     arriving_pods: Sequence[PodOnNode] = ()

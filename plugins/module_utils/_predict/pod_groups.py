@@ -18,7 +18,7 @@ _SCHEDULING_FIELDS = (
     *PLACEMENT_FIELDS,
     *("resources", "overhead", "priority", "schedulerName", "schedulingGates", "resourceClaims", "hostNetwork"),
 )
-_CONTROLLER_KINDS = ("ReplicaSet", "StatefulSet", "Job", "ReplicationController")
+_CONTROLLER_KINDS = ("Deployment", "ReplicaSet", "StatefulSet", "Job", "ReplicationController")
 
 
 class PodGroup(NamedTuple):
@@ -57,7 +57,7 @@ def group_pods(pods: Iterable[Manifest], reader: ClusterReader) -> list[PodGroup
     like_pods: dict[tuple[ObjectRef, str], list[Manifest]] = defaultdict(list)
     for pod in pods:
         like_pods[owner_ref(pod) or own_ref(pod), _likeness(pod)].append(pod)
-    controllers = _read_controllers({owner for owner, _likeness_key in like_pods}, reader)
+    controllers = read_controllers({owner for owner, _likeness_key in like_pods}, reader)
     groups = []
     for (owner, _likeness_key), members in like_pods.items():
         controller = controllers.get(owner)
@@ -95,7 +95,7 @@ def _likeness(pod: Manifest) -> str:
     return repr((scheduling, containers, claims, bool(spec.get("nodeName")), has_controller(pod)))
 
 
-def _read_controllers(owners: set[ObjectRef], reader: ClusterReader) -> dict[ObjectRef, Manifest]:
+def read_controllers(owners: set[ObjectRef], reader: ClusterReader) -> dict[ObjectRef, Manifest]:
     """Return the owners that are built-in controllers, with one list for each kind if the credentials allow that."""
     only_owners = View(lambda manifest: manifest if own_ref(manifest) in owners else None)
     controllers: list[Manifest] = []

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from .._findings.finding import Finding
 from .._wording import first_lines
 from .placement_rows import gravest_first, label_of, part_of, placement_of
-from .placement_table import LabelsByNode, placement_lines, skipped_lines
-from .results import names_result, prediction_result
+from .placement_table import LabelsByNode, kubectl_lines, placement_lines, skipped_lines
+from .results import finding_result, names_result, prediction_result
 from .rows import Row
 from .skipped import Skipped
 
@@ -30,7 +30,7 @@ class PlacementReport(NamedTuple):
             "changed": False,
             "workloads": list(map(_row_result, self.rows)),
             "skipped_items": [item._asdict() for item in self.skipped],
-            "table": [*self.opening_lines, *table, *skipped_lines(self.skipped)],
+            "table": [*self.opening_lines, *table, *kubectl_lines(self.rows), *skipped_lines(self.skipped)],
         }
         if failures := self._failure_lines(fails_task):
             result.update(failed=True, msg="\n".join(first_lines(failures, "The table has {} more.")))
@@ -57,4 +57,5 @@ def _row_result(row: Row) -> dict[str, Any]:
         result["pods"] = list(placement.pod_names)
     if placement.is_pinned is not None:
         result["pinned"] = placement.is_pinned
+        result["kubectl_findings"] = list(map(finding_result, placement.kubectl_findings))
     return result

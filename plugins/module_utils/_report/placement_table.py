@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from .._findings.placement import Placement
 from .._predict.pool_labels import NO_POOL, describe_by_pool, pool_of
-from .._wording import abridged, counted
+from .._wording import abridged, counted, first_lines
 from .columns import aligned
 from .placement_rows import codes_text, gravest_first, label_of, placement_of
 from .rows import Row
@@ -30,6 +30,13 @@ def placement_lines(rows: Sequence[Row], labels_by_node: LabelsByNode) -> list[s
     for row in shown:
         lines += [f"{label_of(row)}: {finding}" for finding in placement_of(row).findings]
     return lines
+
+
+def kubectl_lines(rows: Sequence[Row]) -> list[str]:
+    """Return what a plain `kubectl drain` would meet, and podspec.core.drain would not."""
+    lines = [f"  {label_of(row)}: {finding}" for row in rows for finding in placement_of(row).kubectl_findings]
+    heading = "With a plain kubectl drain in place of podspec.core.drain, also:"
+    return [heading, *first_lines(lines, "  The rows have {} more.")] if lines else []
 
 
 def skipped_lines(skipped: Sequence[Skipped]) -> list[str]:

@@ -9,7 +9,7 @@ from ..._cluster.reader import ClusterReader
 from ..._cluster.snapshot import Snapshot
 from ..._layers.where import Where
 from ..._objects.reference import Manifest, ObjectRef
-from ..._predict.drain.judgement import judge_drain
+from ..._predict.drain.judgement import DrainOptions, judge_drain
 from ..._predict.drain.removed_nodes import RemovedNodes, read_removed_nodes
 from ..._predict.pool_loads import PoolCensus
 from ..._predict.scenario import Scenario, all_nodes, pod_models_keeping
@@ -48,7 +48,8 @@ def answer_placement(access: ClusterAccess, options: dict[str, Any], prefix: str
 def _judge_drain(access: ClusterAccess, request: Request) -> tuple[PlacementReport, Scenario]:
     """Judge all that runs on the nodes of `without_nodes`, and also return the scenario in which that was done."""
     removed = _removed_nodes(access, request)
-    drain = judge_drain(access.reader, removed, request.node_pools, _without_nodes_option(request), access.warn)
+    options = DrainOptions(request.node_pools, deletes_nodes=True)
+    drain = judge_drain(access.reader, removed, options, _without_nodes_option(request), access.warn)
     skipped = [Skipped.of(item.ref, item.reason) for item in drain.not_moved]
     remark = "" if drain.placements else "No pod there needs another node."
     rows = with_accepted_marked(access, rows_of(drain.placements), {}, request.check)

@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
+from ..._cluster.ownership import has_controller, owner_name
 from ..._cluster.reader import ClusterReader
 from ..._errors import Warn
 from ..._objects.kinds import dig
 from ..._objects.reference import Manifest
-from ..._objects.status import is_ready, is_terminating
+from ..._objects.status import find_condition, is_ready, is_terminating
 from ..._schema.selectors import selector_matches
 from ..scenario import Scenario, pods_in
 from ..workload import resolve_percentage
@@ -38,11 +39,23 @@ class Budget:
         """The number of pods that the budget expects. They are counted if its status does not say."""
         return self.status.get("expectedPods") or self._count_covered_pods(self)
 
-    @property
-    def can_allow_eviction(self) -> bool:
-        """Whether the budget would allow an eviction if all its pods were ready."""
+    def allows_eviction_when_ready(self, with_successor: bool = False) -> bool:
+        """Return whether the budget would allow an eviction with all its pods ready, and perhaps one successor."""
         limit = math.ceil(resolve_percentage(self.spec.get(self.limit_field, 0), self.pod_count))
-        return limit > 0 if self.limit_field == "maxUnavailable" else limit < self.pod_count
+        spare_pods = limit if self.limit_field == "maxUnavailable" else self.pod_count - limit
+        return spare_pods + with_successor > 0
+
+    def why_it_cannot_count(self, pod: Manifest) -> str:
+        """Return why the budget's controller cannot tell how many pods there should be, or empty text if it can."""
+        failure = find_condition({"status": self.status}, "DisruptionAllowed", "False") or {}
+        if failure.get("reason") == "SyncFailed":
+            return str(failure.get("message") or "its status says SyncFailed").rstrip(".")
+        # Only a number in minAvailable can be checked without asking the pods' controllers for their scale.
+        if self.limit_field == "minAvailable" and not isinstance(self.spec.get("minAvailable"), str):
+            return ""
+        if not has_controller(pod) and self.status.get("observedGeneration") and not self.status.get("expectedPods"):
+            return "its pods have no controller"
+        return "a Job has no scale" if (owner := owner_name(pod)) and owner.kind == "Job" else ""
 
     @property
     def lets_unready_pods_go(self) -> bool:

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
+from ..._cluster.ownership import owner_name
 from ..._cluster.views import View
+from ..._deployers.registry import deployer_of
 from ..._errors import Warn
-from ..._objects.kinds import pod_template
+from ..._objects.kinds import KINDS, dig, pod_template
 from ..._objects.reference import Manifest, ObjectRef
-from ..._wording import abridged
+from ..._schema.selectors import as_requirements, requirement_matches
+from ..._wording import abridged, sentences
 from ..cluster import Cluster
-from ..model import NewPod, Node
+from ..model import NewPod, Node, Taint, node_selector_terms
 from ..new_pods import pod_before_admission
 from ..pod_groups import PodGroup, own_ref
 from ..rules.node_affinity import NodeAffinity
+from ..rules.taint_toleration import TaintToleration, fix_for_taints
 from ..rules.volume_binding import VolumeBinding
 from ..scheduler import filter_by_node
 from ..workload import Workload
@@ -29,6 +33,57 @@ def is_pinned(pod: NewPod, cluster: Cluster) -> bool:
     if volumes.applies:
         return all(volumes.reasons(node) for node in allowed_nodes)
     return not allowed_nodes
+
+
+def way_to_unpin(group: PodGroup, pod: NewPod, cluster: Cluster) -> str:
+    """Return the `unpin` that opens another node to a pinned pod, and who holds the pin, or else empty text."""
+    template_spec = pod_template(group.controller)["spec"] if group.controller else pod.spec
+    open_nodes = [node for node in cluster.nodes.values() if not node.cordoned]
+    taints, volumes = TaintToleration(pod, cluster), VolumeBinding(pod, cluster)
+    own_keys = _label_keys(template_spec)
+    choices = {
+        (taints.untolerated(node), tuple(keys))
+        for node in open_nodes
+        if not (volumes.applies and volumes.reasons(node))
+        for keys in _unmet_keys(pod.spec, node)
+        if keys and own_keys.issuperset(keys)
+    }
+    if not choices or pod.node_name:
+        return ""
+    untolerated, keys = min(
+        choices, key=lambda choice: (_is_reserved(choice[0]), len(choice[0]), len(choice[1]), choice)
+    )
+    toleration = f", and {fix_for_taints(untolerated)}" if untolerated else ""
+    way = f"It is pinned by {abridged(keys)}. To free it, apply `unpin: [{', '.join(keys)}]`{toleration}"
+    return sentences(way, _holder_of_pin(group, cluster))
+
+
+def _label_keys(spec: Manifest) -> set[str]:
+    expressions = [expression for term in node_selector_terms(spec) for expression in term.get("matchExpressions", ())]
+    return {*(spec.get("nodeSelector") or ()), *(expression["key"] for expression in expressions)}
+
+
+def _unmet_keys(spec: Manifest, node: Node) -> Iterator[list[str]]:
+    """Yield, for each term of the node affinity that labels alone decide, the keys that keep the pod off the node."""
+    for term in node_selector_terms(spec) or [{}]:
+        if not term.get("matchFields"):
+            requirements = [*as_requirements(spec.get("nodeSelector") or {}), *term.get("matchExpressions", ())]
+            yield sorted({entry["key"] for entry in requirements if not requirement_matches(entry, node.labels)})
+
+
+def _is_reserved(taints: Sequence[Taint]) -> bool:
+    """Kubernetes' own taints mark control planes and sick nodes."""
+    return any("kubernetes.io/" in taint.key for taint in taints)
+
+
+def _holder_of_pin(group: PodGroup, cluster: Cluster) -> str:
+    workload = None
+    if group.workload.kind in KINDS:
+        workload = dig(cluster.objects_if_readable(group.workload.kind, group.workload.namespace), group.workload.name)
+    if workload and (owner := owner_name(workload)):
+        return f"Its owner, {owner.kind} {owner.name}, holds the pin, so make the change there"
+    deployer = deployer_of(workload, cluster.reader) if workload else None
+    return f"Its deployer holds the pin: {deployer}. To make the change last, {deployer.fix}" if deployer else ""
 
 
 def idle_pinned_workloads(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..._cluster.ownership import has_controller
@@ -18,8 +19,10 @@ from ..pod_groups import PodGroup
 class Successors:
     """The pods that would replace one group. `try_placing_all` fills in what would become of them."""
 
-    def __init__(self, group: PodGroup, admission: Admission) -> None:
+    def __init__(self, group: PodGroup, admission: Admission, started_on: Sequence[str] = ()) -> None:
+        """Take `started_on` for the nodes of the successors that a surge has started already."""
         self.group = group
+        self.started_on = started_on
         self._admission = admission
         # The pod that the controller would ask for. It is None if the old pod has to stand in.
         self.requested_pod: Manifest | None = None
@@ -31,13 +34,16 @@ class Successors:
             old_admitted = group.admitted_pod()
             self.workload = group.as_workload(old_admitted.labels, old_admitted.spec)
         # Nothing makes a bare pod again.
-        self.wanted = len(group.pods) if group.pods and has_controller(group.pods[0]) else 0
+        self.wanted = len(group.pods) - len(started_on) if group.pods and has_controller(group.pods[0]) else 0
 
         # A successor as admission would leave it. It stays None if admission would refuse it.
         self.pod: NewPod | None = None
         self.exceeded_quota: ExceededQuota | None = None
         self.allowed_by_quotas = self.wanted
         self.quota_shortage = ""
+        self.has_quota = False
+        # This names the quota that has no room for a successor beside its old pod.
+        self.quota_against_surge = ""
         self.sample_nodes: list[str] = []
         self.placed: list[Pod] = []
 

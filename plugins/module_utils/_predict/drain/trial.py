@@ -8,11 +8,16 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from ..._cluster.reader import ClusterReader
 from ..._cluster.views import View
+from ..._objects.kinds import pod_template
+from ..._objects.reference import Manifest
+from ..._wording import abridged
 from ..admission.quotas import Quotas
 from ..cluster import Cluster
 from ..model import NewPod, Node, RefusedError
 from ..new_pods import new_pods
+from ..pod_groups import own_ref, owner_ref
 from ..pool_labels import pool_of
 from ..scheduler import Scheduler, filter_by_node
 from .successors import Successors
@@ -21,6 +26,8 @@ from .successors import Successors
 _SAMPLE_SIZE = 24
 _SMALLEST_SAMPLE_OF_POOL = 3
 _NAMESPACES = View(lambda manifest: manifest["metadata"].get("namespace"))
+_KINDS_WITH_REPLICAS = ("ReplicaSet", "StatefulSet", "ReplicationController")
+_SHORT_OF_PODS = View(lambda controller: controller if _missing_pods(controller) else None)
 
 
 def try_placing_all(all_successors: Sequence[Successors], cluster: Cluster) -> None:
@@ -68,16 +75,18 @@ def _apply_quotas(all_successors: Sequence[Successors], cluster: Cluster) -> Non
         by_namespace[successors.workload.namespace].append(successors)
     with_quotas = cluster.reader.list_objects("ResourceQuota", None, _NAMESPACES)
     for namespace in sorted(by_namespace if with_quotas is None else by_namespace.keys() & with_quotas):
-        _share_quotas(by_namespace[namespace], Quotas(cluster, namespace))
+        _share_quotas(by_namespace[namespace], Quotas(cluster, namespace), cluster.reader)
 
 
-def _share_quotas(neighbours: Sequence[Successors], quotas: Quotas) -> None:
+def _share_quotas(neighbours: Sequence[Successors], quotas: Quotas, reader: ClusterReader) -> None:
     """Give back what one namespace's evicted pods use of its quotas, and then charge their successors in turn."""
     for successors in neighbours:
         quotas.read(successors.exceeded_quota)
+    _try_surges(neighbours, quotas)
     for successors in neighbours:
         for evicted in successors.group.pods:
             quotas.take(quotas.charge_of(evicted["spec"]), -1)
+    rivals = _charge_waiting_controllers(neighbours, quotas, reader)
     for successors in neighbours:
         if not (successors.pod and successors.wanted):
             continue
@@ -86,7 +95,44 @@ def _share_quotas(neighbours: Sequence[Successors], quotas: Quotas) -> None:
         successors.allowed_by_quotas = 0 if missing_resources else quotas.room_for(charge, successors.wanted)
         quotas.take(charge, successors.allowed_by_quotas)
         if successors.allowed_by_quotas < successors.wanted:
-            successors.quota_shortage = missing_resources or quotas.describe_shortage(charge)
+            after_rivals = f", once the missing pods of {abridged(rivals, 3)} have taken their share" if rivals else ""
+            successors.quota_shortage = missing_resources or quotas.describe_shortage(charge) + after_rivals
+
+
+def _try_surges(neighbours: Sequence[Successors], quotas: Quotas) -> None:
+    """Note for each group whether the quotas allow one successor while all the old pods still run."""
+    with quotas.restored():
+        for successors in neighbours:
+            for leaving in successors.group.pods[: len(successors.started_on)]:
+                quotas.take(quotas.charge_of(leaving["spec"]), -1)
+        for successors in neighbours:
+            charge = quotas.charge_of(successors.pod.spec, successors.exceeded_quota) if successors.pod else {}
+            successors.has_quota = bool(charge)
+            if not quotas.room_for(charge, 1):
+                successors.quota_against_surge = quotas.describe_shortage(charge)
+
+
+def _charge_waiting_controllers(neighbours: Sequence[Successors], quotas: Quotas, reader: ClusterReader) -> list[str]:
+    """Charge the pods that other controllers have been refused, since they may take the share that an eviction frees.
+
+    Return the names of the controllers that would get a pod.
+    """
+    names = []
+    evicted_owners = {owner_ref(pod) for successors in neighbours for pod in successors.group.pods[:1]}
+    for kind in _KINDS_WITH_REPLICAS if quotas.has_limits else ():
+        for controller in reader.list_objects(kind, neighbours[0].workload.namespace, _SHORT_OF_PODS) or ():
+            charge = quotas.charge_of(pod_template(controller)["spec"])
+            count = quotas.room_for(charge, _missing_pods(controller))
+            if charge and count and own_ref(controller) not in evicted_owners:
+                quotas.take(charge, count)
+                names.append(f"{kind} {controller['metadata']['name']}")
+    return names
+
+
+def _missing_pods(controller: Manifest) -> int:
+    """Return how many pods a controller has yet to create. Without a status, nothing is known to be missing."""
+    wanted = controller["spec"].get("replicas", 1)
+    return max(0, wanted - (controller.get("status") or {}).get("replicas", wanted))
 
 
 def _place(all_successors: Sequence[Successors], cluster: Cluster) -> None:

@@ -7,7 +7,7 @@ from ..model import Node, Taint
 from .rule import Reasons, Rule
 from .taint_toleration import tolerates
 
-_CORDON = Taint("node.kubernetes.io/unschedulable", "", "NoSchedule")
+CORDON = Taint("node.kubernetes.io/unschedulable", "", "NoSchedule")
 
 
 class NodeUnschedulable(Rule):
@@ -15,7 +15,7 @@ class NodeUnschedulable(Rule):
 
     def prepare(self) -> bool:
         """Return whether a cordon stops the pod. It does not stop a pod that tolerates it or that names its node."""
-        return not self.pod.bypasses_scheduler and not tolerates(self.pod.spec["tolerations"], _CORDON)
+        return not self.pod.bypasses_scheduler and not tolerates(self.pod.spec["tolerations"], CORDON)
 
     def reasons(self, node: Node) -> Reasons:
         """Return the reason if the node is cordoned."""

@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Any
 
 from ..._schema.selectors import selector_matches
+from ..._wording import abridged
 from ..cluster import Cluster
 from ..model import NewPod, Node, Pod, hard_spread_constraints
 from .node_affinity import NodeAffinity, hint_for_missing_label
@@ -47,9 +48,15 @@ class PodTopologySpread(Rule):
         for spread in self._spreads:
             skews = [spread.skew(node) for node in nodes if spread.key in node.labels]
             if excessive_skews := [skew for skew in skews if skew > spread.max_skew]:
+                fix = "raise it, or use whenUnsatisfiable: ScheduleAnyway"
+                if closed_domains := self._closed_domains_in_the_way(spread, nodes):
+                    fix = (
+                        f"it still counts {abridged(closed_domains, 3)} despite a cordon or a taint, so give the "
+                        "constraint `nodeTaintsPolicy: Honor`"
+                    )
                 return (
                     f"the spread over {spread.key} would have a skew of {min(excessive_skews)}, and maxSkew is "
-                    f"{spread.max_skew}; raise it, or use whenUnsatisfiable: ScheduleAnyway"
+                    f"{spread.max_skew}; {fix}"
                 )
         key = next(spread.key for spread in self._spreads if spread.key not in nodes[0].labels)
         node_labels = [node.labels for node in self.cluster.nodes.values()]
@@ -57,11 +64,20 @@ class PodTopologySpread(Rule):
             return f"the pods spread over {key}; give {nodes[0].name} that label"
         return f"the pods spread over {key}, which no node has; {hint_for_missing_label(key, node_labels)}"
 
+    def _closed_domains_in_the_way(self, spread: _Spread, nodes: list[Node]) -> list[str]:
+        """Return the domains that only have nodes with untolerated taints, if ignoring those opens one of `nodes`."""
+        constraint = {**spread.constraint, "nodeTaintsPolicy": "Honor"}
+        honouring = _Spread(constraint, _labelled_nodes(self.pod, self.cluster), self.pod, self.cluster)
+        if not any(spread.key in node.labels and honouring.skew(node) <= spread.max_skew for node in nodes):
+            return []
+        return sorted(spread.domains - honouring.domains)
+
 
 class _Spread:
     """One constraint, with the number of pods that it selects in every domain."""
 
     def __init__(self, constraint: dict[str, Any], nodes: list[Node], pod: NewPod, cluster: Cluster) -> None:
+        self.constraint = constraint
         self.key: str = constraint["topologyKey"]
         self.max_skew: int = constraint["maxSkew"]
         selector = constraint.get("labelSelector")
@@ -86,6 +102,11 @@ class _Spread:
         # Knowing how many domains hold each number of pods, `count` finds the lowest without visiting every domain.
         self._histogram = Counter(self._pod_counts.values())
         self._lowest_count = min(self._histogram, default=0)
+
+    @property
+    def domains(self) -> set[str]:
+        """The values of the constraint's label that count as domains."""
+        return set(self._pod_counts)
 
     def count(self, other: Pod, change: int) -> None:
         """Update the count of the other pod's domain, if the constraint selects that pod."""
