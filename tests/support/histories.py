@@ -1,6 +1,7 @@
 """Random histories of owners, outside edits and rollbacks on one workload, checked against the rule of undo.
 
-The model keeps the original with the outside edits, and the owners' layers. It knows nothing of the record.
+The model keeps the original with the outside edits, the owners' layers, and the fields that someone has overwritten.
+Such a field keeps that value until an owner that has the last word on it runs. The model knows nothing of the record.
 Run a long series with `make histories ARGS=COUNT`.
 """
 
@@ -8,6 +9,9 @@ import copy
 import json
 import random
 import sys
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 from ansible.plugins.loader import init_plugin_loader
 
@@ -68,6 +72,41 @@ def _require(spec, key):
         term.setdefault("matchExpressions", []).append({"key": key, "operator": "Exists"})
 
 
+def _variable(spec, name):
+    return [variable for variable in _app(spec).get("env", ()) if variable["name"] == name]
+
+
+def _pull_policy(spec, name):
+    return next(container for container in spec["containers"] if container["name"] == name).get("imagePullPolicy")
+
+
+class Overwrite(NamedTuple):
+    """An outside edit to a field that an owner may have set."""
+
+    read: Callable
+    repeat: Callable
+
+
+def _overwrite_of(edit, number):
+    """Return the field that one of EDITS overwrites, and the edit as an Overwrite. Others only add, and give None."""
+    if edit == len(EDITS) - 1:
+        name = f"theirs-{number}"
+
+        def without_policy(spec):
+            next(container for container in spec["containers"] if container["name"] == name).pop(
+                "imagePullPolicy", None
+            )
+
+        return name, Overwrite(partial(_pull_policy, name=name), without_policy)
+    read = {
+        0: lambda spec: spec.get("nodeSelector", {}).get("pool"),
+        3: partial(_variable, name="DEBUG"),
+        6: lambda spec: _app(spec).get("resources", {}).get("limits", {}).get("memory"),
+        8: lambda spec: spec.get("serviceAccountName"),
+    }.get(edit)
+    return edit, read and Overwrite(read, partial(EDITS[edit], number=number))
+
+
 # Every edit gets a number of its own, because an edit that repeats an owner's value could not be told from that value.
 EDITS = [
     lambda spec, number: spec.setdefault("nodeSelector", {}).update(pool=f"theirs-{number}"),
@@ -112,6 +151,7 @@ class History:
         self.stored = kube.create(self.manifest)
         self.base = copy.deepcopy(self.stored["spec"]["template"])
         self.owners, self.log, self.previous, self.is_edited = {}, [], None, False
+        self.overwrites = {}
 
     def play(self):
         """Take a few random steps, let every owner leave, and check that nothing of theirs remains."""
@@ -122,21 +162,23 @@ class History:
         self.stored = self.kube.get(self.manifest)
         assert "annotations" not in self.stored["metadata"], self.log
         assert self.is_edited or self.stored["spec"]["template"] == self.base, self.log
+        secrets = self.kube.items("v1", "Secret", self.stored["metadata"]["namespace"])
+        assert self.stored["metadata"]["uid"] not in str(secrets), self.log
         self.kube.delete(self.manifest)
 
-    def set(self):
-        """Let a random owner apply random settings."""
-        owner = self.random.choice("abc")
+    def set(self, owner=None):
+        """Let an owner apply random settings."""
+        owner = owner or self.random.choice("abc")
         self.owners[owner] = [{"container": "app"}, *self.random.sample(SETTINGS, self.random.randint(1, 3))]
         self._run(owner, self.owners[owner])
         # A second run must write nothing. That is at risk only when other people's entries stand among ours.
         if self.is_edited:
             assert not self.apply(self.manifest, owner, self.log[-1][1]), self.log
 
-    def leave(self):
-        """Let a random owner, or all of them, undo their settings."""
+    def leave(self, owner=None):
+        """Let an owner, or all of them, undo their settings."""
         if self.owners:
-            owner = self.random.choice([*sorted(self.owners) * 4, "*"])
+            owner = owner or self.random.choice([*sorted(self.owners) * 4, "*"])
             self.owners = {name: layers for name, layers in self.owners.items() if owner not in (name, "*")}
             self._run(owner, None)
 
@@ -146,6 +188,9 @@ class History:
         template = copy.deepcopy(self.stored["spec"]["template"])
         for edited in (template, self.base):
             EDITS[number](edited["spec"], len(self.log) + 1)
+        field, overwrite = _overwrite_of(number, len(self.log) + 1)
+        if overwrite:
+            self.overwrites[field] = overwrite
         self.log.append(("edit", number))
         self._put(template)
         self.previous, self.is_edited = None, True
@@ -153,13 +198,14 @@ class History:
     def roll_back(self):
         """Put the previous template back and leave the record, as `kubectl rollout undo` does.
 
-        A run follows at once. After one more edit, a dropped setting that is back could be that editor's choice.
+        The owner whose write that took back runs at once, since no other owner's run would touch its fields.
         """
         if self.previous and self.owners:
             self.log.append(("roll back",))
-            self._put(self.previous)
+            template, self.overwrites, writer = self.previous
+            self._put(template)
             self.previous, self.is_edited = None, True
-            self.random.choice([self.set, self.leave])()
+            self.random.choice([self.set, self.leave])(writer if writer in self.owners else None)
 
     def _put(self, template):
         self.stored = self.kube.patch(self.manifest, [{"op": "replace", "path": "/spec/template", "value": template}])
@@ -168,20 +214,35 @@ class History:
         """Run the role for one owner, and compare the result with the API server's version of the model."""
         self.log.append((owner, layers))
         before = self.stored["spec"]["template"]
-        writes = self.apply(self.manifest, owner, layers)
-        if writes:
-            self.stored = writes[-1]
-        merged = self.base
-        for owner_layers in self.owners.values():
-            merged = self.merge(merged, owner_layers)
-        twin = {**self.manifest, "spec": {**self.manifest["spec"], "template": merged}}
+        self.apply(self.manifest, owner, layers)
+        self.stored = self.kube.get(self.manifest)
+        overwrites, merged = self.overwrites, self._merged(self.owners)
+        if layers:
+            self.overwrites = {
+                field: overwrite for field, overwrite in overwrites.items() if not self._has_last_word(owner, overwrite)
+            }
+        template = copy.deepcopy(merged)
+        for overwrite in self.overwrites.values():
+            overwrite.repeat(template["spec"])
+        twin = {**self.manifest, "spec": {**self.manifest["spec"], "template": template}}
         twin["metadata"] = {**twin["metadata"], "name": "twin"}
         expected = self.kube.create(twin, dry_run=True)["spec"]["template"]
         assert _unordered(self.stored["spec"]["template"]) == _unordered(expected), (self.manifest, self.log)
         if before != self.stored["spec"]["template"]:
-            self.previous = before
+            self.previous = before, dict(overwrites), owner
         if len(self.owners) < 2 and merged == self.base:  # A lone owner that changes nothing is not recorded.
             self.owners, self.previous = {}, None
+
+    def _merged(self, owners):
+        merged = self.base
+        for name in owners:
+            merged = self.merge(merged, self.owners[name])
+        return merged
+
+    def _has_last_word(self, owner, overwrite):
+        """Return whether this owner sets the field, and no later owner gives it another value."""
+        alone, of_all = (overwrite.read(self._merged(owners)["spec"]) for owners in ([owner], self.owners))
+        return alone == of_all != overwrite.read(self.base["spec"])
 
 
 def run_histories(cluster, namespace, seeds):

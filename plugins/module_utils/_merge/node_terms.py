@@ -99,8 +99,16 @@ def _with_keys_from(terms: list[Term], source: list[Term], keys: set[_Key]) -> l
     """Return the terms with their requirements on these keys replaced by those in `source`."""
     if not keys:
         return terms
-    paired = _paired(_only_keys(terms, _keys(terms) - keys), _only_keys(source, keys))
-    return [term for term in paired if term]
+    kept_keys = _keys(terms) - keys
+    shared_keys = kept_keys & _keys(source)
+    paired: list[Term] = []
+    for kept in _distinct(_only_keys(terms, kept_keys)) or [{}]:
+        # A term such as `pool=a, zone=1` must not come back as `pool=a, zone=2` because another term has that zone.
+        shared = _meaning(_only_keys([kept], shared_keys))
+        partners = [term for term in source if _meaning(_only_keys([term], shared_keys)) == shared]
+        paired += _paired([kept], _only_keys(partners or source, keys))
+        check_term_count(len(paired))
+    return [term for term in _distinct(paired) if term]
 
 
 def _paired(first: list[Term], second: list[Term]) -> list[Term]:
