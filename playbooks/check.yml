@@ -6,6 +6,7 @@
   gather_facts: false
   vars:
     __podspec_in_shipped_playbook: true
+    __podspec_result_variable: check_result
   tasks:
     # Each option comes from the variable of its name, such as `src` from `check_src`.
     - name: Judge the workloads
@@ -14,3 +15,6 @@
         together: true
         fail_on: strict
       register: check_result
+  post_tasks:
+    - name: Stop after a failure
+      ansible.builtin.import_tasks: tasks/stop.yml

@@ -6,6 +6,7 @@
   gather_facts: false
   vars:
     __podspec_in_shipped_playbook: true
+    __podspec_result_variable: why_result
   tasks:
     # Each option comes from the variable of its name, such as `namespace` from `why_namespace`.
     - name: Judge the Pending pods
@@ -13,3 +14,6 @@
         _variable_prefix: why_
         pending: true
       register: why_result
+  post_tasks:
+    - name: Stop after a failure
+      ansible.builtin.import_tasks: tasks/stop.yml

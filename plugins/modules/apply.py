@@ -61,6 +61,13 @@ options:
       - It is written in check mode and when the task fails too. The Markdown fits in a comment on a pull request.
     type: path
     version_added: 2.0.0
+  approved:
+    description:
+      - The RV(plan_id) of an earlier run in check mode, or a list of them. If the changes are now any others, nothing
+        is written. A later batch or a retry stops too if its changes differ.
+      - An empty value is an error. A run that has nothing left to change passes.
+    type: raw
+    version_added: 2.0.0
   retries:
     description: How many times to try a write again after a conflict or a server error.
     type: int
@@ -162,6 +169,13 @@ workloads:
       returned: after a wait
     deleted_pods: {description: Its stuck pods that were deleted., type: list, elements: str, returned: if any}
     msg: {description: What went wrong and how to mend it or which pods stay., type: str, returned: if there is cause}
+plan_id:
+  description:
+    - A short digest of the objects and their changes, for O(approved).
+    - The same changes have the same id in every cluster, unless they touch an env value, a command line or a Secret.
+  returned: once the changes are planned
+  type: str
+  version_added: 2.0.0
 uncovered_pods:
   description: The pods that a component means and no setting reaches, with C(namespace), C(name), C(node), C(reason).
   returned: always

@@ -13,6 +13,7 @@ from ..module_utils._errors import PodspecError
 from ..module_utils._report.report import Report
 from ..module_utils._terminal import printable
 from ._ansible import AnsibleAction
+from ._closing import diff_lines, is_long_failure, with_failure_deferred
 from ._options import refuse_slips
 from ._terminal import printable_result
 from ._values import check_spellings
@@ -21,6 +22,8 @@ from ._values import check_spellings
 _K8S_GROUPS = ("group/ansible.builtin.k8s", "group/kubernetes.core.k8s", "group/podspec.core.k8s")
 # The collection's own playbooks set this variable.
 _IN_SHIPPED_PLAYBOOK = "__podspec_in_shipped_playbook"
+# A play sets this if its next task is playbooks/tasks/stop.yml, since Ansible prints all of a failed task's result.
+_STOPS_AFTERWARDS = "__podspec_result_variable"
 
 
 class KubernetesAction(AnsibleAction):
@@ -30,6 +33,8 @@ class KubernetesAction(AnsibleAction):
     """
 
     _credentials: dict[str, Any]
+    # The option `report` as the user would set it, if the task has that option and it is not set.
+    _unset_report_option = ""
 
     def task_result(self) -> dict[str, Any]:
         """Do the task's work, show its table, and return its result."""
@@ -40,7 +45,7 @@ class KubernetesAction(AnsibleAction):
         if result.get("table"):
             result["table"] = [*self._cluster_line(), *result["table"]]
             self.show("\n".join(result["table"]))
-        return printable_result(result)
+        return printable_result(self._closed(result))
 
     def show(self, text: str) -> None:
         """Print text at once, while the task runs."""
@@ -50,6 +55,21 @@ class KubernetesAction(AnsibleAction):
     def context(self) -> str | None:
         """The kubeconfig's context, if the task names one."""
         return self._credentials.get("context")
+
+    def _closed(self, result: dict[str, Any]) -> dict[str, Any]:
+        """Print what belongs below the table, and return the result as Ansible is to get it."""
+        is_deferred = self.variables.get(_STOPS_AFTERWARDS) and is_long_failure(result) and self.is_read_by_a_person
+        lines: list[str] = []
+        if result.get("failed") and not (is_deferred and result.get("changed")):
+            lines += diff_lines(result)
+        if is_deferred:
+            lines.append(result["msg"])
+            result = with_failure_deferred(result, self.check_mode, self._unset_report_option)
+        elif self.check_mode and result.get("changed") and result.get("plan_id"):
+            lines.append(f"plan_id: {result['plan_id']}")
+        if lines:
+            self.show("\n".join(lines))
+        return result
 
     def _outcome(self) -> dict[str, Any]:
         """Return the result of the task's work, which is a failure if an error stops it."""

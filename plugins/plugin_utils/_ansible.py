@@ -102,10 +102,15 @@ class AnsibleAction(ActionBase):
         """Return the path of a decrypted copy if the file is vaulted, and otherwise its own path."""
         return self._loader.get_real_file(path, decrypt=True)
 
+    @property
+    def is_read_by_a_person(self) -> bool:
+        """Whether the run's output is text, and not JSON for a program."""
+        return "json" not in constants.config.get_config_value("DEFAULT_STDOUT_CALLBACK")
+
     def display(self, text: str) -> None:
         """Print text at once, since a callback would fold long lines. A JSON callback's output stays JSON."""
         if not self._task.no_log:
-            self._display.display(text, stderr="json" in constants.config.get_config_value("DEFAULT_STDOUT_CALLBACK"))
+            self._display.display(text, stderr=not self.is_read_by_a_person)
 
     def run_module(
         self, name: str, options: Mapping[str, Any], launcher: Sequence[str] = (), ignores_check_mode: bool = False

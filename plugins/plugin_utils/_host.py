@@ -14,6 +14,7 @@ from ..module_utils._cluster.retries import REQUEST_TIMEOUT
 from ..module_utils._commands.queries import Call, Reply, reply_to
 from ..module_utils._commands.report_file import ReportFile
 from ..module_utils._errors import PodspecError
+from ..module_utils._report.causes import joined_warnings, without_objects
 from ..module_utils._report.result_document import OWN_TABLES
 from ..module_utils._run.module_failure import failure_reason
 from ..module_utils._transport import pack, unpack
@@ -50,8 +51,11 @@ class HostAction(KubernetesAction):
         stop_if_playbook_is_gone()
         call = pack(Call(function.__name__, arguments, self.request_timeout, self.check_mode, self._directory))
         reply: Reply = unpack(self._reply_here(call, function) if self._is_here else self._reply_of_module(call))
-        for message in dict.fromkeys(reply.warnings):
-            self.warn(message)
+        # A later batch is judged again, and would repeat the findings that the plan has warned of.
+        said = {without_objects(message) for message in self._warnings if "[" in message}
+        for message in joined_warnings(reply.warnings):
+            if without_objects(message) not in said:
+                self.warn(message)
         if reply.error is not None:
             raise PodspecError(reply.error)
         return reply.answer
@@ -122,6 +126,8 @@ class HostAction(KubernetesAction):
                 file = file._replace(path=os.path.abspath(os.path.expanduser(os.path.expandvars(file.path))))
             file.begin(self, self._subject)
             self._report_file = file
+        else:
+            self._unset_report_option = f"{prefix}report"
 
     def _prefix(self, arguments: dict[str, Any]) -> str:
         """Return what the user writes before the options' names. It is empty for a task that names the module."""

@@ -13,7 +13,7 @@ def test_the_report_follows_the_task_and_never_shows_an_earlier_run(ansible, kub
     ansible.command("ansible-playbook", "podspec.core.workloads", "--check", "-e", json.dumps(variables))
     plan = (ansible.home / "plan.md").read_text()
     assert "1 object: 1 would change." in plan.splitlines()[0]
-    assert "+ spec.nodeSelector" in plan
+    assert "+spec.nodeSelector" in plan
     assert "hunter2" not in plan
 
     def attempt(register, **changes):

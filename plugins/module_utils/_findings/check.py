@@ -57,10 +57,14 @@ class Check(NamedTuple):
     is_undo: bool = False
 
     @property
+    def prefix(self) -> str:
+        """What the user writes before an option's name, such as `workloads_`."""
+        return self.option_name.removesuffix("preflight").removesuffix("fail_on")
+
+    @property
     def accept_option_name(self) -> str:
         """The option `accept` as the user sets it, such as `workloads_accept`."""
-        prefix = self.option_name.removesuffix("preflight").removesuffix("fail_on")
-        return f"{prefix}accept"
+        return f"{self.prefix}accept"
 
     def accepts(self, code: Code, ref: ObjectRef) -> bool:
         """Return whether findings with this code are accepted for one of the run's objects."""

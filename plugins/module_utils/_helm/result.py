@@ -26,7 +26,8 @@ def task_result(
     changed = outcome.comparison.differs if outcome.comparison else module_result["changed"]
     rows = [row.placed(placements.get(row.ref, {})) for row in _release_rows(outcome)]
     if any(row.problem for row in rows):
-        return {**Report([row.not_started() for row in rows], request.check_mode).result(), "workloads": workloads}
+        rows = rows if request.check_mode else [row.not_started() for row in rows]
+        return {**Report(rows, request.check_mode).result(), "workloads": workloads}
     report = Report(rows, request.check_mode).result()
     status = module_result.get("status") or {}
     return {

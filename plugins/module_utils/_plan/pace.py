@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .._cluster.retries import REQUEST_TIMEOUT
 from .._errors import PodspecError
 from .._text_enum import TextEnum
+from .approval import read_approved
 
 _DEFAULT_SOAK = 10
 _SECONDS = re.compile(r"[0-9]{1,9}(\.[0-9]{1,9})?")
@@ -32,6 +33,7 @@ PACE_OPTIONS: dict[str, dict[str, Any]] = {
     "serial": {"type": "raw"},
     "rollback": {"type": "str", "choices": [rollback.value for rollback in Rollback], "default": "none"},
     "delete_stuck_pods": {"type": "bool", "default": False},
+    "approved": {"type": "raw"},
 }
 
 
@@ -56,6 +58,8 @@ class Pace(NamedTuple):
     rollback: Rollback = Rollback.NONE
     delete_stuck_pods: bool = False
     soak: float = 0
+    # The run writes only if its plan has one of these ids.
+    approved: Sequence[str] = ()
 
 
 def read_pace(options: Mapping[str, Any], prefix: str) -> Pace:
@@ -71,6 +75,7 @@ def read_pace(options: Mapping[str, Any], prefix: str) -> Pace:
         rollback=rollback,
         delete_stuck_pods=options["delete_stuck_pods"],
         soak=soak,
+        approved=read_approved(options["approved"], f"{prefix}approved"),
     )
 
 

@@ -105,3 +105,8 @@ class Plan(NamedTuple):
     # What is wanted of each object that has a write, so that it can be planned again if it changes meanwhile.
     goals: Sequence[Goal] = ()
     uncovered: Sequence[Uncovered] = ()
+    plan_id: str = ""
+    # An object that is planned again must then get the same changes.
+    is_approved: bool = False
+    # Why nothing is written, where no one object is the reason.
+    refusal: str = ""

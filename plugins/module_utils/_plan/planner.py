@@ -15,6 +15,7 @@ from .._errors import PodspecError
 from .._findings.check import Check
 from .._report.rows import Action, Row
 from .._sources.context import Context
+from .approval import plan_id_of, refusal_of_other_plan, with_fingerprint
 from .checks import check_for, checked_edits, warn_of_idle_accept, with_object_findings
 from .edit import Edit
 from .expectations import expectations_of
@@ -31,7 +32,8 @@ def edit_goals(access: ClusterAccess, context: Context, goals: Sequence[Goal]) -
     """
 
     def edit_of(goal: Goal) -> Edit | None:
-        return goal.edit(access, context, access.reader.get_object(goal.ref, goal.api_version))
+        edit = goal.edit(access, context, access.reader.get_object(goal.ref, goal.api_version))
+        return edit and with_fingerprint(edit, goal.definition)
 
     edits = []
     for goal, edit in zip(goals, at_once(edit_of, goals)):
@@ -53,15 +55,26 @@ def plan_run(
     in_order = sorted(edits, key=lambda edit: positions[edit.row.ref])
     numbers = batch_numbers(in_order, pace, context)
     changes = changes_of([edit._replace(row=edit.row._replace(batch=numbers.get(edit.row.ref))) for edit in edits])
-    if any(row.problem for row in changes.rows):
-        return Plan(Changes([row.not_started() for row in changes.rows], []), steps=[])
+    plan_id, refusal = plan_id_of(access, edits), ""
+    if changes.writes:
+        refusal = refusal_of_other_plan(plan_id, pace.approved, f"{check.prefix}approved")
+    elif pace.approved and not any(row.problem for row in changes.rows):
+        access.warn(f"Nothing is left to change, so `{check.prefix}approved` has let nothing through.")
+    if refusal or any(row.problem for row in changes.rows):
+        return Plan(changes._replace(writes=[]), steps=[], plan_id=plan_id, refusal=refusal)
     steps = plan_steps(in_order, numbers, check, pace, context, access.check_mode)
     if access.check_mode:
-        return Plan(changes._replace(writes=[]), steps)
+        return Plan(changes._replace(writes=[]), steps, plan_id=plan_id)
     if pace.wait:
         changes = changes._replace(expectations=expectations_of(edits))
     written = {write.ref for write in changes.writes}
-    return Plan(changes, steps, [goal for goal in goals if goal.ref in written])
+    return Plan(
+        changes,
+        steps,
+        [goal for goal in goals if goal.ref in written],
+        plan_id=plan_id,
+        is_approved=bool(pace.approved),
+    )
 
 
 def plan_afresh(access: ClusterAccess, goals: Sequence[Goal], check: Check, is_awaited: bool = False) -> Changes:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from difflib import unified_diff
 from typing import Any, NamedTuple
 
 from .._layers.layers import LAYER
@@ -10,6 +12,7 @@ from .._objects.reference import ObjectRef
 from .._redact import redacted_value
 from .._schema.changes import Change, Path, path_text, value_text
 from .._schema.shapes import fold_name
+from .document import SharedDiff
 
 _LONGEST_VALUE = 400
 _POD_FIELDS = LAYER.spellings.keys() - {"spec", "metadata", "container", "kind", "unpin"}
@@ -42,6 +45,20 @@ def diff_of(ref: ObjectRef, changes: Sequence[Change], is_new: bool) -> Diff:
     if not before_lines and not after_lines:
         after_lines.append("(only the order of a list, or the undo record)\n")
     return Diff(str(ref), str(ref), "".join(before_lines), "".join(after_lines))
+
+
+def shared_diffs(diffs: Sequence[Mapping[str, str]]) -> list[SharedDiff]:
+    """Return the lines of the diffs in a task's result. Objects that get the same changes share theirs."""
+    subjects = defaultdict(list)
+    for diff in diffs:
+        subjects[diff["before"], diff["after"]].append(diff["after_header"])
+    return [SharedDiff(own, _signed_lines(*texts)) for texts, own in subjects.items()]
+
+
+def _signed_lines(before: str, after: str) -> list[str]:
+    """Return the changed lines with their signs and a little context. An empty line stands between two hunks."""
+    lines = list(unified_diff(before.splitlines(), after.splitlines(), lineterm=""))[3:]
+    return ["" if line.startswith("@@") else line for line in lines]
 
 
 def field_of(change: Change) -> str:

@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from .._wording import abridged, first_lines
+from .causes import Saying, by_cause
 from .rows import Action, Row
 from .table import row_names
 
-_NAMES_FOR_A_PROBLEM = 20
-_NAMES_FOR_AN_OUTCOME = 50
+# A failure must fit on two screens. The rows and the report hold the rest.
+MOST_ROWS_OF_A_FAILURE = 15
+MOST_CAUSES = 10
+_NAMES_FOR_AN_OUTCOME = 20
 
 
 def failure_message(rows: Sequence[Row], error: str, check_mode: bool) -> str:
     """Return a line for each problem, then the `error` that stopped the run, then the state that it has left."""
-    names_by_problem = defaultdict(list)
-    for name, row in zip(row_names(rows), rows):
-        if row.problem:
-            names_by_problem[row.problem].append(name)
-    problems = [f"{abridged(names, _NAMES_FOR_A_PROBLEM)}: {problem}" for problem, names in names_by_problem.items()]
-    lines = first_lines(problems, "The rows have {} more problems.")
+    causes = by_cause(
+        Saying(name, row.ref.name, row.problem) for name, row in zip(row_names(rows), rows) if row.problem
+    )
+    lines = first_lines(list(map(str, causes)), "The rows have {} more problems.", MOST_CAUSES)
     if error:
         lines.append(error)
     return "\n".join([*lines, _state_left(rows, check_mode)])

@@ -7,11 +7,14 @@ from typing import Any, NamedTuple
 
 from .._findings.finding import Finding
 from .._wording import first_lines
-from .placement_rows import gravest_first, label_of, part_of, placement_of
-from .placement_table import LabelsByNode, kubectl_lines, placement_lines, skipped_lines
+from .failure import MOST_CAUSES
+from .placement_rows import part_of, placement_of
+from .placement_table import LabelsByNode, finding_lines, kubectl_lines, placement_lines, skipped_lines
 from .results import finding_result, names_result, prediction_result
 from .rows import Row
-from .skipped import Skipped
+from .skipped import Skipped, without_rows
+
+_MOST_REMARKS_OF_A_FAILURE = 5
 
 
 class PlacementReport(NamedTuple):
@@ -24,24 +27,32 @@ class PlacementReport(NamedTuple):
     labels_by_node: LabelsByNode
 
     def result(self, fails_task: Callable[[Finding], bool]) -> dict[str, Any]:
-        """Return the task's result, which is a failure if `fails_task` is true of any finding."""
-        table = placement_lines(self.rows, self.labels_by_node)
+        """Return the task's result, which is a failure if `fails_task` is true of any finding.
+
+        Those findings go into its message, and the others below its table.
+        """
+        failed_rows = [row for row in self.rows if any(map(fails_task, placement_of(row).findings))]
+        remarks = finding_lines(self.rows, lambda finding: not fails_task(finding))
+        if failed_rows:
+            remarks = first_lines(
+                remarks, "The rows have {} more findings that fail nothing.", _MOST_REMARKS_OF_A_FAILURE
+            )
         result = {
             "changed": False,
             "workloads": list(map(_row_result, self.rows)),
             "skipped_items": [item._asdict() for item in self.skipped],
-            "table": [*self.opening_lines, *table, *kubectl_lines(self.rows), *skipped_lines(self.skipped)],
+            "table": [
+                *self.opening_lines,
+                *placement_lines(self.rows, self.labels_by_node, failed_rows),
+                *remarks,
+                *kubectl_lines(self.rows),
+                *skipped_lines(without_rows(self.skipped, self.rows)),
+            ],
         }
-        if failures := self._failure_lines(fails_task):
-            result.update(failed=True, msg="\n".join(first_lines(failures, "The table has {} more.")))
+        if failed_rows:
+            failures = finding_lines(failed_rows, fails_task, with_files=True)
+            result.update(failed=True, msg="\n".join(first_lines(failures, "The rows have {} more.", MOST_CAUSES)))
         return result
-
-    def _failure_lines(self, fails_task: Callable[[Finding], bool]) -> list[str]:
-        lines = []
-        for row in gravest_first(self.rows):
-            place = f"{row.file}: {label_of(row)}" if row.file else label_of(row)
-            lines += [f"{place}: {finding}" for finding in placement_of(row).findings if fails_task(finding)]
-        return lines
 
 
 def _row_result(row: Row) -> dict[str, Any]:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
+from .._findings.finding import Finding
 from .._findings.placement import Placement
 from .._predict.pool_labels import NO_POOL, describe_by_pool, pool_of
 from .._wording import abridged, counted, first_lines
+from .causes import Saying, by_cause
 from .columns import aligned
+from .failure import MOST_CAUSES, MOST_ROWS_OF_A_FAILURE
 from .placement_rows import codes_text, gravest_first, label_of, placement_of
 from .rows import Row
 from .skipped import Skipped, labels_by_reason
@@ -18,25 +21,45 @@ _HEADING = ("WORKLOAD", "VERDICT", "FIT", "PINNED", "CAN RUN ON", "FINDINGS", "F
 _MOST_ROWS_WITHOUT_FINDING = 100
 
 
-def placement_lines(rows: Sequence[Row], labels_by_node: LabelsByNode) -> list[str]:
-    """Return a table with the gravest rows first, and then their findings. A long list of good rows is cut short."""
+def placement_lines(rows: Sequence[Row], labels_by_node: LabelsByNode, failed_rows: Sequence[Row]) -> list[str]:
+    """Return a table with the gravest rows first. A failure's table is cut short, as are many good rows."""
     if not rows:
         return []
     count_with_findings = sum(bool(placement_of(row).findings) for row in rows)
-    shown = gravest_first(rows)[: count_with_findings + _MOST_ROWS_WITHOUT_FINDING]
-    lines = aligned([_HEADING, *(_cells(row, labels_by_node) for row in shown)])
-    if len(rows) > len(shown):
-        lines.append(f"{len(rows) - len(shown)} more have no finding.")
-    for row in shown:
-        lines += [f"{label_of(row)}: {finding}" for finding in placement_of(row).findings]
+    ordered, most_rows = gravest_first(rows), count_with_findings + _MOST_ROWS_WITHOUT_FINDING
+    if failed_rows and len(rows) > MOST_ROWS_OF_A_FAILURE:
+        failed = set(map(id, failed_rows))
+        ordered.sort(key=lambda row: id(row) not in failed)
+        most_rows = min(count_with_findings, MOST_ROWS_OF_A_FAILURE)
+    lines = aligned([_HEADING, *(_cells(row, labels_by_node) for row in ordered[:most_rows])])
+    if count_with_findings > most_rows:
+        lines.append(f"{count_with_findings - most_rows} more have findings.")
+    if len(rows) > max(count_with_findings, most_rows):
+        lines.append(f"{len(rows) - max(count_with_findings, most_rows)} more have no finding.")
     return lines
+
+
+def finding_lines(rows: Sequence[Row], is_wanted: Callable[[Finding], bool], with_files: bool = False) -> list[str]:
+    """Return a line for each cause among the wanted findings, the gravest first."""
+    sayings = [
+        Saying(f"{row.file}: {label_of(row)}" if with_files and row.file else label_of(row), row.ref.name, str(finding))
+        for row in gravest_first(rows)
+        for finding in placement_of(row).findings
+        if is_wanted(finding)
+    ]
+    return list(map(str, by_cause(sayings)))
 
 
 def kubectl_lines(rows: Sequence[Row]) -> list[str]:
     """Return what a plain `kubectl drain` would meet, and podspec.core.drain would not."""
-    lines = [f"  {label_of(row)}: {finding}" for row in rows for finding in placement_of(row).kubectl_findings]
+    sayings = [
+        Saying(label_of(row), row.ref.name, str(finding))
+        for row in rows
+        for finding in placement_of(row).kubectl_findings
+    ]
+    lines = [f"  {cause}" for cause in by_cause(sayings)]
     heading = "With a plain kubectl drain in place of podspec.core.drain, also:"
-    return [heading, *first_lines(lines, "  The rows have {} more.")] if lines else []
+    return [heading, *first_lines(lines, "  The rows have {} more.", MOST_CAUSES)] if lines else []
 
 
 def skipped_lines(skipped: Sequence[Skipped]) -> list[str]:

@@ -9,7 +9,7 @@ from .._predict.pool_loads import RESOURCES, PoolCensus, PoolLoad
 from .document import Cell, Table, Tone
 from .placement_rows import codes_text, gravest_first, label_of, placement_of
 from .rows import Row
-from .skipped import Skipped
+from .skipped import Skipped, without_rows
 
 _VERDICT_TONES = {Verdict.FITS: Tone.FINE, Verdict.UNKNOWN: Tone.WARN, Verdict.UNSCHEDULABLE: Tone.STOP}
 
@@ -24,7 +24,9 @@ def pool_tables(rows: Sequence[Row], skipped: Sequence[Skipped], census: PoolCen
         [list(_pool_cells(pool, load)) for pool, load in loads.items()],
         legend="What pods request of each pool: now → with these workloads placed.",
     )
-    skipped_cells = [[Cell(item.label, Tone.TEXT), Cell(item.reason, Tone.TEXT)] for item in skipped]
+    skipped_cells = [
+        [Cell(item.label, Tone.TEXT), Cell(item.reason, Tone.TEXT)] for item in without_rows(skipped, rows)
+    ]
     return [pools, _workloads_table(rows, loads), Table("Skipped", ["What", "Why"], skipped_cells)]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .._selection.uncovered import Uncovered
-from .failure import failure_message
+from .failure import MOST_ROWS_OF_A_FAILURE, failure_message
 from .results import row_result
 from .rows import Action, Row
 from .table import remark_lines, table_lines, uncovered_lines
@@ -20,6 +20,7 @@ class Report(NamedTuple):
     # What stopped the run, where no one object did.
     error: str = ""
     uncovered: Sequence[Uncovered] = ()
+    plan_id: str = ""
 
     @property
     def has_failed(self) -> bool:
@@ -28,20 +29,24 @@ class Report(NamedTuple):
 
     def result(self) -> dict[str, Any]:
         """Return the task's result."""
+        is_refused_check = self.check_mode and self.has_failed
         result = {
-            "changed": any(map(_has_changed_the_cluster, self.rows)),
+            "changed": not is_refused_check and any(map(_has_changed_the_cluster, self.rows)),
             "workloads": list(map(row_result, self.rows)),
             "uncovered_pods": [pod._asdict() for pod in self.uncovered],
             "table": self._lines(),
-            "diff": [row.diff._asdict() for row in self.rows if row.diff and row.action.is_write],
+            "diff": [row.diff._asdict() for row in self.rows if row.diff and (row.action.is_write or self.check_mode)],
         }
+        if self.plan_id:
+            result["plan_id"] = self.plan_id
         if self.has_failed:
             result.update(failed=True, msg=failure_message(self.rows, self.error, self.check_mode))
         return result
 
     def _lines(self) -> list[str]:
         if self.rows:
-            lines = [*table_lines(self.rows, self.check_mode), *remark_lines(self.rows, self.check_mode)]
+            most_rows = MOST_ROWS_OF_A_FAILURE if self.has_failed else len(self.rows)
+            lines = [*table_lines(self.rows, self.check_mode, most_rows), *remark_lines(self.rows, self.check_mode)]
         else:
             lines = [] if self.error else ["No object was selected."]
         return [*lines, *uncovered_lines(self.uncovered)]

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from difflib import unified_diff
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .._findings.finding import Code
 from .._wording import abridged
-from .document import Cell, Document, Remark, SharedDiff, Table, Tone
+from .causes import Saying, by_cause
+from .diffs import shared_diffs
+from .document import Cell, Document, Remark, Table, Tone
 from .summary import summary_of
 from .table import action_text, pods_text
 
@@ -32,8 +33,9 @@ def document_of(result: Result, title: str, warnings: Sequence[str], check_mode:
     """Return the document for a result, from its keys `workloads`, `nodes`, `files`, `diff`, `msg` and `plan_id`."""
     rows = result.get("workloads") or []
     failure = result.get("msg", "") if result.get("failed") else ""
-    said_in_rows = {row["msg"] for row in rows if row.get("msg")}
-    lines = [line for line in failure.splitlines() if line.partition(": ")[2] not in said_in_rows]
+    # A line that starts with a row's object says what that row says.
+    starts = tuple(_label(row) + sign for row in rows if row.get("msg") for sign in ":,")
+    lines = [line for line in failure.splitlines() if not line.startswith(starts)]
     has_findings = any(row.get("findings") for row in rows)
     notes = [line for line in (*lines, *warnings) if not (has_findings and _CODE_IN_BRACKETS.search(line))]
     notes += [
@@ -46,7 +48,7 @@ def document_of(result: Result, title: str, warnings: Sequence[str], check_mode:
         bool(result.get("failed")),
         remarks=[*_problems(rows), *_findings(rows, failure)],
         notes=list(dict.fromkeys(notes)),
-        diffs=_shared_diffs(result.get("diff") or []),
+        diffs=shared_diffs(result.get("diff") or []),
         tables=[table for table in tables if table.rows],
     )
 
@@ -58,42 +60,32 @@ def _label(row: Result) -> str:
 
 def _problems(rows: Sequence[Result]) -> list[Remark]:
     """Return what the rows say beyond their findings. A refusal only repeats those."""
-    labels = defaultdict(list)
+    sayings = defaultdict(list)
     for row in rows:
-        if row.get("msg") and not any(finding["message"] in row["msg"] for finding in row.get("findings", ())):
-            labels[_TONES.get(row.get("action", "")) is Tone.STOP, row["msg"]].append(_label(row))
+        if row.get("msg") and not (row.get("findings") and _CODE_IN_BRACKETS.search(row["msg"])):
+            has_failed = _TONES.get(row.get("action", "")) is Tone.STOP or row.get("verified") is False
+            sayings[has_failed].append(Saying(_label(row), row["name"], row["msg"]))
     return [
-        Remark("failed" if has_failed else "note", Tone.STOP if has_failed else Tone.WARN, subjects, message)
-        for (has_failed, message), subjects in labels.items()
+        Remark(heading, tone, *cause)
+        for has_failed, heading, tone in ((True, "failed", Tone.STOP), (False, "note", Tone.WARN))
+        for cause in by_cause(sayings[has_failed])
     ]
 
 
 def _findings(rows: Sequence[Result], failure: str) -> list[Remark]:
     """Return a remark for each cause, the gravest first. A finding has stopped the task if the failure names it."""
-    labels = defaultdict(list)
+    sayings = defaultdict(list)
     for row in rows:
+        label = f"{_label(row)} in {row['file']}" if row.get("file") else _label(row)
         for finding in row.get("findings", ()):
-            labels[finding["code"], finding.get("accepted", False), finding["message"]].append(_label(row))
+            key = finding.get("accepted", False), Code(finding["code"])
+            sayings[key].append(Saying(label, row["name"], finding["message"]))
     remarks = []
-    for code, is_accepted, message in sorted(labels, key=lambda key: (key[1], Code(key[0]).rank)):
+    for is_accepted, code in sorted(sayings, key=lambda key: (key[0], key[1].rank)):
+        heading = f"{code} (accepted)" if is_accepted else code.value
         tone = Tone.STOP if not is_accepted and f"[{code}]" in failure else Tone.WARN
-        remarks.append(
-            Remark(f"{code} (accepted)" if is_accepted else code, tone, labels[code, is_accepted, message], message)
-        )
+        remarks += [Remark(heading, tone, *cause) for cause in by_cause(sayings[is_accepted, code])]
     return remarks
-
-
-def _shared_diffs(diffs: Sequence[Mapping[str, str]]) -> list[SharedDiff]:
-    subjects = defaultdict(list)
-    for diff in diffs:
-        subjects[diff["before"], diff["after"]].append(diff["after_header"])
-    return [SharedDiff(own, list(_diff_lines(*texts))) for texts, own in subjects.items()]
-
-
-def _diff_lines(before: str, after: str) -> Iterator[str]:
-    """Yield the changed lines with their signs, and a little context where the texts are whole files."""
-    for line in list(unified_diff(before.splitlines(), after.splitlines(), lineterm=""))[2:]:
-        yield "" if line.startswith("@@") else f"{line[0]} {line[1:]}"
 
 
 def _nodes_table(result: Result, check_mode: bool) -> Table:

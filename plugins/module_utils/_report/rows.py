@@ -51,6 +51,15 @@ class Setting(NamedTuple):
     declared_by: str | None = None
 
 
+class Fingerprint(NamedTuple):
+    """A digest of one object's changes. It may follow from hidden values, so it is never shown."""
+
+    digest: str
+    # A write may also change only the undo record or the fields' ownership.
+    changes_fields: bool
+    has_hidden_values: bool
+
+
 class Row(NamedTuple):
     """One object in a task's report."""
 
@@ -84,6 +93,7 @@ class Row(NamedTuple):
     taken_back: Sequence[str] = ()
     # Whatever deploys the object, with its repository and path where they can be read.
     deployer: str = ""
+    fingerprint: Fingerprint | None = None
 
     @classmethod
     def of(cls, manifest: Manifest, action: Action, changes: Sequence[Change] = ()) -> Row:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .._objects.reference import ObjectRef
+from .rows import Row
 
 
 class Skipped(NamedTuple):
@@ -36,3 +37,9 @@ def labels_by_reason(skipped: Sequence[Skipped]) -> dict[str, list[str]]:
     for item in skipped:
         labels[item.reason].append(item.label)
     return labels
+
+
+def without_rows(skipped: Sequence[Skipped], rows: Sequence[Row]) -> list[Skipped]:
+    """Leave out the objects that have a row too, whose finding gives the reason."""
+    names = {(row.ref.kind, row.ref.namespace, row.ref.name) for row in rows}
+    return [item for item in skipped if (item.kind, item.namespace, item.name) not in names]

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from .._selection.uncovered import Uncovered
 from .._wording import abridged
+from .causes import Saying, by_cause
 from .columns import aligned
 from .rows import Action, Row
 
@@ -31,10 +32,13 @@ def action_text(action: str, check_mode: bool) -> str:
     return _IN_CHECK_MODE.get(action, words) if check_mode else words
 
 
-def table_lines(rows: Sequence[Row], check_mode: bool) -> list[str]:
-    """Return a heading, and a line for every row."""
+def table_lines(rows: Sequence[Row], check_mode: bool, most_rows: int) -> list[str]:
+    """Return a heading, and a line for every row. If there are too many, those that say the most are shown."""
+    named = list(zip(row_names(rows), rows))
+    if len(named) > most_rows:
+        named.sort(key=lambda pair: (not pair[1].problem, pair[1].action in (Action.UNCHANGED, Action.NOT_STARTED)))
     lines = [("OBJECT", "ACTION", "BATCH", "FIELDS", "CAN RUN ON", "RUNS ON")]
-    for name, row in zip(row_names(rows), rows):
+    for name, row in named[:most_rows]:
         lines.append(
             (
                 name,
@@ -45,19 +49,21 @@ def table_lines(rows: Sequence[Row], check_mode: bool) -> list[str]:
                 pods_text(row.pods_by_pool or {}) or "-",
             )
         )
-    return aligned(lines)
+    rest = Counter(action_text(row.action, check_mode) for _name, row in named[most_rows:])
+    counts = ", ".join(f"{count} {action}" for action, count in rest.items())
+    return [*aligned(lines), f"Not shown: {counts}."] if rest else aligned(lines)
 
 
 def remark_lines(rows: Sequence[Row], check_mode: bool) -> list[str]:
     """Return what the rows have to say that fits in no column."""
-    lines = []
+    sayings = []
     for name, row in zip(row_names(rows), rows):
         remarks = [*(row.coverage.gaps if row.coverage else ()), row.note]
         if row.deleted_pods:
             verb = "would delete" if check_mode else "deleted"
             remarks.append(f"{verb} the stuck pod {', '.join(row.deleted_pods)}")
-        lines += [f"{name}: {remark}" for remark in remarks if remark]
-    return lines
+        sayings += [Saying(name, row.ref.name, remark) for remark in remarks if remark]
+    return list(map(str, by_cause(sayings)))
 
 
 def uncovered_lines(pods: Sequence[Uncovered]) -> list[str]:

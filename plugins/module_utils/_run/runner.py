@@ -29,7 +29,7 @@ _STEP_FUNCTIONS: dict[type, Callable[[Any, RunState], None]] = {
 def run_plan(host: Host, plan: Plan) -> Report:
     """Carry out the plan, and report how far it got. After a failure, only the steps that are meant for that run."""
     run = RunState(host, plan)
-    error = ""
+    error = plan.refusal
     try:
         for step in plan.steps:
             if step.runs_after_failure or not run.has_failed:
@@ -39,4 +39,4 @@ def run_plan(host: Host, plan: Plan) -> Report:
     if plan.uncovered:
         pods = abridged(f"{pod.namespace}/{pod.name}" for pod in plan.uncovered)
         host.warn(f"No setting reaches these pods, and the table says why: {pods}")
-    return Report(list(run.rows.values()), host.check_mode, error, plan.uncovered)
+    return Report(list(run.rows.values()), host.check_mode, error, plan.uncovered, plan.plan_id)

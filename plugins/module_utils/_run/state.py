@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from .._objects.reference import ObjectRef
+from .._plan.approval import without_unapproved
 from .._plan.plan import Changes, Plan
 from .._plan.revert_goal import RevertGoal
 from .._plan.write import Write
@@ -21,6 +22,7 @@ class RunState:
         self.host = host
         self.goals = {goal.ref: goal for goal in plan.goals}
         self._planned_rows = {row.ref: row for row in plan.changes.rows}
+        self._is_approved = plan.is_approved
         self._positions = {ref: position for position, ref in enumerate(self._planned_rows)}
         self._planned_writes = {write.ref: write for write in plan.changes.writes}
         # The rows are kept up to date at each step, so that a failure can be reported from them.
@@ -48,6 +50,10 @@ class RunState:
         """Return the part of the plan's changes that is about these objects, which all have a write."""
         refs = self.in_plan_order(refs)
         return Changes([self._planned_rows[ref] for ref in refs], [self._planned_writes[ref] for ref in refs])
+
+    def as_approved(self, changes: Changes) -> Changes:
+        """Return changes that were planned afresh. In an approved run, an object fails if its changes are others."""
+        return without_unapproved(changes, self._planned_rows) if self._is_approved else changes
 
     def expect(self, changes: Changes) -> None:
         """Take over what the objects of a new plan must show.

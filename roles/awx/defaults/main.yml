@@ -16,3 +16,4 @@ awx_soak: ""
 awx_serial: ""
 awx_rollback: none
 awx_delete_stuck_pods: false
+awx_approved:

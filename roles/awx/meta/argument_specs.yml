@@ -95,6 +95,9 @@ argument_specs:
             keys that select objects, such as C(kind) and C(name).
         type: raw
         default: []
+      awx_approved:
+        description: The C(plan_id) of an earlier run in check mode. With any other changes, nothing is written.
+        type: raw
       awx_report:
         description:
           - A path that ends in C(.html) or C(.md). The results, findings and diffs are written there, even if the run

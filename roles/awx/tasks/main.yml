@@ -12,6 +12,7 @@
       - awx_accept
       - awx_node_pools
       - awx_report
+      - awx_approved
       - awx_retries
       - awx_request_timeout
       - awx_wait

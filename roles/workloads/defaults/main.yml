@@ -18,3 +18,4 @@ workloads_soak: ""
 workloads_serial: ""
 workloads_rollback: none
 workloads_delete_stuck_pods: false
+workloads_approved:

@@ -31,8 +31,8 @@ def test_a_failure_has_a_line_for_each_problem_and_the_rows_hold_the_rest():
         "Deployment shop/app-0, Deployment shop/app-1: it is frozen by 1",
         "Deployment shop/app-2: it is frozen by 2",
     ]
-    assert lines[20:] == [
-        "The rows have 5 more problems.",
+    assert lines[10:] == [
+        "The rows have 15 more problems.",
         "These were written: Deployment shop/fine. Run again to finish the rest.",
     ]
     assert result["workloads"][25]["msg"] == "it is frozen by 25"

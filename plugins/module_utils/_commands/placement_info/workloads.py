@@ -66,7 +66,7 @@ def judge_workloads(access: ClusterAccess, request: Request, scenario: Scenario)
     if not judgements:
         subject = "components select" if request.definition is None else "definition holds"
         access.warn(f"{subject} no workload, so nothing was judged.")
-    if unjudged_objects := [item.label for item in skipped if item.kind]:
+    if unjudged_objects := [item.label for item in unselected]:
         access.warn(f"These were not judged, and the table says why: {abridged(unjudged_objects, 5)}")
     rows = [*_workload_rows(access, request, edits, workloads, judgements), *map(_unjudged_row, unjudged)]
     edits_of_rows = [*(consequence.edit for consequence in workloads), *unjudged]

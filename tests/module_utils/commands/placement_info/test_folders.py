@@ -135,7 +135,8 @@ def test_a_resource_is_judged_with_its_schema_and_listed_without(gate):
     resource = {**thing("Prometheus", "main", spec={"nodeSelector": {"pool": "nope"}}), "apiVersion": f"{group}/v1"}
     result = gate({"web.yml": WEB, "p.yml": [resource]})
     assert [(each["kind"], each["file"]) for each in result["skipped_items"]] == [("Prometheus", "app/p.yml")]
-    assert any("Prometheus default/main" in each for each in result["warnings"])
+    assert "app/p.yml: Prometheus default/main: [not_judged]" in result["msg"]
+    assert str([result["table"], result["warnings"]]).count("no schema") == 0
 
     text = {"type": "string"}
     toleration = {"type": "object", "properties": dict.fromkeys(("key", "operator", "value", "effect"), text)}
