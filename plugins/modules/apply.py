@@ -31,14 +31,19 @@ options:
     type: list
     elements: str
   state:
-    description: V(absent) restores what this owner changed on the selected workloads. It never deletes one.
+    description:
+      - V(present) gives the selected objects this owner's settings, in place of its earlier ones.
+      - V(absent) takes back all that this owner has set on the selected objects. It deletes no workload.
+      - V(kept) keeps today's values for good and removes this owner from the undo record. No pod restarts.
     type: str
-    choices: [present, absent]
+    choices: [present, absent, kept]
     default: present
   owner:
-    description: The name under which settings are recorded. With O(state=absent), V(*) means every owner.
+    description:
+      - The name under which settings are recorded. Give each job its own, so that jobs can share a workload.
+      - If it is unset, the owner is V(default), and the task stops rather than take back an unrelated task's settings.
+      - With O(state=absent) or O(state=kept), V(*) means every owner.
     type: str
-    default: default
   prune:
     description:
       - Also undo this owner's settings on the objects that no component selects any more.
@@ -148,8 +153,13 @@ workloads:
     action:
       description: What happened to it. In check mode, what would.
       type: str
-      choices: [unchanged, changed, created, restored, failed, not_started, rolled_back, unconfirmed]
+      choices: [unchanged, changed, created, restored, kept, failed, not_started, rolled_back, unconfirmed]
     fields: {description: The fields that changed., type: list, elements: str}
+    taken_back: {description: The fields that lose an earlier setting., type: list, elements: str, version_added: 2.0.0}
+    deployer:
+      description: What deploys the object, such as an Argo CD Application, with its repository and path if they are known.
+      type: str
+      version_added: 2.0.0
     verdict: {description: The preflight's verdict if it judged the pods., type: str}
     nodes: {description: Every node that can take a pod., type: list, elements: str}
     findings: {description: What the preflight found as C(code) and C(message)., type: list, elements: dict}
