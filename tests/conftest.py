@@ -110,3 +110,12 @@ def offline_ansible(tmp_path):
 def ansible(tmp_path, cluster):
     """Ansible's programs, with the shared control plane as their cluster."""
     return Ansible(tmp_path, cluster.kubeconfig)
+
+
+@pytest.fixture
+def kustomize(programs, monkeypatch, tmp_path_factory):
+    """Make the pinned kubectl the only program that can render a kustomization."""
+    folder = tmp_path_factory.mktemp("path")
+    (folder / "kubectl").symlink_to(binaries.program("kubectl"))
+    monkeypatch.setenv("PATH", str(folder))
+    return folder

@@ -14,7 +14,7 @@ from .._objects.unknown_fields import Steps
 from .._objects.yaml_types import typed_manifest
 from .._text import read_file
 from .._yaml import parse_documents
-from .kustomization import is_kustomization, patch_files, warn_of_unapplied_fields
+from .kustomization import is_for_kustomize
 from .lines import LineFinder
 
 _API_VERSION_KEY = re.compile(r"""\bapiVersion["']?\s*:""")
@@ -50,8 +50,6 @@ class FileContent(NamedTuple):
     manifests: list[LocatedManifest]
     # Each fault starts with its file and line.
     faults: list[str]
-    # The files that a kustomization in this file names as patches.
-    patch_files: list[str]
     has_only_manifests: bool
 
 
@@ -61,25 +59,33 @@ def read_manifest_file(file: str, must_parse: bool, warn: Warn) -> FileContent:
         text = read_file(file)
         documents = _documents_in(text, must_parse, lambda problem: warn(f"{file}: {problem}"))
     except PodspecError as error:
-        return FileContent([], [f"{file}: {error}"], [], has_only_manifests=True)
-    lines = LineFinder(text)
-    manifests, faults, patches = [], [], []
+        return FileContent([], [f"{file}: {error}"], has_only_manifests=True)
+    return _content_of(documents, file, LineFinder(text))
+
+
+def read_rendered(text: str, kustomization_file: str, warn: Warn) -> FileContent:
+    """Return the manifests that a kustomization has rendered. They stand on no line of its file."""
+    try:
+        documents = parse_documents(text, max_size=float("inf"), warn=warn)
+    except PodspecError as error:
+        return FileContent([], [f"{kustomization_file}: in what it renders, {error}"], has_only_manifests=True)
+    return _content_of(documents, kustomization_file, LineFinder(""))
+
+
+def _content_of(documents: list[Any], file: str, lines: LineFinder) -> FileContent:
+    manifests, faults = [], []
     has_other_content = False
     for index, document in enumerate(documents):
         for value, steps in _flattened(document, ()):
             location = Location(file, lines, index, steps)
-            if is_kustomization(value, file):
-                warn_of_unapplied_fields(value, file, warn)
-                patches += patch_files(value, file)
-                has_other_content = True
-            elif not _is_manifest(value):
+            if is_for_kustomize(value) or not _is_manifest(value):
                 has_other_content = True
             else:
                 try:
                     manifests.append(LocatedManifest(_checked_manifest(value), location))
                 except PodspecError as error:
                     faults.append(f"{location.describe()}: {error}")
-    return FileContent(manifests, faults, patches, bool(manifests or faults) and not has_other_content)
+    return FileContent(manifests, faults, bool(manifests or faults) and not has_other_content)
 
 
 def _documents_in(text: str, must_parse: bool, warn: Warn) -> list[Any]:

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
-from ansible_collections.podspec.core.plugins.module_utils._manifest_files.folder import read_path
+from ansible_collections.podspec.core.plugins.module_utils._manifest_files.survey import survey
 from tests.support.asking import asked, saved
 from tests.support.placement import node, running, thing, workload
 
@@ -66,9 +66,9 @@ def test_a_manifest_is_not_compared_with_every_patch(tmp_path, monkeypatch):
         (tmp_path / name).write_text(yaml.safe_dump(thing("Service", "web")))
     (tmp_path / "kustomization.yml").write_text(yaml.safe_dump({"patchesStrategicMerge": names}))
     with monkeypatch.context() as patched:
-        patched.setattr("os.path.join", lambda *parts: CountingPath("/".join(parts)))
-        content = read_path(str(tmp_path), "src", print)
-    assert (content.manifests, len(content.skipped_files)) == ([], 201)
+        patched.setattr("os.path.realpath", CountingPath)
+        found = survey(str(tmp_path), "src")
+    assert (found.plain_files, found.skipped_files, len(found.kustomizations)) == ([], [], 1)
     assert comparisons < 10 * len(names)
 
 

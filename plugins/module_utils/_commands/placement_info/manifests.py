@@ -12,7 +12,7 @@ from ..._cluster.errors import ApiError
 from ..._errors import PodspecError, Warn
 from ..._layers.settings import Settings
 from ..._manifest_files.file import LocatedManifest, Location
-from ..._manifest_files.folder import PathContent, read_path
+from ..._manifest_files.folder import PathContent, Unrendered, read_path
 from ..._objects.kinds import KINDS, dig, display_name, is_workload
 from ..._objects.manifests import read_manifests
 from ..._objects.reference import Manifest, ObjectRef
@@ -37,6 +37,11 @@ class GivenManifests(NamedTuple):
     edits: list[Edit]
     skipped_files: list[Skipped]
     content_by_path: dict[str, PathContent]
+
+    @property
+    def unrendered(self) -> list[Unrendered]:
+        """The charts, and the kustomizations that need another program."""
+        return [folder for content in self.content_by_path.values() for folder in content.unrendered]
 
 
 def read_manifest_edits(access: ClusterAccess, request: Request) -> GivenManifests:
@@ -86,6 +91,9 @@ def check_paths_hold_workloads(
     judged_objects = {_kind_and_name(consequence.edit.result) for consequence in workloads if consequence.edit.row.file}
     for path, content in given.content_by_path.items():
         if any(_kind_and_name(located.manifest) in judged_objects for located in content.manifests):
+            continue
+        # Each of these gets a row, which says that it was not judged.
+        if content.unrendered:
             continue
         # A file that is named beside others may hold only a quota or a Service.
         if judged_objects and content.manifests and os.path.isfile(os.path.expanduser(path)):

@@ -24,6 +24,7 @@ from ..._wording import abridged
 from .components import component_edits
 from .manifests import check_paths_hold_workloads, read_manifest_edits
 from .request import Request
+from .unrendered import unrendered_row
 
 _NO_SCHEMA = "no schema tells whether it holds pods; add its CRD to the manifests"
 _NO_RUNNING_PART = "none of its parts is known to run a pod"
@@ -70,7 +71,8 @@ def judge_workloads(access: ClusterAccess, request: Request, scenario: Scenario)
         access.warn(f"These were not judged, and the table says why: {abridged(unjudged_objects, 5)}")
     rows = [*_workload_rows(access, request, edits, workloads, judgements), *map(_unjudged_row, unjudged)]
     edits_of_rows = [*(consequence.edit for consequence in workloads), *unjudged]
-    return JudgedWorkloads(rows, skipped, {row.ref: edit.result for row, edit in zip(rows, edits_of_rows)})
+    manifests = {row.ref: edit.result for row, edit in zip(rows, edits_of_rows)}
+    return JudgedWorkloads([*rows, *map(unrendered_row, given.unrendered)], skipped, manifests)
 
 
 def _unjudged_resources(edits: Sequence[Edit], workloads: Sequence[Consequence]) -> list[Edit]:

@@ -38,8 +38,6 @@ def test_a_folder_as_people_keep_it(gate):
             "values.yaml": "kind: Deployment\nreplicas: 3\n",
             "Chart.yaml": "apiVersion: v2\nname: x\n",
             "broken-config.json": "{ // a comment",
-            "kustomization.yaml": "resources: [web.yml]\npatches: [{path: patch.yml}]\n",
-            "patch.yml": "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec: {replicas: 2}\n",
             "web.yml": f"---\n# nothing\n---\n{WEB}---\n{yaml.safe_dump(thing('Service', 'web'))}---\n",
             "z/copy.yml": WEB,
             "deep/er/list.JSON": json.dumps({"kind": "List", "items": [workload("CronJob", name="nightly")]}),
@@ -49,9 +47,8 @@ def test_a_folder_as_people_keep_it(gate):
         "nightly": "app/deep/er/list.JSON",
         "web": "app/web.yml",
     }
-    assert (len(result["workloads"]), len(result["skipped_items"]), result.get("failed")) == (2, 6, None)
-    assert any(line.startswith("Skipped 5 items (no manifest)") for line in result["table"])
-    assert any("its patches is not applied" in each for each in result["warnings"])
+    assert (len(result["workloads"]), len(result["skipped_items"]), result.get("failed")) == (2, 4, None)
+    assert any(line.startswith("Skipped 4 items (no manifest)") for line in result["table"])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
