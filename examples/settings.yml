@@ -1,6 +1,7 @@
 ---
 # ansible-playbook podspec.core.workloads -e @examples/settings.yml
 workloads_namespace: "*"
+workloads_owner: retire-shared
 workloads_defaults:
   node_selector: {pool: dedicated}
   tolerations: "system/dedicated=my-node-group:NoSchedule"

@@ -70,10 +70,12 @@ def test_the_tarball_is_clean_and_runs_the_readme(ansible, kube, namespace, appl
 
     ansible.command("ansible-galaxy", "collection", "install", "--offline", tarball)
     eda = kube.create(resource("EDA", namespace))
-    examples = re.sub(r"namespace: \w+", f"namespace: {namespace}", "".join(code_blocks("README.md")))
+    eda_page = "docs/reference/eda-and-galaxy.md"
+    examples = "".join([*code_blocks("README.md"), *code_blocks(eda_page)])
+    examples = re.sub(r"namespace: \w+", f"namespace: {namespace}", examples)
     tasks = yaml.safe_load(examples)
     printed = ansible.play(tasks).output.replace(f"{namespace}/", "eda/")
-    assert " ".join(code_blocks("README.md", "text")[0].split()) in " ".join(printed.split())
+    assert " ".join(code_blocks(eda_page, "text")[0].split()) in " ".join(printed.split())
     assert kube.get(eda)["spec"]["ui"]["tolerations"][0]["key"] == POOL_KEY
     assert on_the_pool(kube, application) == ["web"]
     assert "MostAllocated" in (ansible.home / "scheduler.json").read_text()

@@ -17,7 +17,8 @@ pytestmark = pytest.mark.matrix
 
 
 def test_the_examples_run(ansible):
-    typo, shown, accept, pools = map(yaml.safe_load, code_blocks("docs/reference/placement.md"))
+    typo, shown, pools = map(yaml.safe_load, code_blocks("docs/reference/placement.md"))
+    [accept] = map(yaml.safe_load, code_blocks("docs/reference/preflight.md"))
     command = code_blocks("docs/reference/placement.md", "sh")[0]
     assert SNAPSHOT_COMMAND in command
     assert SNAPSHOT_COMMAND in DOCUMENTATION
