@@ -232,6 +232,15 @@ workloads:
       returned: for O(pending), and for O(without_nodes) by itself
       type: list
       elements: str
+    last_change:
+      description:
+        - How the newest C(revision) differs from C(earlier_revision), which is the last healthy one if
+          C(was_earlier_healthy) is true, and otherwise the one before. C(way_back) says how to return to it.
+        - C(fields) has the placement, resource and image fields, each with its C(field), C(before), C(after), field
+          C(manager) and the C(time) of that manager's last write. C(other_fields) only names the rest.
+      returned: for O(pending), if the newest revision of a Deployment, StatefulSet or DaemonSet has not rolled out
+      type: dict
+      version_added: 2.0.0
     pinned:
       description: Whether its own rules or its volumes allow none of the other nodes.
       returned: for O(without_nodes) by itself

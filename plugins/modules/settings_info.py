@@ -19,6 +19,10 @@ options:
     description: The namespace to search, or a list of them. V(*) means all of them, including C(kube-system).
     type: raw
     default: "*"
+  name:
+    description: List only the objects and policies with this name, or with one of a list of names.
+    type: raw
+    version_added: 2.0.0
   owner:
     description: List only the settings that were recorded under this owner's name.
     type: str

@@ -14,7 +14,7 @@ from .._objects.reference import Manifest, ObjectRef
 from .admission.dry_run import Admitted
 from .workload import Workload
 
-_SCHEDULING_FIELDS = (
+SCHEDULING_FIELDS = (
     *PLACEMENT_FIELDS,
     *("resources", "overhead", "priority", "schedulerName", "schedulingGates", "resourceClaims", "hostNetwork"),
 )
@@ -88,7 +88,7 @@ def _ref(name: OwnerName, neighbour: Manifest) -> ObjectRef:
 def _likeness(pod: Manifest) -> str:
     """Return a key that is equal for pods which can stand in for each other."""
     spec = pod["spec"]
-    scheduling = [spec.get(field) for field in _SCHEDULING_FIELDS]
+    scheduling = [spec.get(field) for field in SCHEDULING_FIELDS]
     containers = [(container.get("resources"), container.get("ports")) for container in spec["containers"]]
     volumes = spec.get("volumes") or ()
     claims = [volume["persistentVolumeClaim"] for volume in volumes if "persistentVolumeClaim" in volume]

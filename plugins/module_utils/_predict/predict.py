@@ -12,7 +12,7 @@ from .._findings.finding import Code, Finding
 from .._findings.placement import NodeChanges, Placement, Verdict
 from .._objects.kinds import KINDS, is_workload
 from .._wording import abridged, nearest, sentences
-from .admission.dry_run import MAY_NOT_CREATE_PODS, Admission, Admitted
+from .admission.dry_run import Admission, Admitted
 from .admission.quotas import Quotas
 from .candidate import POD_WARNING
 from .cluster import Cluster
@@ -112,10 +112,9 @@ def _what_no_finding_says(judgements: list[Judged], cluster: Cluster, admission:
         if any(finding.code is Code.NOT_JUDGED for finding in judged.findings)
     ]
     reported_kinds = {kind for prediction in reported for kind in unread_kinds_of(prediction)}
-    is_right_reported = any(prediction.lacks_right_to_dry_run for prediction in reported)
     return sentences(
         cluster.describe_unread([kind for kind in cluster.unread_kinds if kind not in reported_kinds]),
-        admission.unseen_warning(except_for=[MAY_NOT_CREATE_PODS] if is_right_reported else ()),
+        admission.unseen_warning(except_for=[prediction.why_not_tried for prediction in reported]),
     )
 
 

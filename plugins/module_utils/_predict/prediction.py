@@ -40,7 +40,7 @@ class Prediction:
         self.replica_groups: list[Replicas] = []
         # This is a new pod as a dry run has shown it, if there was one.
         self.admitted_pod: Manifest | None = None
-        self.lacks_right_to_dry_run = False
+        self.why_not_tried = ""
         # This is what one new pod takes of the quotas.
         self.charge: QuotaAmounts = {}
         # These are the workload's pods that are on a node today.
@@ -77,7 +77,7 @@ class Prediction:
     def schedule(self, admitted: Admitted) -> None:
         """Find places for the new pods, and leave the cluster as it was. Raise RefusedError if none can start."""
         cluster, workload = self.cluster, self.workload
-        self.admitted_pod, self.lacks_right_to_dry_run = admitted.seen_pod, admitted.lacks_right_to_dry_run
+        self.admitted_pod, self.why_not_tried = admitted.seen_pod, admitted.why_not_tried
         self.replica_groups = new_pods(workload, admitted, cluster)
         if cluster.are_nodes_unread:
             self.unknowns.append(cluster.unknown_about("Node", may_help=True))

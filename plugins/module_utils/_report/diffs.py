@@ -13,6 +13,7 @@ from .._redact import redacted_value
 from .._schema.changes import Change, Path, path_text, value_text
 from .._schema.shapes import fold_name
 from .document import SharedDiff
+from .excerpts import differing_excerpts
 
 _LONGEST_VALUE = 400
 _POD_FIELDS = LAYER.spellings.keys() - {"spec", "metadata", "container", "kind", "unpin"}
@@ -32,12 +33,11 @@ def diff_of(ref: ObjectRef, changes: Sequence[Change], is_new: bool) -> Diff:
     before_lines = []
     after_lines = ["(a new object)\n"] if is_new else []
     for change in changes:
-        place = _place_text(change.path)
-        old_text = _shown_value(ref.kind, change.path, change.before)
-        new_text = _shown_value(ref.kind, change.path, change.after)
+        place = place_text(change.path)
+        old_text, new_text = shown_values(ref.kind, change)
         if change.before is not None:
             before_lines.append(f"{place}: {old_text}\n")
-            # Values that are hidden or cut short may read the same, and Ansible would then show no difference.
+            # Hidden values read the same, and Ansible would then show no difference.
             if new_text == old_text:
                 new_text += " (changed)"
         if change.after is not None:
@@ -83,13 +83,18 @@ def _second_step(path: Path) -> Any:
     return path[1] if len(path) > 1 else path[0]
 
 
-def _place_text(path: Path) -> str:
+def place_text(path: Path) -> str:
+    """Return the path of a change as a diff shows it."""
     last_step = path[-1] if path else None
     # An affinity term has no name but its content, which the value shows already.
     is_nameless_entry = isinstance(last_step, dict) and any(isinstance(key, dict) for key in last_step.values())
     return f"{path_text(path[:-1])}[]" if is_nameless_entry else path_text(path)
 
 
-def _shown_value(kind: str, path: Path, value: Any) -> str:
-    text = value_text(redacted_value(kind, path, value)).replace("\n", "\\n")
-    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
+def shown_values(kind: str, change: Change) -> tuple[str, str]:
+    """Return the old and the new value in one line each, with secrets hidden and long values cut."""
+    before, after = (
+        value_text(redacted_value(kind, change.path, value)).replace("\n", "\\n")
+        for value in (change.before, change.after)
+    )
+    return differing_excerpts(before, after, _LONGEST_VALUE)

@@ -9,7 +9,14 @@ from .._findings.finding import Finding
 from .._wording import first_lines
 from .failure import MOST_CAUSES
 from .placement_rows import part_of, placement_of
-from .placement_table import LabelsByNode, finding_lines, kubectl_lines, placement_lines, skipped_lines
+from .placement_table import (
+    LabelsByNode,
+    finding_lines,
+    kubectl_lines,
+    last_change_lines,
+    placement_lines,
+    skipped_lines,
+)
 from .results import finding_result, names_result, prediction_result
 from .rows import Row
 from .skipped import Skipped, without_rows
@@ -45,6 +52,7 @@ class PlacementReport(NamedTuple):
                 *self.opening_lines,
                 *placement_lines(self.rows, self.labels_by_node, failed_rows),
                 *remarks,
+                *last_change_lines(self.rows),
                 *kubectl_lines(self.rows),
                 *skipped_lines(without_rows(self.skipped, self.rows)),
             ],
@@ -62,6 +70,8 @@ def _row_result(row: Row) -> dict[str, Any]:
         result["file"] = row.file
     if row.deployer:
         result["deployer"] = row.deployer
+    if row.last_change:
+        result["last_change"] = row.last_change.result()
     if part_of(row):
         result["part"] = part_of(row)
     if placement.pod_names is not None:

@@ -50,6 +50,16 @@ def finding_lines(rows: Sequence[Row], is_wanted: Callable[[Finding], bool], wit
     return list(map(str, by_cause(sayings)))
 
 
+def last_change_lines(rows: Sequence[Row]) -> list[str]:
+    """Return who changed what, for each workload whose new revision is in trouble."""
+    lines = []
+    for row in gravest_first(rows):
+        if row.last_change:
+            heading, *details = row.last_change.lines()
+            lines += [f"{label_of(row)}: {heading}", *details]
+    return lines
+
+
 def kubectl_lines(rows: Sequence[Row]) -> list[str]:
     """Return what a plain `kubectl drain` would meet, and podspec.core.drain would not."""
     sayings = [

@@ -27,7 +27,17 @@ def pool_tables(rows: Sequence[Row], skipped: Sequence[Skipped], census: PoolCen
     skipped_cells = [
         [Cell(item.label, Tone.TEXT), Cell(item.reason, Tone.TEXT)] for item in without_rows(skipped, rows)
     ]
-    return [pools, _workloads_table(rows, loads), Table("Skipped", ["What", "Why"], skipped_cells)]
+    change_cells = [
+        [Cell(label_of(row), Tone.TEXT), Cell(line.strip(), Tone.TEXT)]
+        for row in rows
+        for line in (row.last_change.lines() if row.last_change else ())
+    ]
+    return [
+        Table("Who changed what", ["Workload", "Change"], change_cells),
+        pools,
+        _workloads_table(rows, loads),
+        Table("Skipped", ["What", "Why"], skipped_cells),
+    ]
 
 
 def _pool_cells(pool: str, load: PoolLoad) -> Iterator[Cell]:

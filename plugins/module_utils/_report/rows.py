@@ -12,6 +12,7 @@ from .._schema.changes import Change
 from .._sources.coverage import Coverage
 from .._text_enum import TextEnum
 from .diffs import Diff, diff_of, field_of
+from .last_change import LastChange
 
 
 class Action(TextEnum):
@@ -94,6 +95,7 @@ class Row(NamedTuple):
     # Whatever deploys the object, with its repository and path where they can be read.
     deployer: str = ""
     fingerprint: Fingerprint | None = None
+    last_change: LastChange | None = None
 
     @classmethod
     def of(cls, manifest: Manifest, action: Action, changes: Sequence[Change] = ()) -> Row:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from .._schema.changes import value_text
 from .._wording import abridged
 from .columns import aligned
+from .excerpts import differing_excerpts
 from .results import names_result
 from .rows import Row, Setting
 
@@ -86,17 +87,15 @@ def _cells(row: Row, setting: Setting) -> tuple[str, ...]:
     return (
         str(row.ref),
         setting.owner,
-        _cell(setting.field, _WIDEST_FIELD),
-        _cell(setting.before, _WIDEST_VALUE),
-        _cell(setting.after, _WIDEST_VALUE),
+        setting.field if len(setting.field) <= _WIDEST_FIELD else f"{setting.field[: _WIDEST_FIELD - 3]}...",
+        *differing_excerpts(_text(setting.before), _text(setting.after), _WIDEST_VALUE),
         setting.time or "-",
         _IN_FORCE_TEXTS[setting.in_force],
     )
 
 
-def _cell(value: Any, width: int) -> str:
-    text = "-" if value is None else value_text(value).replace("\n", "\\n")
-    return text if len(text) <= width else f"{text[: width - 3]}..."
+def _text(value: Any) -> str:
+    return "-" if value is None else value_text(value).replace("\n", "\\n")
 
 
 def _policy_line(policy: InstalledPolicy) -> str:

@@ -22,6 +22,7 @@ from ..._report.skipped import Skipped
 from ..._run.host import Host
 from ..._wording import abridged, counted
 from .acceptance import way_to_pass, with_accepted_marked
+from .last_change import with_last_changes
 from .pending_workloads import is_pending, judge_pending
 from .request import Request, read_request
 from .workloads import judge_workloads
@@ -66,7 +67,7 @@ def _judge_workloads_and_pods(access: ClusterAccess, request: Request) -> tuple[
     remark = ""
     if request.pending:
         scenario = Scenario(removed.names, pod_models_keeping(is_pending))
-        rows = rows_of(judge_pending(access, request, scenario))
+        rows = with_last_changes(rows_of(judge_pending(access, request, scenario)), access.reader)
         if not rows:
             remark = f"No Pending pod was found{f' under the name {request.name}' if request.name else ''}."
     if request.has_workloads:

@@ -27,6 +27,8 @@ from ..._sources.bundle import is_bundle
 from ..._sources.context import Context
 from ..._sources.registry import is_custom
 from ..._wording import first_lines
+from .deploying_kinds import why_its_pods_are_unseen
+from .field_faults import unknown_field_faults
 from .findings.unknown_field import unknown_field
 from .request import Request
 
@@ -56,11 +58,14 @@ def read_manifest_edits(access: ClusterAccess, request: Request) -> GivenManifes
     for manifest in defined:
         check_kind(manifest)
     sound_in_files = []
+    misspelt = [(located, fields) for located in in_files if (fields := _unknown_fields(located.manifest, context))]
+    field_faults, refused = unknown_field_faults(misspelt, access.reader, request)
+    faults += field_faults
     for located in in_files:
-        own_faults = _faults_in(located, context)
-        faults += own_faults
-        if not own_faults:
-            sound_in_files.append(located)
+        if id(located) not in refused:
+            with _noting_fault(located.location, faults):
+                _check_whole(located.manifest)
+                sound_in_files.append(located)
     sound_in_files = _without_copies(sound_in_files, request.default_namespace, access.warn)
 
     settings = Settings(request.defaults)
@@ -68,11 +73,12 @@ def read_manifest_edits(access: ClusterAccess, request: Request) -> GivenManifes
     is_bundled = not settings.is_empty and _is_bundle(manifests, request.default_namespace, context)
 
     def edit_of(manifest: Manifest) -> Edit:
-        return manifest_edit(manifest, request.default_namespace, settings, context, is_bundled, access.warn)
+        edit = manifest_edit(manifest, request.default_namespace, settings, context, is_bundled, access.warn)
+        return edit._replace(findings=unknown_field(unknown_by_manifest.get(id(manifest), ())))
 
-    edits = [
-        edit_of(manifest)._replace(findings=unknown_field(_unknown_fields(manifest, context))) for manifest in defined
-    ]
+    unknown_by_manifest = {id(located.manifest): fields for located, fields in misspelt}
+    unknown_by_manifest.update({id(manifest): _unknown_fields(manifest, context) for manifest in defined})
+    edits = list(map(edit_of, defined))
     for manifest, location in sound_in_files:
         with _noting_fault(location, faults):
             edit = edit_of(manifest)
@@ -94,6 +100,9 @@ def check_paths_hold_workloads(
             continue
         # Each of these gets a row, which says that it was not judged.
         if content.unrendered:
+            continue
+        # An object that deploys others gets a row, which says that it was not judged.
+        if any(why_its_pods_are_unseen(_kind_and_name(located.manifest)) for located in content.manifests):
             continue
         # A file that is named beside others may hold only a quota or a Service.
         if judged_objects and content.manifests and os.path.isfile(os.path.expanduser(path)):
@@ -124,19 +133,6 @@ def _noting_fault(location: Location, faults: list[str]) -> Iterator[None]:
         raise
     except PodspecError as error:
         faults.append(f"{location.describe()}: {error}")
-
-
-def _faults_in(located: LocatedManifest, context: Context) -> list[str]:
-    """Return the faults of a manifest in a file, which is held to the standard of `kubectl apply`."""
-    manifest, location = located
-    faults = [
-        f"{location.describe(field.steps)}: {display_name(manifest)}: {field.message}"
-        for field in _unknown_fields(manifest, context)
-    ]
-    if not faults:
-        with _noting_fault(location, faults):
-            _check_whole(manifest)
-    return faults
 
 
 def _unknown_fields(manifest: Manifest, context: Context) -> list[UnknownField]:

@@ -37,6 +37,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
+_STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
 _SUBJECTS = ("src", "definition", "components", "pending", "without_nodes")
 _FAIL_ON_CHOICES = (Preflight.STRICT.value, *(code.value for code in Code))
 
@@ -87,6 +88,7 @@ class Request(NamedTuple):
 
 def read_request(options: dict[str, Any], prefix: str, warn: Warn) -> Request:
     """Check the options, and that they go together."""
+    _refuse_standard_input(options["snapshot"], f"{prefix}snapshot")
     components = read_components(options["components"], f"{prefix}components", warn)
     namespaces = read_namespaces(options["namespace"], Where(f"{prefix}namespace"), warn)
     defaults = read_layers(options["defaults"], f"{prefix}defaults", warn)
@@ -125,7 +127,16 @@ def read_paths(value: Any, label: str) -> list[str]:
     for path in paths:
         if not path or not isinstance(path, str):
             raise PodspecError(f"{label}: expected the path of a file or a folder, got {type_name(path or None)}")
+        _refuse_standard_input(path, label)
     return paths
+
+
+def _refuse_standard_input(path: Any, label: str) -> None:
+    if path in _STANDARD_INPUT:
+        raise PodspecError(
+            f"{label}: Ansible does not pass its standard input on to a task, so {path} cannot be read; save the input "
+            "to a file first, as in `helm template app > rendered.yml`, and name that file"
+        )
 
 
 def _read_fail_on(value: Any, where: Where, warn: Warn) -> list[str]:

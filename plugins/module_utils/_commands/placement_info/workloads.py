@@ -22,6 +22,7 @@ from ..._report.skipped import Skipped
 from ..._sources.registry import is_custom
 from ..._wording import abridged
 from .components import component_edits
+from .deploying_kinds import why_its_pods_are_unseen
 from .manifests import check_paths_hold_workloads, read_manifest_edits
 from .request import Request
 from .unrendered import unrendered_row
@@ -78,12 +79,16 @@ def judge_workloads(access: ClusterAccess, request: Request, scenario: Scenario)
 def _unjudged_resources(edits: Sequence[Edit], workloads: Sequence[Consequence]) -> list[Edit]:
     """Return the custom resources that have pods, or may have, but lead to no workload that can be judged."""
     judged_refs = {consequence.edit.row.ref for consequence in workloads}
-    may_have_pods = [edit for edit in edits if edit.source.is_unknown or edit.source.has_pods]
+    may_have_pods = [
+        edit
+        for edit in edits
+        if edit.source.is_unknown or edit.source.has_pods or why_its_pods_are_unseen(edit.row.ref)
+    ]
     return [edit for edit in may_have_pods if is_custom(edit.result) and edit.row.ref not in judged_refs]
 
 
 def _why_unjudged(edit: Edit) -> str:
-    return _NO_SCHEMA if edit.source.is_unknown else _NO_RUNNING_PART
+    return why_its_pods_are_unseen(edit.row.ref) or (_NO_SCHEMA if edit.source.is_unknown else _NO_RUNNING_PART)
 
 
 def _unjudged_row(edit: Edit) -> Row:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ..._cluster.concurrency import at_once
@@ -18,6 +18,7 @@ from ..amounts import SIDES, resources_of
 from ..cluster import Cluster
 from ..model import RefusedError, Unknown
 from .built_in import admit_by_model, assume_optional_features
+from .limit_ranges import effect_of
 from .quotas import ExceededQuota, parse_exceeded_quota
 
 
@@ -41,8 +42,12 @@ _REFERENCES = (
     _Reference("RuntimeClass", ("runtimeClassName",), "pod rejected: RuntimeClass"),
 )
 MAY_NOT_CREATE_PODS = "this account may not create pods"
+RULES_CHANGE = "this run changes the rules of their namespace"
+_NO_NAMESPACE = "their namespace does not exist yet"
 _ENFORCE_LABEL = "pod-security.kubernetes.io/enforce"
+_SECURITY_LEVELS = ("privileged", "baseline", "restricted")
 _LIMIT_RANGE_REFUSAL = re.compile(r"usage per|ratio per|less than or equal to \S+ limit|must specify")
+_ENFORCED_POLICY = re.compile(r'violates PodSecurity "(?P<level>baseline|restricted):(?P<version>[^"]*)"')
 _ANY_REFUSAL = re.compile(r"is forbidden|is invalid|denied|failed calling webhook")
 _LEAD_WITH_POD_NAME = re.compile(r'^(pods|Pod) "[^"]*" is (forbidden|invalid): ')
 
@@ -60,7 +65,8 @@ class Admitted(NamedTuple):
     warnings: Sequence[str] = ()
     # This is the pod's metadata and spec, if a dry run has shown them. It is None if the model has stood in.
     seen_pod: Manifest | None = None
-    lacks_right_to_dry_run: bool = False
+    # Why admission could not be seen at work, where that leaves the pod unjudged.
+    why_not_tried: str = ""
 
 
 class _Reply(NamedTuple):
@@ -116,13 +122,14 @@ class Admission:
         unknowns = admit_by_model(spec, namespace, self._cluster)
         if exceeded and (stored_pod := self._ask_despite_full_quota(pod, spec)):
             return self._admitted(stored_pod, _only(spec, withheld_fields))._replace(exceeded=exceeded)
-        if reply.why_unanswered:
-            self._note_use_of_model(reply.why_unanswered)
-        elif not is_outline:
-            self._note_use_of_model("a quota is full" if exceeded else "this run changes the rules of their namespace")
+        reason = reply.why_unanswered or ("" if is_outline else "a quota is full" if exceeded else RULES_CHANGE)
+        if reason == _NO_NAMESPACE and self._stricter_planned_security_level(namespace):
+            reason = RULES_CHANGE
+        if reason:
+            self._note_use_of_model(reason)
         unknowns += assume_optional_features(spec, self._cluster)
-        lacks_right = reply.why_unanswered == MAY_NOT_CREATE_PODS
-        return Admitted(labels, spec, unknowns, exceeded=exceeded, lacks_right_to_dry_run=lacks_right)
+        why_not_tried = reason if reason in (MAY_NOT_CREATE_PODS, RULES_CHANGE) else ""
+        return Admitted(labels, spec, unknowns, exceeded=exceeded, why_not_tried=why_not_tried)
 
     def unseen_warning(self, except_for: Sequence[str] = ()) -> str:
         """Return a warning that says why the model had to stand in for some dry runs, or empty text if it did not."""
@@ -187,27 +194,46 @@ class Admission:
         if level := self._stricter_planned_security_level(namespace):
             unknowns.append(Unknown(f"the Pod Security level {level}, which its namespace is about to enforce"))
         seen_pod = {"metadata": stored_pod["metadata"], "spec": spec}
-        return Admitted(stored_pod["metadata"].get("labels") or {}, spec, unknowns, seen_pod=seen_pod)
+        labels = stored_pod["metadata"].get("labels") or {}
+        return Admitted(labels, spec, unknowns, seen_pod=seen_pod, why_not_tried=RULES_CHANGE if level else "")
 
     def _stricter_planned_security_level(self, namespace: str) -> str:
         """Return the Pod Security level that the run gives a namespace, if the dry run met only a weaker level."""
         planned_level = dig(self._cluster.planned("Namespace"), namespace, "metadata", "labels", _ENFORCE_LABEL)
         if planned_level not in ("baseline", "restricted"):
             return ""
-        stored_namespace = None
-        with tolerating(403):
-            stored_namespace = self._cluster.reader.get("Namespace", None, namespace)
-        stored_level = dig(stored_namespace, "metadata", "labels", _ENFORCE_LABEL)
+        stored_level = dig(self._stored("Namespace", None, namespace), "metadata", "labels", _ENFORCE_LABEL)
         return "" if stored_level in (planned_level, "restricted") else planned_level
 
     def _may_be_lifted(self, refusal: str, namespace: str) -> bool:
         """Return whether an object that this run is about to write may remove the cause of a refusal."""
-        planned = self._cluster.planned
-        if _LIMIT_RANGE_REFUSAL.search(refusal) and planned("LimitRange", namespace):
+        if _LIMIT_RANGE_REFUSAL.search(refusal) and self._changes("LimitRange", namespace, effect_of):
             return True
-        if "must specify" in refusal and planned("ResourceQuota", namespace):
+        if "must specify" in refusal and self._changes("ResourceQuota", namespace, _resources_it_requires):
             return True
-        return "violates PodSecurity" in refusal and bool(dig(planned("Namespace"), namespace, "metadata", "labels"))
+        planned_labels = dig(self._cluster.planned("Namespace"), namespace, "metadata", "labels")
+        if not (planned_labels and (enforced := _ENFORCED_POLICY.search(refusal))):
+            return False
+        level = planned_labels.get(_ENFORCE_LABEL, "privileged")
+        is_weaker = level in _SECURITY_LEVELS[: _SECURITY_LEVELS.index(enforced["level"])]
+        version = planned_labels.get(f"{_ENFORCE_LABEL}-version", "latest")
+        # Without the label, the cluster's default is enforced, which may be just what has refused the pod.
+        stored_labels = dig(self._stored("Namespace", None, namespace), "metadata", "labels")
+        if stored_labels and _enforcing_labels(stored_labels) == _enforcing_labels(planned_labels):
+            return False
+        return is_weaker or version not in ("latest", enforced["version"])
+
+    def _changes(self, kind: str, namespace: str, effect: Callable[[Manifest], Any]) -> bool:
+        """Return whether a planned object of this kind is new, or has another effect than the stored one."""
+        return any(
+            effect(planned) != effect(self._stored(kind, namespace, name) or {})
+            for name, planned in self._cluster.planned(kind, namespace).items()
+        )
+
+    def _stored(self, kind: str, namespace: str | None, name: str) -> Manifest | None:
+        with tolerating(403):
+            return self._cluster.reader.get(kind, namespace, name)
+        return None
 
     def _ask(self, pod: Manifest) -> _Reply:
         if not self._can_ask:
@@ -239,7 +265,7 @@ class Admission:
             return _Reply(why_unanswered=f"the API server could not try them ({message})")
         if error.status not in (403, 404, 405):
             raise error
-        reason = "their namespace does not exist yet" if error.status == 404 else MAY_NOT_CREATE_PODS
+        reason = _NO_NAMESPACE if error.status == 404 else MAY_NOT_CREATE_PODS
         return self._replies_by_namespace.setdefault(namespace, _Reply(why_unanswered=reason))
 
 
@@ -251,6 +277,15 @@ def describe_unseen(reasons: Sequence[str]) -> str:
         "What Pod Security, admission policies, webhooks and namespace-wide selectors would do to some new pods "
         f"was not seen: {abridged(reasons, 3)}."
     )
+
+
+def _enforcing_labels(labels: dict[str, str]) -> dict[str, str]:
+    return {key: value for key, value in labels.items() if key.startswith(_ENFORCE_LABEL)}
+
+
+def _resources_it_requires(quota: Manifest) -> Any:
+    spec = quota.get("spec") or {}
+    return sorted(spec.get("hard") or ()), spec.get("scopes") or None, spec.get("scopeSelector") or None
 
 
 def _identity(pod: Manifest) -> str:

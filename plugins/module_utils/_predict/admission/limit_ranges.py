@@ -46,6 +46,15 @@ def apply_limit_ranges(spec: dict[str, Any], namespace: str, cluster: Cluster) -
     return []
 
 
+def effect_of(limit_range: dict[str, Any]) -> list[Any]:
+    """Return a LimitRange's bounds and defaults in a form that is equal for its manifest and for the stored object."""
+    return [
+        [rule.get("type"), *(exact_amounts(rule.get(field) or {}) for field in ("min", "max", "maxLimitRequestRatio"))]
+        + [exact_amounts(_defaults([rule], side)) for side in SIDES]
+        for rule in dig(limit_range, "spec", "limits") or ()
+    ]
+
+
 def _defaults(rules: list[_Rule], side: str) -> dict[str, str]:
     """Return the default `requests` or `limits` that one LimitRange gives to a container."""
     defaults: dict[str, str] = {}

@@ -7,19 +7,21 @@ from collections.abc import Iterator
 from ..._findings.finding import Finding
 from ..._findings.not_judged import NOT_JUDGED
 from ..._wording import sentences
-from ..admission.dry_run import MAY_NOT_CREATE_PODS, describe_unseen
+from ..admission.dry_run import RULES_CHANGE, describe_unseen
 from ..prediction import Prediction
 from .move import Move
 
 
 def not_judged(move: Move) -> Iterator[Finding]:
-    """Yield a finding if the workload's verdict needs objects that cannot be read, or a dry run that is not allowed."""
+    """Yield a finding if the workload's verdict needs objects that cannot be read, or a dry run that cannot be made."""
     prediction = move.prediction
     kinds = unread_kinds_of(prediction)
-    if not kinds and not prediction.lacks_right_to_dry_run:
+    if not kinds and not prediction.why_not_tried:
         return
     fix = "grant those rights" if prediction.cluster.reader.is_live else "save those kinds in the snapshot"
-    unseen = describe_unseen([MAY_NOT_CREATE_PODS]) if prediction.lacks_right_to_dry_run else ""
+    if prediction.why_not_tried == RULES_CHANGE and not kinds:
+        fix = "apply the Namespace, LimitRange or ResourceQuota by itself first"
+    unseen = describe_unseen([prediction.why_not_tried]) if prediction.why_not_tried else ""
     yield NOT_JUDGED.finding(sentences(prediction.cluster.describe_unread(kinds), unseen, f"To fix: {fix}"))
 
 

@@ -193,3 +193,41 @@ def test_the_page_keeps_text_as_text_and_holds_no_env_value(gate, tmp_path):
     assert {f"Deployment shop/{markup}", "app/<b>.yml", "0% → 50%"} <= set(texts)
     assert "hunter2" not in page
     assert texts.index("Findings") < texts.index("Pools") < texts.index("Workloads")
+
+
+@pytest.mark.parametrize("has_crd", [False, True])
+def test_a_helm_release_is_not_judged_and_can_be_accepted(gate, has_crd):
+    group = "helm.toolkit.fluxcd.io"
+    release = {**thing("HelmRelease", "redis", "shop", spec={"interval": "5m"}), "apiVersion": f"{group}/v2"}
+    schema = {
+        "type": "object",
+        "properties": {"spec": {"type": "object", "properties": {"interval": {"type": "string"}}}},
+    }
+    spec = {
+        "group": group,
+        "names": {"kind": "HelmRelease"},
+        "versions": [{"name": "v2", "schema": {"openAPIV3Schema": schema}}],
+    }
+    crd = {**thing("CustomResourceDefinition", "h", spec=spec), "apiVersion": "apiextensions.k8s.io/v1"}
+    result = gate({"web.yml": WEB, "flux/redis.yml": [release, *[crd] * has_crd]})
+    assert codes(result) == {"web": [], "redis": ["not_judged"]}
+    assert "its pods come from a chart" in result["msg"]
+    accepted = gate({}, src=["app/web.yml", "app/flux"], accept={"code": "not_judged", "kind": "HelmRelease"})
+    assert "failed" not in accepted
+
+
+def test_an_old_misspelt_field_can_be_accepted_for_one_workload(gate):
+    files = {"web.yml": WEB, "old.yml": [workload(name="old", nodeSelecter={"a": "b"})]}
+    with pytest.raises(PodspecError, match=r"\{code: unknown_field, kind: Deployment, namespace: shop, name: old\}"):
+        gate(files)
+    with pytest.raises(PodspecError, match="nodeSelecter is not a field"):
+        gate(files, accept={"code": "unknown_field", "name": "web"})
+    result = gate(files, accept=[{"code": "unknown_field", "name": name} for name in ("old", "web")])
+    assert (codes(result), result.get("failed")) == ({"old": ["unknown_field"], "web": []}, None)
+    assert any("accept[1] accepts nothing" in warning for warning in result["warnings"])
+
+
+@pytest.mark.parametrize("option", ["src", "snapshot"])
+def test_standard_input_is_refused_with_the_way_around(gate, option):
+    with pytest.raises(PodspecError, match=rf"{option}: Ansible does not pass its standard input .* save the input"):
+        gate({"web.yml": WEB}, **{option: "/dev/stdin"})

@@ -77,3 +77,17 @@ def test_a_command_line_shows_neither_in_the_diff_nor_in_the_audit(apply, cluste
     }
     assert 'spec.containers[app].args: ["(hidden)"] (changed)' in done.diffs[0]["after"]
     assert "-secret" not in str([done.result, done.warnings, result])
+
+
+def test_a_name_narrows_the_audit_and_long_values_show_where_they_differ(cluster, kube, host, namespace):
+    old, new = (f"https://wiki.example.com/{'runbooks/' * 9}{page}" for page in ("before", "after"))
+    for name in ("web", "api"):
+        manifest = workload("Deployment", name, namespace, replicas=0)
+        manifest["spec"]["template"]["metadata"]["annotations"] = {"runbook": old}
+        kube.create(manifest)
+    defaults = {name: option.get("default") for name, option in OPTIONS.items()}
+    given = {"namespace": namespace, "components": [{"all": True, "settings": {"annotations": {"runbook": new}}}]}
+    host.run(apply, {**defaults, **given, "preflight": "skip"}, "")
+    [_heading, line] = audited(cluster.kubeconfig, namespace=namespace, name="web")["table"]
+    assert ("/web" in line, "runbooks/before" in line, "runbooks/after" in line) == (True, True, True)
+    assert "did you mean web?" in audited(cluster.kubeconfig, namespace=namespace, name="wep")["warnings"][-1]

@@ -40,7 +40,28 @@ def test_pod_security_refuses_in_the_servers_words(shop):
     relaxed = objects.namespace(shop.name)
     relaxed["metadata"]["labels"] = {ENFORCE: "privileged"}
     assert not shop.refusal(relaxed, manifest)
-    assert "this run changes the rules of their namespace" in shop.warned[-1]
+    assert "this run changes the rules of their namespace" in shop.findings(relaxed, manifest)["not_judged"]
+    for labels in ({ENFORCE: "baseline", "team": "a"}, {ENFORCE: "restricted"}):
+        relaxed["metadata"]["labels"] = labels
+        assert list(shop.findings(relaxed, manifest)) == ["unschedulable"]
+
+
+def test_a_new_namespace_that_enforces_a_level_leaves_its_pods_unjudged(shop):
+    new, manifest = objects.namespace("not-there"), objects.workload("Deployment", "web", "not-there")
+    assert shop.findings(new, manifest) == {}
+    new["metadata"]["labels"] = {ENFORCE: "restricted"}
+    assert list(shop.findings(new, manifest)) == ["not_judged"]
+
+
+def test_only_a_limit_range_that_differs_sets_the_dry_run_aside(shop):
+    def limit_range(cpu):
+        return thing("LimitRange", "most", shop.name, spec={"limits": [{"type": "Container", "max": {"cpu": cpu}}]})
+
+    manifest = shop.workload(containers=[{"name": "app", "image": "app:1", "resources": {"limits": {"cpu": "2"}}}])
+    shop.create(limit_range("1"))
+    in_servers_words = eventually(lambda: shop.refusal(manifest), "the LimitRange")
+    assert shop.refusal(limit_range("1000m"), manifest) == in_servers_words
+    assert list(shop.findings(limit_range("3"), manifest)) == ["not_judged"]
 
 
 def test_a_namespaces_node_selector_counts(shop):
