@@ -126,6 +126,7 @@ EXAMPLES = r"""
 - name: Move an application to a tainted pool
   podspec.core.apply:
     namespace: shop
+    owner: dedicated-pool
     defaults:
       node_selector: {system/dedicated: my-node-group}
       tolerations: ["system/dedicated=my-node-group:NoSchedule"]
@@ -135,6 +136,7 @@ EXAMPLES = r"""
 - name: Put it back
   podspec.core.apply:
     namespace: shop
+    owner: dedicated-pool
     components: [{name: web}]
     state: absent
 """
@@ -151,34 +153,58 @@ workloads:
     namespace: {description: Its namespace., type: str}
     name: {description: Its name., type: str}
     action:
-      description: What happened to it. In check mode, what would.
+      description: What happened to the object, or in check mode what would happen.
       type: str
       choices: [unchanged, changed, created, restored, kept, failed, not_started, rolled_back, unconfirmed]
     fields: {description: The fields that changed., type: list, elements: str}
     taken_back: {description: The fields that lose an earlier setting., type: list, elements: str, version_added: 2.0.0}
     deployer:
-      description: What deploys the object, such as an Argo CD Application, with its repository and path if they are known.
+      description:
+        - What deploys the object, such as an Argo CD Application, with its repository and path if they are known.
       type: str
       version_added: 2.0.0
-    verdict: {description: The preflight's verdict if it judged the pods., type: str}
+    verdict:
+      description:
+        - Whether the new pods can be scheduled. It is V(fits), V(unschedulable) or V(unknown), or null if they were not
+          checked.
+      type: str
     nodes: {description: Every node that can take a pod., type: list, elements: str}
-    findings: {description: What the preflight found as C(code) and C(message)., type: list, elements: dict}
+    findings:
+      description: What the preflight found. Each entry has a C(code) and a C(message).
+      type: list
+      elements: dict
     pools: {description: The node pools that would have to grow., type: list, elements: str}
-    parts: {description: The parts that were set., type: list, elements: str, returned: for a custom resource}
-    parts_left: {description: The parts that were not., type: list, elements: str, returned: for a custom resource}
+    parts:
+      description: The parts of a custom resource that were set.
+      type: list
+      elements: str
+      returned: for a custom resource
+    parts_left:
+      description: The parts of a custom resource that were not set.
+      type: list
+      elements: str
+      returned: for a custom resource
     unreached:
-      description: Pods that no field reaches, each with the variables that make the admission role place them.
+      description:
+        - The pods that a custom resource has no field for, each with the variables that make the admission role place
+          them.
       type: list
       elements: dict
       returned: for a custom resource
-    batch: {description: Its batch counted from 1., type: int, returned: with O(serial)}
-    pods: {description: How many of its pods run on which pool., type: dict, returned: after a wait}
+    batch:
+      description: The number of its batch, starting at 1.
+      type: int
+      returned: with O(serial)
+    pods: {description: How many of its pods run on each pool., type: dict, returned: after a wait}
     verified:
       description: Whether it still holds the settings, and all of its pods are ready and show them.
       type: bool
       returned: after a wait
     deleted_pods: {description: Its stuck pods that were deleted., type: list, elements: str, returned: if any}
-    msg: {description: What went wrong and how to mend it or which pods stay., type: str, returned: if there is cause}
+    msg:
+      description: What went wrong and how to fix it, or which pods were not replaced.
+      type: str
+      returned: if there is something to say
 plan_id:
   description:
     - A short digest of the objects and their changes, for O(approved).
@@ -187,7 +213,9 @@ plan_id:
   type: str
   version_added: 2.0.0
 uncovered_pods:
-  description: The pods that a component means and no setting reaches, with C(namespace), C(name), C(node), C(reason).
+  description:
+    - The pods that a component covers but that no setting can reach, such as bare Pods.
+    - Each has a C(namespace), a C(name), a C(node) and a C(reason).
   returned: always
   type: list
   elements: dict

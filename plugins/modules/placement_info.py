@@ -182,6 +182,7 @@ workloads:
           description: The kind of finding.
           type: str
           choices: [unschedulable, outage, operator_crash, too_few, not_together, rollout_blocked, pods_stay,
+                    breaks_deploy, will_revert, lasts_until_deploy,
                     loses_nodes, downtime, new_architecture, no_effect, unknown, unknown_field, not_created,
                     stuck_revision, pending, bare_pod, eviction_blocked, eviction_waits, local_data, overridden,
                     job_fails, asks_to_stay,
@@ -217,7 +218,7 @@ workloads:
       type: list
       elements: str
     message:
-      description: The outcome in words, with the mend if pods do not fit.
+      description: The outcome in words, with the fix if the pods do not fit.
       type: str
     file:
       description: The file that holds it.
@@ -251,9 +252,9 @@ skipped_items:
   type: list
   elements: dict
   contains:
-    reason: {description: Why not., type: str}
-    file: {description: The file or null., type: str}
-    kind: {description: The object's kind or null., type: str}
+    reason: {description: Why it was not judged., type: str}
+    file: {description: The file that holds it if there is one., type: str}
+    kind: {description: The object's kind. It is null for a whole file., type: str}
     namespace: {description: Its namespace., type: str}
     name: {description: Its name., type: str}
 table:

@@ -151,7 +151,7 @@ def _yaml_lists(text: str) -> list[Any]:
         if not isinstance(document, (dict, list)):
             raise PodspecError(_NOT_OBJECTS)
         if not (str(dig(document, "kind")).endswith("List") and "items" in document):
-            raise PodspecError("it is YAML but no whole List, with `items` and `kind: List`, so it may be cut short")
+            raise PodspecError("it is YAML but not a whole List, with `items` and `kind: List`, so it may be cut short")
     return documents
 
 

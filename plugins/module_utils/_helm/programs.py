@@ -87,7 +87,7 @@ class _HelmWrapper:
         hooks = [] if self._helm.is_helm_4 else hook_workloads(rehearsed, crds)
         if hooks and self._request.settings.defaults:
             warnings.append(
-                f"Helm 3 keeps hooks from post-renderers, so helm_defaults does not reach {abridged(hooks)}"
+                f"Helm 3 does not pass hooks to post-renderers, so helm_defaults does not reach {abridged(hooks)}"
             )
         if helm_diff.has_failed:
             warnings.append("helm-diff failed, so only the chart's version, the values and the settings were compared")

@@ -48,7 +48,7 @@ class ReleaseSettings(NamedTuple):
 
 def _refuse_what_needs_a_cluster(component: Component) -> None:
     if component.definition is not None:
-        raise PodspecError(f"{component.label}: the chart is the definition; give name or label_selector")
+        raise PodspecError(f"{component.label}: a definition cannot be used with a chart; give name or label_selector")
     if keys := [key for selector in component.selectors for key in selector.node_selectors]:
         raise PodspecError(
             f"{component.label}: Helm renders a release anew each time, so what {keys[0]} selected would lose "

@@ -27,7 +27,7 @@ BLANK: Any = object()
 # known word. Elsewhere every unknown word is an error, and a looser likeness is enough for a suggestion.
 _TYPO_CUTOFF = 0.8
 _SUGGESTION_CUTOFF = 0.6
-_IGNORE_HINT = " (a key that is no pod setting goes in the ignore list of merge, apply or the workloads role)"
+_IGNORE_HINT = " (if it is not a pod setting, add it to the ignore list of merge, apply or the workloads role)"
 # Juju's pod spec calls a container's environment `config` in version 2, and `envConfig` in version 3.
 _JUJU_ENV_KEYS = ("config", "envconfig")
 

@@ -34,7 +34,7 @@ def _with_selector(value: Any, selector: dict[str, Any] | None, layer_name: str)
     filled = {key: _with_selector(item, selector, layer_name) for key, item in value.items()}
     if value.get("labelSelector") == OWN:
         if not selector:
-            problem = f"{OWN} needs a selector or labels, and none is known of these pods; write the selector out"
+            problem = f"{OWN} needs a selector or labels, and none are known for these pods; write the selector out"
             raise Where(layer_name, "label_selector").error(problem)
         filled["labelSelector"] = selector
     return filled

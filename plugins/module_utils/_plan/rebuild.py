@@ -127,7 +127,7 @@ def _write_warnings(live: Document, merged: Document, original: Original, droppe
     if fields := listed_paths([path for path in original.edited_paths if merged.get(path) == live.get(path)]):
         warnings.append(f"someone has edited {fields} since it was set, so it is not restored")
     if fields := listed_paths(dropped_paths):
-        warnings.append(f"no owner adds {fields} any more, so it goes, along with what someone has added to it")
+        warnings.append(f"no owner adds {fields} any more, so it is removed with what someone has added to it")
     if fields := listed_paths([path for path in original.revived_paths if merged.get(path) != live.get(path)]):
         warnings.append(
             f"an earlier run set {fields} and a rollback brought it back; no owner sets it now, so it is undone"

@@ -13,7 +13,7 @@ from .troubles import trouble_of
 
 RETURNS_OUTDATED = (
     "Kubernetes may make it again at the old revision, since updateStrategy has no rollingUpdate; "
-    "`rollingUpdate: {partition: 0}` there ends that"
+    "to prevent that, set `rollingUpdate: {partition: 0}` there"
 )
 
 

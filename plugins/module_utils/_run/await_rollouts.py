@@ -156,7 +156,7 @@ class _Wait:
             elif watch.phase is Phase.DONE:
                 self._finish(watch, observation, was_done=earlier.phase is Phase.DONE)
             else:
-                state = observation.progress.text or f"its pods are ready, and soak for {self._step.soak:g} s"
+                state = observation.progress.text or f"its pods are ready, and must stay so for {self._step.soak:g} s"
                 note = f"its rollout is still under way: {state}" if is_cut_short else ""
                 self._update_row(ref, verified=False, note=note)
                 states.append(f"{ref} ({state})")

@@ -175,7 +175,7 @@ class Writer:
             return latest
         if not latest.problem:
             return stored
-        second_write_failed = "it is written, but giving up the restored fields' ownership failed, so run again"
+        second_write_failed = "it is written, but the task still owns the restored fields; run again to give them up"
         return stored._replace(problem=f"{second_write_failed}: {latest.problem}")
 
 
@@ -189,5 +189,5 @@ def _problem_text(error: ApiError, found: ReadBack, tries: int) -> str:
     if error.status == 403 and " cannot " in problem:
         return f"{problem}; grant that right"
     if error.is_transient:
-        return f"{problem}; it is unchanged, so run again once the API server is well"
+        return f"{problem}; it is unchanged, so run again once the API server has recovered"
     return problem

@@ -143,7 +143,7 @@ def _topology_spread_score(entries: list[Entry]) -> Score:
             return _Translation(
                 APPROXIMATE,
                 f"Becomes a default PodTopologySpread constraint on {argument_of(entry)['label']}. Nodes without that "
-                "label are shunned, and pods with constraints of their own are not affected.",
+                "label are avoided, and pods with constraints of their own are not affected.",
             )
         if by_label or entry["weight"] != weight:
             return _Translation(APPROXIMATE, f"Shares the PodTopologySpread score, whose weight is {weight}.")

@@ -27,7 +27,7 @@ class Coverage(NamedTuple):
         """One line for the parts that were left, and one for each group of unreached pods."""
         lines = []
         if self.parts_left:
-            lines.append(f"not set, since a new block may switch a component on: {', '.join(self.parts_left)}")
+            lines.append(f"not set, since adding a block could start new pods: {', '.join(self.parts_left)}")
         if self.daemon_set_parts:
             lines.append(f"not set, since `all` leaves out DaemonSets: {', '.join(self.daemon_set_parts)}")
         for pods, label_selector in self.unreached:

@@ -94,7 +94,7 @@ def _ensure_running(
 ) -> bool:
     """Make sure that a cluster runs with these nodes, and return whether that takes a change."""
     if sys.platform != "linux":
-        raise PodspecError("a test cluster needs Linux, for which alone Kubernetes builds its control plane")
+        raise PodspecError("a test cluster needs Linux, because Kubernetes builds its control plane only for that")
     if os.path.lexists(files.kubeconfig) and not files.has_cluster():
         raise PodspecError(f"test_cluster_dir: {files.kubeconfig} is another cluster's; choose another directory")
     if check_mode:

@@ -33,8 +33,8 @@ def test_a_yaml_snapshot_that_is_cut_anywhere_never_shows_room_that_is_not_there
 @pytest.mark.parametrize(
     ("text", "fault"),
     [
-        (yaml.safe_dump_all(FULL_NODE), "no whole List"),
-        (yaml.safe_dump(FULL_NODE), "no whole List"),
+        (yaml.safe_dump_all(FULL_NODE), "not a whole List"),
+        (yaml.safe_dump(FULL_NODE), "not a whole List"),
         (json.dumps({"kind": "List", "metadata": {"continue": "next"}, "items": FULL_NODE}), "only the first page"),
     ],
     ids=["documents", "sequence", "page"],

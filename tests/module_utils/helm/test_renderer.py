@@ -130,7 +130,7 @@ def test_the_mark_tells_workloads_apart_but_not_by_a_name_that_changes():
         ({"name": "migrate"}, "set kind: Job"),
         ({"name": "hook", "kind": "Job"}, "only Helm 4 lets settings reach a hook"),
         ({"name": "web", "namespace": "other"}, "in the chart's namespace other"),
-        ({"definition": text_of("Job", "a")}, "the chart is the definition"),
+        ({"definition": text_of("Job", "a")}, "a definition cannot be used with a chart"),
         ({"all": True, "on_nodes": "pool=old"}, "would lose its settings as soon as it had moved"),
         ({"all": True, "namespace_selector": "team=a"}, "in the chart where namespace_selector holds"),
         ({"name": "web", "settings": {"labels": {"app": "b"}}}, "Deployment web: .* selector uses this label"),

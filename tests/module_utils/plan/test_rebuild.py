@@ -107,7 +107,7 @@ def test_our_sidecar_stays_ours_while_we_set_it(cluster, namespace, create, appl
             [{"name": "THEIRS", "value": "1"}],
         ]
     [warning] = apply(state="absent").warnings
-    assert "no owner adds spec.containers[side] any more, so it goes" in warning
+    assert "no owner adds spec.containers[side] any more, so it is removed" in warning
     assert web.template == web.original
 
 
@@ -220,7 +220,7 @@ def test_an_undo_that_could_not_give_up_its_fields_says_so_and_the_next_does(kub
     relay.before = lambda request: 403 if request.is_write and len(relay.writes) > 1 else None
     done = apply(host=relayed, state="absent", fails=True)
     assert (done.actions, web.template) == ({"web": "restored"}, web.original)
-    assert "giving up the restored fields' ownership failed" in done.result["msg"]
+    assert "the task still owns the restored fields" in done.result["msg"]
     apply(state="absent")
     assert web.record is None
     assert "f:memory" not in str(kube.get(web.manifest)["metadata"]["managedFields"])

@@ -202,7 +202,7 @@ def test_a_stuck_pod_that_comes_back_outdated_is_not_deleted_again(shop, apply):
     eventually(lambda: shop.get("web")["status"].get("readyReplicas") == 1, "the crash")
     done = apply(MOVE, wait=True, wait_timeout=20, delete_stuck_pods=True, fails=True)
     assert done.rows[0]["deleted_pods"] == ["web-0"]
-    assert "`rollingUpdate: {partition: 0}` there ends that" in done.rows[0]["msg"]
+    assert "to prevent that, set `rollingUpdate: {partition: 0}` there" in done.rows[0]["msg"]
 
 
 @pytest.fixture

@@ -34,7 +34,7 @@ def component_edits(access: ClusterAccess, request: Request) -> tuple[list[Edit]
     for item, edit in zip(selected, edits):
         is_known_to_have_no_pods = is_custom(edit.result) and not (edit.source.has_pods or edit.source.is_unknown)
         if is_known_to_have_no_pods and not item.definition:
-            skipped.append(Skipped.of(item.ref, "nothing tells where it keeps its pods"))
+            skipped.append(Skipped.of(item.ref, "no schema shows where it keeps its pod settings"))
     return edits, skipped
 
 

@@ -11,7 +11,7 @@ from ..._wording import abridged
 from .pods import place_text
 
 NO_FIELD = "the resource has no field for"
-PRUNED = "the resource's definition has no place for"
+PRUNED = "the resource's CRD has no place for"
 _USE_ADMISSION = "the admission role can add a node selector and tolerations to any pod"
 
 

@@ -59,7 +59,7 @@ def _why_none_is_selected(
     key: str, matching: list[Part], parts: Sequence[Part], absent_parts: Mapping[str, str]
 ) -> str:
     if settable := [part.name for part in matching if not part.obstacle]:
-        return f"{key!r} could switch on any of {abridged(settable)}; name those that you mean"
+        return f"{key!r} could add a block for any of {abridged(settable)}; name those that you mean"
     if matching:
         return f"{matching[0].name} cannot be set: {matching[0].obstacle}"
     if key in absent_parts:

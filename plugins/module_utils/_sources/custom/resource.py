@@ -298,7 +298,9 @@ class CustomResource(View):
 def _why_no_part_is_set(parts: Sequence[Part]) -> str:
     reasons = list(dict.fromkeys(part.obstacle for part in parts if part.obstacle))
     if without_block := abridged(part.name for part in parts if not part.obstacle):
-        reasons.insert(0, f"it has no block for {without_block}, and one may switch a component on; name it in `parts`")
+        reasons.insert(
+            0, f"it has no block for {without_block}, and adding one could start new pods; name it in `parts`"
+        )
     return f"no part of it can be set: {'; '.join(reasons) or 'it holds no pod template'}"
 
 

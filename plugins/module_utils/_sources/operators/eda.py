@@ -74,7 +74,7 @@ _NEEDS_SECRET = (
     f"secret to the resource, or use the admission role with the label selector {COMPONENT}=eda-event-stream"
 )
 _NEW_REQUESTS_CAVEAT = (
-    "a worker that gets its own block also gets the operator's default requests, which `worker` went without"
+    "a worker that gets its own block also gets the operator's default requests, which `worker` did not get"
 )
 
 

@@ -66,7 +66,7 @@ def placement_crash(installation: Installation, has_rendered_placement: bool) ->
         return None
     evidence = crashing[0].evidence if crashing else "its CRD is that of eda-server-operator 1.0.2 or earlier"
     message = (
-        f"its operator may crash: {evidence}, and an unchanged operator of that age fails on any node selector or "
+        f"its operator may crash: {evidence}, and an unpatched operator of that version fails on any node selector or "
         f'toleration with "{_ERROR}". If the pods do not move, look for that in the operator\'s log. {_FIX}'
     )
     return Crash(message, is_certain=False)

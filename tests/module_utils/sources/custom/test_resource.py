@@ -167,7 +167,7 @@ def test_a_setting_must_suit_some_part(create):
         ("Kafka", {"kafka": {}}, MOVE, {"kafk": {}}, "did you mean kafka"),
         ("Kafka", {}, MOVE, None, "no part of it can be set: it has no block for .*kafka.template.pod"),
         ("Prometheus", {}, {"containers": {"a": {"image": "a", "args": ["b"]}}}, None, r"no place for containers\[a\]"),
-        ("Cluster", {}, {"priority_class": "a"}, None, "definition has no place for priorityClassName"),
+        ("Cluster", {}, {"priority_class": "a"}, None, "CRD has no place for priorityClassName"),
     ],
 )
 def test_mistakes_are_named_and_nothing_is_written(create, kind, spec, defaults, named, message):

@@ -69,7 +69,7 @@ def test_a_worker_block_that_someone_has_edited_keeps_what_was_carried(create):
 def test_the_operators_requests_do_not_come_to_exceed_the_workers_limit(create):
     done, spec = create("EDA", worker={"resource_requirements": {"limits": {"memory": "64Mi"}}}).round_trip(ON_POOL)
     assert spec["default_worker"]["resource_requirements"]["requests"] == {"cpu": "25m", "memory": "64Mi"}
-    assert "default requests, which `worker` went without" in done.warnings[0]
+    assert "default requests, which `worker` did not get" in done.warnings[0]
 
 
 @pytest.mark.parametrize("is_named", [True, False])
