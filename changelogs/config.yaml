@@ -16,7 +16,7 @@ sanitize_changelog: true
 sections:
   - [major_changes, Major changes]
   - [minor_changes, Minor changes]
-  - [breaking_changes, Breaking changes]
+  - [breaking_changes, Breaking changes and porting guide]
   - [deprecated_features, Deprecated features]
   - [removed_features, Removed features]
   - [security_fixes, Security fixes]

@@ -119,7 +119,7 @@ options:
 attributes:
   check_mode: {description: Can run in check mode., support: full}
   diff_mode: {description: Shows the changed fields without env values and command lines., support: full}
-requirements: [kubernetes, PyYAML]
+requirements: [Python 3.9 or later, kubernetes, PyYAML]
 """
 
 EXAMPLES = r"""

@@ -96,6 +96,7 @@ attributes:
     support: N/A
     details: It changes nothing.
 requirements:
+  - Python 3.9 or later
   - kubernetes, unless O(snapshot) is given
   - PyYAML
 notes:

@@ -15,6 +15,7 @@ description:
   - A list may be structured, or JSON, YAML or Python-literal text. The module never contacts a cluster.
 author: The podspec.core contributors (!UNKNOWN)
 requirements:
+  - Python 3.9 or later
   - PyYAML on the managed host, only to read YAML
 extends_documentation_fragment:
   - ansible.builtin.files

@@ -35,6 +35,7 @@ attributes:
     support: N/A
     details: It changes nothing.
 requirements:
+  - Python 3.9 or later
   - kubernetes
   - PyYAML
 """

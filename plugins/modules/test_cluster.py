@@ -23,6 +23,10 @@ options:
       - A directory that holds C(etcd), C(kube-apiserver), C(kube-scheduler) and C(kube-controller-manager).
       - Without it, C(micromamba) installs them from conda-forge.
     type: path
+attributes:
+  check_mode: {description: Can run in check mode., support: full}
+  diff_mode: {description: Reports what it changed in diff mode., support: none}
+requirements: [Linux, Python 3.9 or later]
 """
 
 EXAMPLES = r"""
