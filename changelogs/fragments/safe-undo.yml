@@ -1,7 +1,7 @@
 ---
 breaking_changes:
-  - An undo stops for ``outage`` or ``unschedulable`` if it would take a ready pod down, and so does a task whose settings
-    are empty. To go ahead anyway, set ``preflight`` to ``warn``.
+  - An undo stops for ``outage`` or ``unschedulable`` if it would take a ready pod down. A task whose settings are empty
+    is checked like any other. To go ahead anyway, set ``preflight`` to ``warn``.
   - A task that names no ``owner`` stops if its settings have no field in common with those that the owner ``default``
     has set. Give each task an ``owner``, or set ``owner`` to ``default`` to replace the earlier settings.
   - A run no longer sets another owner's fields again after someone has edited them. To set them again, run that owner's

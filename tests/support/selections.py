@@ -53,7 +53,7 @@ def selection_of_apply(source, components, **options):
 def selection_of_placement_info(source, components, **options):
     options = _with_defaults(info_request.OPTIONS, components, options)
     return checked_selection(
-        ClusterReader(source), no_warning, info_request.read_request(options, "", no_warning).wanted
+        ClusterReader(source), no_warning, info_request.read_request(options, "", no_warning).selection
     )
 
 

@@ -43,10 +43,10 @@ class Shop:
         """Return a workload in this namespace."""
         return workload(*arguments, namespace=self.name, **options)
 
-    def check(self, *manifests, mode="warn", api=None, undone=(), dry_runs=True, **options):
-        """Return the preflight's placements. `undone` holds the positions of the manifests that are undos."""
+    def check(self, *manifests, mode="warn", api=None, dry_runs=True, **options):
+        """Return the preflight's placements."""
         check = read_check({"preflight": mode}, "workloads_", self.warned.append)._replace(**options)
-        candidates = [Candidate(manifest, index in undone) for index, manifest in enumerate(manifests)]
+        candidates = list(map(Candidate, manifests))
         return preflight(ClusterReader(api or self.api), candidates, check, self.warned.append, dry_runs)
 
     def predict(self, manifest):

@@ -24,21 +24,20 @@ Fields = dict[str, Any]
 
 _UNDECLARED: Any = object()
 # The API server fills these values in, so that an object has one does not show that its deployer declares it.
-_DEFAULTS: dict[str, Sequence[Any]] = {
-    "dnsPolicy": ["ClusterFirst"],
-    "failureThreshold": [3],
-    "imagePullPolicy": ["IfNotPresent", "Always"],
-    "maxSurge": ["25%"],
-    "maxUnavailable": ["25%"],
-    "periodSeconds": [10],
-    "restartPolicy": ["Always"],
-    "schedulerName": ["default-scheduler"],
-    "successThreshold": [1],
-    "terminationGracePeriodSeconds": [30],
-    "terminationMessagePath": ["/dev/termination-log"],
-    "terminationMessagePolicy": ["File"],
-    "timeoutSeconds": [1],
-    "type": ["RollingUpdate"],
+_DEFAULTS: dict[str, Any] = {
+    "dnsPolicy": "ClusterFirst",
+    "failureThreshold": 3,
+    "maxSurge": "25%",
+    "maxUnavailable": "25%",
+    "periodSeconds": 10,
+    "restartPolicy": "Always",
+    "schedulerName": "default-scheduler",
+    "successThreshold": 1,
+    "terminationGracePeriodSeconds": 30,
+    "terminationMessagePath": "/dev/termination-log",
+    "terminationMessagePolicy": "File",
+    "timeoutSeconds": 1,
+    "type": "RollingUpdate",
 }
 
 
@@ -109,6 +108,12 @@ def _owned_content(original: Manifest, live: Manifest, entries: Sequence[dict[st
     return {} if spec is _UNDECLARED else {"spec": spec}
 
 
+def _default_pull_policy(image: object) -> str:
+    name, _at, digest = str(image).rpartition("/")[2].partition("@")
+    tag = name.partition(":")[2]
+    return "Always" if tag == "latest" or not (tag or digest) else "IfNotPresent"
+
+
 class _Pruner(NamedTuple):
     """Cuts an original down to the fields that its deployer owns, and to those that a patch has taken from it."""
 
@@ -123,8 +128,6 @@ class _Pruner(NamedTuple):
         is_atomic = name in SERVER_SIDE_ATOMIC if self.is_built_in else fields == {} and bool(original)
         if isinstance(original or live, dict) and not is_atomic:
             return self._declared_fields(original or {}, live or {}, fields or {})
-        if fields is None and original in _DEFAULTS.get(name, ()):
-            return _UNDECLARED
         # A field keeps its manager only while it has that manager's value, which may be one that we set first.
         value = original if fields is None or live is None else live
         if value is None and not is_atomic:
@@ -140,8 +143,11 @@ class _Pruner(NamedTuple):
 
     def _declared_fields(self, original: dict[str, Any], live: dict[str, Any], fields: Fields) -> Any:
         names = dict.fromkeys([*original, *(key.removeprefix("f:") for key in fields if key.startswith("f:"))])
+        defaults = {**_DEFAULTS, "imagePullPolicy": _default_pull_policy(original.get("image"))}
         values = {
-            name: self.declared(name, original.get(name), live.get(name), fields.get(f"f:{name}")) for name in names
+            name: self.declared(name, original.get(name), live.get(name), fields.get(f"f:{name}"))
+            for name in names
+            if f"f:{name}" in fields or name not in defaults or original.get(name) != defaults[name]
         }
         return {name: value for name, value in values.items() if value is not _UNDECLARED} or _UNDECLARED
 

@@ -71,8 +71,10 @@ def checked_edits(access: ClusterAccess, edits: Sequence[Edit], check: Check) ->
         placements = placements_by_part(access._replace(warn=warn), list(filter(_affects_pods, edits)), check)
     except PodspecError as error:
         problem = f"Where the pods can run could not be checked: {str(error).rstrip('.')}."
-        if not (check.is_undo and check.mode is Preflight.WARN):
+        if not check.is_undo:
             raise PodspecError(f"{problem} To do without the check, set `{check.option_name}: skip`.") from None
+        if check.mode is not Preflight.WARN and any(map(_may_stop_ready_pods, edits)):
+            raise PodspecError(f"{problem} To go ahead anyway, set `{check.option_name}: warn`.") from None
         access.warn(problem)
         placements = {}
     return [
@@ -151,6 +153,13 @@ def _affects_pods(edit: Edit) -> bool:
         return bool(edit.row.fields)
     is_unpaused = "paused" in edit.row.fields and not dig(edit.result, "spec", "paused")
     return is_unpaused or "updateStrategy" in edit.row.fields
+
+
+def _may_stop_ready_pods(edit: Edit) -> bool:
+    if not (edit.pod_changes and edit.live):
+        return False
+    status = edit.live.get("status") or {}
+    return not is_workload(edit.live) or bool(status.get("readyReplicas") or status.get("numberReady"))
 
 
 def _refused_parts(judged: Sequence[tuple[Consequence, Placement]]) -> dict[tuple[ObjectRef, str], list[str]]:

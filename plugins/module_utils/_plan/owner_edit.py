@@ -23,6 +23,7 @@ from .._record.original import earlier_revisions, recorded_changes
 from .._record.owners import record_can_stay, with_owner
 from .._record.record import SPELLING, Owner, Record, Revision, digest
 from .._record.replay import is_required_node_affinity, undo
+from .._record.revisions import literals_in_revisions
 from .._report.diffs import field_of
 from .._report.rows import Action, Row
 from .._schema.changes import Change, changes_between, path_key
@@ -76,7 +77,8 @@ class _OwnerEdit:
         self._definition = target.definition and own_content(as_stored(target.definition))
         self._current = own_content(self._live or self._definition or {})
         self._literals = read_literals(access.reader, ObjectRef.of(self._current).namespace, record_text(self._live))
-        self._record = unsealed(read_record(self._live), self._literals)
+        record = unsealed(read_record(self._live), self._literals)
+        self._record = unsealed(record, literals_in_revisions(access.reader, self._live, record))
         self._running, self._unset_owner_option = owner, target.unset_owner_option
         # The definition of a workload is its deployer.
         is_defined = self._definition or any(entry.definition_outline for entry in self._record.owners)

@@ -79,7 +79,8 @@ def test_a_custom_resource_is_unpinned():
     resource = crds.resource("Prometheus", "lab")
     pinned = {**resource, "spec": {**resource["spec"], "nodeSelector": {"pool": "old", "disk": "ssd"}}}
     pinned["spec"]["affinity"] = required(term(pool="old"))
-    spec = merge(pinned, {"unpin": ["pool"]}, crds=[crds.crd("Prometheus")])["spec"]
+    schema = crds.with_fields(crds.KINDS["Prometheus"][1], affinity=crds.AFFINITY)
+    spec = merge(pinned, {"unpin": ["pool"]}, crds=[crds.crd("Prometheus", schema)])["spec"]
     assert (spec["nodeSelector"], spec.get("affinity")) == ({"disk": "ssd"}, None)
 
 

@@ -27,6 +27,7 @@ OTHER_OBJECTS = {
     "label_selector": "tier=batch",
     "all": True,
     "on_nodes": "pool=dedicated",
+    "pinned_to": "pool=dedicated",
 }
 
 

@@ -41,7 +41,9 @@ def test_an_undo_to_a_pool_that_is_gone_goes_ahead_with_a_warning(cluster, kube,
     assert ["no node has pool=old" in warning for warning in done.warnings] == [True]
 
 
-def test_an_undo_goes_ahead_when_the_check_cannot_be_made(kube, namespace, apply, relay, relayed):
+def test_an_undo_that_can_harm_no_ready_pod_goes_ahead_when_the_check_cannot_be_made(
+    kube, namespace, apply, relay, relayed
+):
     kube.create(workload("Deployment", "web", namespace, replicas=0))
     apply(BATCH)
     relay.before = lambda request: 400 if request.name == "nodes" else None

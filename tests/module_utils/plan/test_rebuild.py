@@ -79,7 +79,7 @@ def test_a_rollback_is_known_after_an_edit_too(kube, create, apply):
     web = create("StatefulSet")
     apply(SIDECAR)
     earlier = web.template
-    apply(memory("1Gi"))
+    apply(memory("1Gi"), owner="default")
     kube.patch(web.manifest, [{"op": "replace", "path": "/spec/template", "value": earlier}])
     web.edit("replace", "containers/0/image", "app:2")
     assert "a rollback brought it back" in apply(state="absent").warnings[0]

@@ -6,8 +6,10 @@ import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from tests.support.host import Host
+from tests.support.kubectl import kubectl
 from tests.support.live import Live
 from tests.support.rights import limited_host
+from tools.kube import eventually
 from tools.objects import workload
 
 PASSWORD = "hunter2"
@@ -80,7 +82,19 @@ def test_without_the_right_to_secrets_nothing_is_written(cluster, namespace, web
     assert (web.template, web.record) == (web.original, None)
 
 
-def test_an_undo_whose_secret_is_gone_stops_and_other_runs_go_on(kube, web, apply, secrets):
+def test_a_rollback_to_a_record_whose_secret_was_deleted_loses_nothing(cluster, namespace, web, apply, secrets):
+    for run in ({"settings": {"container": "app", **FROM_SECRET}}, {"state": "absent"}):
+        eventually(web.is_observed, "its controller")
+        apply(**run)
+    eventually(web.is_observed, "its controller")
+    kubectl(cluster, "rollout", "undo", "deployment/web", "-n", namespace)
+    assert (shows_password(web), secrets()) == (False, [])
+    apply(state="absent")
+    assert (web.template, web.record) == (web.original, None)
+
+
+def test_an_undo_whose_secret_is_gone_stops_and_other_runs_go_on(kube, namespace, apply, secrets):
+    web = Live(kube, workload("StatefulSet", "web", namespace, replicas=0, containers=[APP]))
     settings = {"container": "app", **FROM_SECRET}
     apply(settings)
     [secret] = secrets()

@@ -106,9 +106,8 @@ def test_a_rollback_returns_to_before_this_run_and_keeps_edits_and_what_was_crea
         edit and "/pods" in request.path and relay.writes and shop.kube.patch(before, edit.pop()) and None
     )
     new = workload("CronJob", "new", shop.namespace)
-    done = apply(
-        host=relayed, components=[{"name": "a", "settings": MOVE}, {"definition": new}], rollback="all", fails=True
-    )
+    components = [{"name": "a", "settings": MOVE}, {"definition": new}]
+    done = apply(host=relayed, owner="default", components=components, rollback="all", fails=True)
     assert done.actions == {"new": "created", "a": "rolled_back"}
     assert "this run created it, so it is left" in done.rows[0]["msg"]
     before["spec"]["template"]["spec"]["tolerations"] = [{"key": "theirs"}]
@@ -341,7 +340,7 @@ def test_an_old_pod_that_crashes_does_not_fail_its_mend(shop, apply):
     shop.add("web")
     shop.broken["web"] = "CrashLoopBackOff"
     apply(MOVE, wait=True, fails=True)
-    assert apply({"labels": {"mended": "yes"}}, wait=True).rows[0]["pods"] == {"shared": 1}
+    assert apply({"labels": {"mended": "yes"}}, owner="default", wait=True).rows[0]["pods"] == {"shared": 1}
 
 
 @pytest.fixture

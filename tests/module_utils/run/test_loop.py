@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._cluster import retries
+from ansible_collections.podspec.core.plugins.module_utils._cluster.concurrency import REQUESTS_AT_ONCE
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from tests.fixtures.admission import Policy
 from tests.support.host import Host
@@ -94,12 +95,12 @@ def test_one_bad_answer_to_a_read_or_a_dry_run_ends_nothing(web, relay, relayed,
 
 
 def test_a_sick_server_is_not_blamed_on_the_settings_nor_asked_for_every_object(kube, namespace, relay, relayed, apply):
-    for number in range(20):
+    for number in range(REQUESTS_AT_ONCE + 4):
         kube.create(workload("CronJob", f"app-{number}", namespace))
     relay.before = lambda request: 503 if "dryRun" in request.path else None
     done = apply(host=relayed, components=[{"label_selector": "app", "settings": POOL}], fails=True)
     assert "could not check the change: injected 503 (tried 8 times)" in done.result["msg"]
-    assert len({request.name for request in relay.requests if "dryRun" in request.path}) <= 4
+    assert len({request.name for request in relay.requests if "dryRun" in request.path}) <= REQUESTS_AT_ONCE
 
 
 def test_retry_after_is_honoured(web, relay, relayed, apply, monkeypatch):

@@ -1,7 +1,6 @@
 import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
-from tests.support.kubectl import kubectl
 from tests.support.rights import limited_host
 from tools.objects import workload
 
@@ -61,34 +60,18 @@ def test_rights_to_deployments_in_one_namespace_are_enough(cluster, kube, namesp
     planned = apply(host=limited, preflight="fail", components=[component])
     assert planned.actions == {"web": "changed"}
     assert [warning.split()[1] for warning in planned.warnings[:3]] == ["StatefulSets:", "DaemonSets:", "CronJobs:"]
-    assert len(planned.warnings) == 4
+    assert {finding["code"] for finding in planned.rows[0]["findings"]} == {"unknown", "not_judged"}
     with pytest.raises(PodspecError, match="forbidden to list StatefulSets"):
         apply(host=limited, components=[{**component, "kind": "StatefulSet"}])
-
-
-@pytest.mark.parametrize(
-    ("flags", "words"),
-    [
-        ([], "kubectl apply owns spec.tolerations of Deployment"),
-        (["--field-manager=helm"], "Its next upgrade puts its own values back"),
-        (["--field-manager=helm", "--server-side"], "Its next upgrade fails with a field conflict"),
-    ],
-)
-def test_another_manager_of_a_patched_field_draws_a_warning(cluster, namespace, apply, flags, words):
-    manifest = workload("Deployment", "web", namespace, replicas=0, tolerations=[{"key": "own"}])
-    kubectl(cluster, "apply", "-f-", "--validate=false", *flags, stdin=manifest)
-    assert apply({"node_selector": "a=b", "resources": {"limits": {"cpu": 1}}}).warnings == []
-    [warning] = apply({"tolerations": "ours:NoSchedule"}).warnings
-    assert words in warning
 
 
 def test_a_controller_draws_a_warning(kube, namespace, stored, apply):
     owner = {"apiVersion": "apps/v1", "kind": "StatefulSet", "name": "db", "uid": stored[1]["metadata"]["uid"]}
     kube.patch(stored[0], {"metadata": {"ownerReferences": [owner]}})
-    assert "The controller of StatefulSet db owns spec.nodeSelector" in apply({"node_selector": "a=b"}).warnings[0]
+    assert "The controller of StatefulSet db owns Deployment" in apply({"node_selector": "a=b"}).warnings[0]
 
 
-def test_preflight_refuses_a_typo_and_never_an_undo(kube, namespace, apply):
+def test_preflight_refuses_a_typo_and_not_a_harmless_undo(kube, namespace, apply):
     kube.create(workload("DaemonSet", "web", namespace, nodeSelector={"pool": "nowhere"}))
     with pytest.raises(PodspecError, match="did you mean shared"):
         apply({"node_selector": "pool=sharde"}, preflight="fail")
@@ -98,20 +81,3 @@ def test_preflight_refuses_a_typo_and_never_an_undo(kube, namespace, apply):
     ]
     assert apply(state="absent", preflight="fail").actions == {"web": "restored"}
     assert "sharde" in apply({"node_selector": "pool=sharde"}, preflight="warn").warnings[0]
-
-
-def test_an_ownership_warning_names_each_workloads_own_fields(cluster, namespace, apply):
-    own = {
-        "a": {"tolerations": [{"key": "own"}]},
-        "b": {"nodeSelector": {"own": "x"}},
-        "c": {"nodeSelector": {"c": "x"}},
-    }
-    manifests = [workload("Deployment", name, namespace, replicas=0, **spec) for name, spec in own.items()]
-    kubectl(cluster, "apply", "-f-", "--validate=false", stdin={"apiVersion": "v1", "kind": "List", "items": manifests})
-    done = apply(
-        components=[{"label_selector": "app", "settings": {"tolerations": "t:NoSchedule", "node_selector": "a=b"}}]
-    )
-    assert [warning.partition(". Its")[0] for warning in done.warnings] == [
-        f"kubectl apply owns spec.tolerations of Deployment {namespace}/a",
-        f"kubectl apply owns spec.nodeSelector of Deployment {namespace}/b, Deployment {namespace}/c",
-    ]

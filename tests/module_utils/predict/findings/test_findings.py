@@ -131,9 +131,9 @@ def test_a_write_that_leaves_the_template_alone_moves_no_pod(shop):
     ) == ["downtime", "new_architecture"]
 
 
-def test_an_undo_is_checked_but_never_refused(shop):
-    manifests = [shop.workload(name=name, **TYPO) for name in ("undone", "set")]
-    undone, refused = shop.check(*manifests, mode="strict", undone=[0])
+def test_an_undo_that_takes_no_ready_pod_down_only_warns(shop):
+    [undone] = shop.check(shop.workload(name="undone", **TYPO), mode="strict", is_undo=True)
+    [refused] = shop.check(shop.workload(name="set", **TYPO), mode="strict")
     assert (bool(undone.refusal), bool(refused.refusal)) == (False, True)
     (warning,) = shop.warned
     assert warning.startswith(f"Deployment {shop.name}/undone: [unschedulable] Pods would fit no node.")

@@ -98,9 +98,9 @@ def test_a_policy_that_replaces_a_setting_in_the_object_stops_a_second_run_too(s
 
 def test_the_key_that_a_skewed_spread_offers_works_in_a_layer(shop, run):
     assert set(shop.run(shop.workload(replicas=2, nodeSelector={ZONE: "a"}), 2)) <= {"a1", "a2"}
-    constraint = {"topology_key": ZONE, "max_skew": 1, "when_unsatisfiable": "DoNotSchedule"}
+    constraint = {"topology_key": ZONE, "max_skew": 1, "when_unsatisfiable": "DoNotSchedule", "label_selector": "$own"}
     settings = {"node_selector": {ZONE: None}, "topology_spread_constraints": [constraint]}
-    assert any("[skewed_spread]" in warning for warning in run(settings, check_mode=True).warnings)
+    assert [finding["code"] for finding in run(settings, check_mode=True).rows[0]["findings"]] == ["skewed_spread"]
 
     constraint["match_label_keys"] = ["pod-template-hash"]
     assert run(settings).rows[0]["findings"] == []

@@ -127,7 +127,7 @@ def test_the_resource_does_not_hide_a_bad_write_to_its_workload(running, apply, 
 
 def test_nor_does_its_undo(running, apply):
     running.apply({"tolerations": "b:NoSchedule"})
-    own = {"name": "redis-demo", "settings": {"node_selector": "disk=nowhere"}}
+    own = {"name": "redis-demo", "owned": "patch", "settings": {"node_selector": "disk=nowhere"}}
     with pytest.raises(PodspecError, match=r"redis-demo.*disk=nowhere"):
         apply(components=[{"kind": "Galaxy", "name": "demo"}, own], preflight="fail")
 

@@ -108,7 +108,7 @@ def test_a_crash_stops_only_what_causes_it_and_obeys_the_preflights_mode(create,
     answer = asked(cluster.kubeconfig, namespace=namespace, components=components, defaults=ON_POOL)
     assert [row["part"] for row in answer["workloads"] if "operator_crash" in findings(row)] == ["api"]
     for action in ("changed", "unchanged"):
-        done = eda.apply(ON_POOL, preflight="warn")
+        done = eda.apply(ON_POOL, owner="default", preflight="warn")
         assert done.actions == {"demo": action}
         assert ["up to 1.0.2 crashes" in warning for warning in done.warnings] == [True]
     assert eda.undo(preflight="fail").warnings == []
