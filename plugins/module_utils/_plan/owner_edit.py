@@ -19,14 +19,13 @@ from .._record.annotation import read_record, record_text, with_record
 from .._record.document import Document
 from .._record.literals import read_literals, sealed, unsealed
 from .._record.order import in_live_order
-from .._record.original import earlier_revisions, recorded_changes
 from .._record.owners import record_can_stay, with_owner
-from .._record.record import SPELLING, Owner, Record, Revision, digest
-from .._record.replay import is_required_node_affinity, undo
+from .._record.record import SPELLING, Owner, Record
+from .._record.replay import undo
 from .._record.revisions import literals_in_revisions
 from .._report.diffs import field_of
 from .._report.rows import Action, Row
-from .._schema.changes import Change, changes_between, path_key
+from .._schema.changes import Change, changes_between
 from .._schema.shapes import ANY
 from .._sources.context import Context
 from .._sources.coverage import Coverage
@@ -37,6 +36,7 @@ from .definitions import added_by, apply_definition, as_stored, outline, unknown
 from .dry_run import DryRun, dry_run, own_content
 from .edit import Asked, Edit, disowning_edit
 from .field_managers import fields_that_differ, restored_fields
+from .next_record import original_values, record_after, stands_in
 from .owner_merge import listed_paths
 from .rebuild import Rebuilt, rebuild
 from .taken_back import adopted_changes, changes_taken_back, declared_view, describe_renamed_containers, fields_named_by
@@ -107,7 +107,7 @@ class _OwnerEdit:
         if coverage or rebuilt.result != self._current:
             self._warn(*self._source.caveats)
         tried = self._tried(rebuilt)
-        new_record = _record_after(self._source, self._current, self._record, rebuilt, tried.stored, self._running)
+        new_record = record_after(self._source, self._current, self._record, rebuilt, tried.stored, self._running)
         if not (self._live and tried.stored == self._current and self._record_can_stay(new_record, rebuilt)):
             edit = self._writing_edit(rebuilt, tried, new_record, adopted)
         elif self._record.fields_to_disown:
@@ -215,10 +215,10 @@ class _OwnerEdit:
 
     def _record_can_stay(self, new_record: Record, rebuilt: Rebuilt) -> bool:
         # A definition may change what lies under a setting, which only the record shows.
-        if self._definition and _original_values(self._record) != _original_values(new_record):
+        if self._definition and original_values(self._record) != original_values(new_record):
             return False
-        stands_in = partial(_stands_in, self._source, rebuilt, self._former_entry, self._new_entry)
-        return record_can_stay(self._record, new_record, self._former_entry, stands_in)
+        is_replaceable = partial(stands_in, self._source, rebuilt, self._former_entry, self._new_entry)
+        return record_can_stay(self._record, new_record, self._former_entry, is_replaceable)
 
     def _unchanged_edit(self) -> Edit:
         row = Row.of(self._current, Action.UNCHANGED)._replace(deployer=str(self._deployer or ""))
@@ -295,51 +295,3 @@ def _source_for(target: Target, record: Record, context: Context) -> PodSource:
     if has_new_settings and not source.has_pods and not target.definition:
         raise PodspecError("its schema shows no field for a pod's settings; the admission role can place its pods")
     return source
-
-
-def _record_after(
-    source: PodSource, current: Manifest, before: Record, rebuilt: Rebuilt, stored: Manifest, running: Owner
-) -> Record:
-    """Return the record to store with the write."""
-    shape = source.shape
-    stored_view = undo(shape, source.get(stored), rebuilt.outside_edits)
-    # Where someone has overruled another owner, the record stays as that owner's run has left it.
-    edited = {path_key(edit.path) for edit in rebuilt.outside_edits}
-    base = Document(shape, source.get(rebuilt.base))
-    for change in before.changes:
-        if path_key(change.path) in edited and not is_required_node_affinity(base, change.path):
-            base.set(change.path, change.before)
-    changes = recorded_changes(shape, base.get(), rebuilt.merged, stored_view)
-    # A lone owner that changes nothing has nothing to undo, and no place among others to keep.
-    if not changes and len(rebuilt.owners) < 2 and not any(owner.definition_outline for owner in rebuilt.owners):
-        return Record()
-    undone = [change for change in rebuilt.original.undone if path_key(change.path) not in edited]
-    original = rebuilt.original._replace(undone=undone)
-    earlier = earlier_revisions(shape, source.get(current), before, original, changes, running.name)
-    if any(path_key(path) in edited for path in original.revived_paths):
-        # The object still shows a rollback of another owner's write, which that owner's next run must recognise.
-        earlier.insert(0, Revision(digest(source.get(stored)), []))
-    return Record(rebuilt.owners, changes, earlier)
-
-
-def _original_values(record: Record) -> dict[str, object]:
-    """Return the values that the record's changes replaced, by their paths' keys."""
-    return {
-        path_key(change.path): change.before
-        for change in record.changes
-        if change.before and change.path[0] != SPELLING and not change.is_bookkeeping
-    }
-
-
-def _stands_in(source: PodSource, rebuilt: Rebuilt, former_entry: Owner, new_entry: Owner | None) -> bool:
-    """Return whether an owner's replayed changes do all that its new settings do."""
-    if not new_entry or new_entry.definition_outline != former_entry.definition_outline:
-        return False
-    if len(rebuilt.owners) == 1:
-        return True
-    try:
-        replayed = rebuild(source, rebuilt.base, Record(), [former_entry], former_entry, dict, no_warning).result
-        return source.merge(replayed, new_entry.settings, no_warning) == replayed
-    except PodspecError:
-        # The settings need another owner's containers.
-        return False
