@@ -5,3 +5,4 @@ action_groups:
     - apply
     - placement_info
     - settings_info
+    - snapshot

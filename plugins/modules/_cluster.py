@@ -40,6 +40,7 @@ from ..module_utils._commands.queries import reply_to
 from ..module_utils._commands.report_file import save_report
 from ..module_utils._commands.scheduler import server_version
 from ..module_utils._commands.settings_info.command import list_settings
+from ..module_utils._commands.snapshot.command import save_snapshot
 from ..module_utils._helm.connection import helm_connection
 from ..module_utils._helm.placement import namespace_labels, place_release
 from ..module_utils._helm.takeover import plan_takeover
@@ -72,6 +73,7 @@ QUERIES: list[Callable[..., Any]] = [
     policy_status,
     read_back,
     save_report,
+    save_snapshot,
     server_version,
     read_baselines,
 ]

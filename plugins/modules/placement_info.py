@@ -82,8 +82,8 @@ options:
     type: raw
   snapshot:
     description:
-      - A file to read in place of a cluster, in JSON or YAML, made with
-        C(kubectl get nodes,pods,ns,limits,quota,runtimeclasses,priorityclasses,pvc,pv,csinodes,csidrivers -A -o json).
+      - A file to read in place of a cluster, as M(podspec.core.snapshot) saves it. What C(kubectl get) prints as JSON
+        or YAML works too.
       - It is read on the host that runs the task. With a local connection, a relative path is looked for under
         C(files/) and beside the playbook first.
     type: path
@@ -247,6 +247,11 @@ workloads:
       description: Whether its own rules or its volumes allow none of the other nodes.
       returned: for O(without_nodes) by itself
       type: bool
+snapshot_taken:
+  description: When the snapshot was taken, in UTC.
+  returned: for a file that M(podspec.core.snapshot) has saved
+  type: str
+  version_added: 2.0.0
 skipped_items:
   description: The files and the objects that were not judged.
   returned: success

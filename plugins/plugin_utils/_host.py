@@ -15,7 +15,7 @@ from ..module_utils._commands.queries import Call, Reply, reply_to
 from ..module_utils._commands.report_file import ReportFile
 from ..module_utils._errors import PodspecError
 from ..module_utils._report.causes import joined_warnings, without_objects
-from ..module_utils._report.result_document import OWN_TABLES
+from ..module_utils._report.result_document import OPENING_LINES, OWN_TABLES
 from ..module_utils._run.module_failure import failure_reason
 from ..module_utils._transport import pack, unpack
 from ._action import KubernetesAction
@@ -112,8 +112,7 @@ class HostAction(KubernetesAction):
                 self._report_file.finish(self, title, result, self._warnings)
             except PodspecError as error:
                 result.update(failed=True, msg="\n".join(filter(None, (result.get("msg"), str(error)))))
-        result.pop(OWN_TABLES, None)
-        return result
+        return {key: value for key, value in result.items() if key not in (OWN_TABLES, OPENING_LINES)}
 
     def _prepare(self, arguments: dict[str, Any]) -> None:
         """Begin the report before the other options are read, so that it also tells of a mistake in them."""
@@ -121,13 +120,23 @@ class HostAction(KubernetesAction):
         value = self._variable(f"{prefix}report") if prefix else arguments.get("report")
         file = ReportFile.read(value, f"{prefix}report")
         if file:
-            if self._is_in_shipped_playbook and self.is_local:
-                # A shipped playbook's own folder means nothing to its user.
-                file = file._replace(path=os.path.abspath(os.path.expanduser(os.path.expandvars(file.path))))
+            file = file._replace(path=self._own_file(file.path, file.option_name))
             file.begin(self, self._subject)
             self._report_file = file
         else:
             self._unset_report_option = f"{prefix}report"
+
+    def _own_file(self, path: str, variable: str) -> str:
+        """Return where to write a file that a variable names. In a shipped playbook, no host overwrites another's."""
+        if not (self._is_in_shipped_playbook and self.is_local):
+            return path
+        host, hosts = self.variables["inventory_hostname"], list(self.variables["ansible_play_hosts_all"])
+        if any(self.variables["hostvars"][earlier].get(variable) == path for earlier in hosts[: hosts.index(host)]):
+            stem, suffix = os.path.splitext(path)
+            path = f"{stem}-{host.replace(os.sep, '-')}{suffix}"
+            self.show(f"{variable} is the same for several hosts, so {host} gets {path}")
+        # A shipped playbook's own folder means nothing to its user.
+        return os.path.join(self._first_directory, os.path.expanduser(os.path.expandvars(path)))
 
     def _prefix(self, arguments: dict[str, Any]) -> str:
         """Return what the user writes before the options' names. It is empty for a task that names the module."""

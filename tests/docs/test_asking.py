@@ -1,8 +1,8 @@
 """The commands of the how-tos, on two control planes behind one kubeconfig."""
 
 import json
+import re
 import shlex
-import subprocess
 
 import pytest
 import yaml
@@ -27,13 +27,13 @@ def planes(programs):
             plane.kube.create(objects.node("one", {"pool": "general"}))
             plane.kube.create(objects.workload("Deployment", "web", "shop", nodeSelector={"pool": "genral"}))
         eventually(lambda: eu.kube.items("v1", "Pod", "shop"), "the pod")
-        yield {"prod-eu": eu, "prod-us": us}
+        yield {"staging-eu": eu, "prod-eu": us}
 
 
 @pytest.fixture
 def fleet(planes, tmp_path):
-    """Its current context is prod-eu."""
-    config = {"apiVersion": "v1", "kind": "Config", "current-context": "prod-eu"}
+    """Its current context is staging-eu."""
+    config = {"apiVersion": "v1", "kind": "Config", "current-context": "staging-eu"}
     for name, plane in planes.items():
         own = json.loads(plane.kubeconfig.read_text())
         for key in ("clusters", "users"):
@@ -57,18 +57,22 @@ def test_why(fleet):
 def test_the_gate(fleet):
     (fleet.home / "manifests").mkdir()
     path = fleet.home / "manifests/api.yml"
-    live, offline = commands("docs/how-to/gate.md")
+    live, save, offline = commands("docs/how-to/gate.md")
     path.write_text(yaml.safe_dump(objects.workload("Deployment", "api", "shop", containers=sized("40"))))
     assert "Deployment shop/api fits 1/1" in fleet.command(*live).text
 
-    environment = {**fleet.environment, "PATH": str(program("kubectl").parent)}
-    subprocess.run(
-        code_blocks("docs/reference/placement.md", "sh")[0], shell=True, check=True, cwd=fleet.home, env=environment
-    )
+    fleet.command(*save)
     (fleet.home / "kubeconfig").unlink()
     path.write_text(path.read_text().replace("replicas: 1", "replicas: 2"))
     assert "manifests/api.yml: Deployment shop/api: [too_few]" in fleet.command(*offline, fails=True).text
-    assert "too_few" in (fleet.home / "placement.html").read_text()
+    assert re.search(
+        r"Snapshot cluster.json, taken 2\S+ \(\d minutes? ago", (fleet.home / "placement.html").read_text()
+    )
+
+    (fleet.home / "gate.yml").write_text(named_block("docs/how-to/gate.md", "gate.yml"))
+    path.write_text(yaml.safe_dump(objects.workload("Deployment", "legacy", "shop", nodeSelector={"pool": "gone"})))
+    passed = fleet.command(*offline, "-e@gate.yml").text
+    assert ("[unschedulable] (accepted)" in passed, "check_accept[1] accepts nothing" in passed) == (True, True)
 
 
 def test_what_depends_on_a_pool(ansible):
@@ -77,17 +81,24 @@ def test_what_depends_on_a_pool(ansible):
     assert "Without 2 nodes: shared-1, shared-2" in run.text
 
 
-def test_each_host_reaches_its_own_cluster(fleet, planes):
-    settings = {
-        "workloads_namespace": "shop",
-        "workloads_components": [{"name": "web", "settings": {"labels": {"a": "b"}}}],
-    }
-    (fleet.home / "settings.yml").write_text(yaml.safe_dump({**settings, "workloads_preflight": "skip"}))
+def test_each_host_gets_its_own_layer_of_the_reviewed_change(fleet, planes):
+    (fleet.home / "settings.yml").write_text(named_block("docs/how-to/many-clusters.md", "settings.yml"))
     move, audit = commands("docs/how-to/many-clusters.md")
-    assert "Cluster us (context prod-us) OBJECT" in fleet.command(*move, "--limit", "us").text
+    plan, apply = ([*command, "-ifleet.yml", "--limit=clusters"] for command in commands("docs/how-to/review.md"))
+    ids = re.findall(r"plan_id: (\w+)", fleet.command(*plan).output)
+    for file, plan_id in zip(("plan.md", "plan-production.md"), ids):
+        assert plan_id in (fleet.home / file).read_text().splitlines()[0]
+
+    only_staging = fleet.command(*(word.replace("PLAN_ID", ids[0]) for word in apply), fails=True)
+    assert f"the plan_id is now {ids[1]}" in only_staging.text
     shown = fleet.command(*audit, *commands("docs/reference/asking.md")[0][2:]).text
-    assert "Cluster eu (context prod-eu) No settings were found." in shown
-    assert "Cluster us (context prod-us) OBJECT OWNER FIELD" in shown
+    assert "Cluster production (context prod-eu) No settings were found." in shown
+
+    fleet.command(*move, f"-eworkloads_approved={','.join(ids)}")
+    stored = [plane.kube.get(objects.workload("Deployment", "web", "shop")) for plane in planes.values()]
+    assert [web["spec"]["template"]["spec"]["containers"][0]["resources"]["requests"] for web in stored] == [
+        {"cpu": "100m", "memory": memory} for memory in ("512Mi", "2Gi")
+    ]
 
 
 def test_helm_follows_the_context(fleet, planes):
@@ -101,6 +112,6 @@ def test_helm_follows_the_context(fleet, planes):
         "chart_ref": str(chart),
         "binary_path": str(program("helm", "helm-3")),
     }
-    defaults = {"group/kubernetes.core.k8s": {"context": "prod-us"}}
+    defaults = {"group/kubernetes.core.k8s": {"context": "prod-eu"}}
     fleet.role("helm", {"helm_release": release, "helm_preflight": "skip"}, module_defaults=defaults)
     assert [len(plane.kube.items("batch/v1", "CronJob", "shop")) for plane in planes.values()] == [0, 1]

@@ -1,17 +1,15 @@
 """placement_info through Ansible, on the examples of the guide and of ansible-doc."""
 
 import json
-import subprocess
 
 import pytest
 import yaml
 
 from ansible_collections.podspec.core.plugins.module_utils._cluster.snapshot import SNAPSHOT_COMMAND
-from ansible_collections.podspec.core.plugins.modules.placement_info import DOCUMENTATION, EXAMPLES
+from ansible_collections.podspec.core.plugins.modules.placement_info import EXAMPLES
 from tests.support.docs import code_blocks
 from tests.support.placement import thing, workload
 from tools import objects
-from tools.binaries import program
 
 pytestmark = pytest.mark.matrix
 
@@ -21,14 +19,7 @@ def test_the_examples_run(ansible):
     [accept] = map(yaml.safe_load, code_blocks("docs/reference/preflight.md"))
     command = code_blocks("docs/reference/placement.md", "sh")[0]
     assert SNAPSHOT_COMMAND in command
-    assert SNAPSHOT_COMMAND in DOCUMENTATION
-    subprocess.run(
-        command,
-        shell=True,
-        check=True,
-        cwd=ansible.home,
-        env={**ansible.environment, "PATH": str(program("kubectl").parent)},
-    )
+    ansible.command(*command.split())
     (ansible.home / "manifests.yml").write_text(yaml.safe_dump_all([thing("Service", "web"), workload("CronJob")]))
 
     typo[0]["podspec.core.placement_info"].update({**accept, **pools})

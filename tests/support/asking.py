@@ -5,7 +5,7 @@ import json
 from ansible_collections.podspec.core.plugins.module_utils._commands.placement_info import command, request
 from ansible_collections.podspec.core.plugins.module_utils._commands.report_file import ReportFile
 from ansible_collections.podspec.core.plugins.module_utils._commands.settings_info import command as audit
-from ansible_collections.podspec.core.plugins.module_utils._report.result_document import OWN_TABLES
+from ansible_collections.podspec.core.plugins.module_utils._report.result_document import OPENING_LINES, OWN_TABLES
 from tests.support.host import Host
 
 
@@ -16,7 +16,7 @@ def _run(function, spec, kubeconfig, options):
     result = function(host, {**defaults, **options}, "")
     if report := ReportFile.read(options.get("report"), "report"):
         report.finish(host, "Placement", result, host.warnings)
-        del result[OWN_TABLES]
+        del result[OWN_TABLES], result[OPENING_LINES]
     return {**json.loads(json.dumps(result)), "warnings": host.warnings}
 
 

@@ -15,6 +15,8 @@ from .once import Once
 if TYPE_CHECKING:
     from .api import Api
 
+KINDS_OF_SCHEMA = "x-kubernetes-group-version-kind"
+
 # A new CRD is served a moment before its schema is published, so a missing schema is asked for again.
 _PAUSES = (0, 0.2, 0.4, 0.8, 1.6)
 
@@ -31,13 +33,9 @@ class Schemas:
         return self._answers.get((api_version, kind), lambda: self._read(api_version, kind))
 
     def _read(self, api_version: str, kind: str) -> Shape | None:
-        group, _slash, version = api_version.rpartition("/")
-        wanted = {"group": group, "version": version, "kind": kind}
         for pause in _PAUSES:
-            schemas_by_name = self._published_after(api_version, pause)
-            for schema in schemas_by_name.values():
-                if wanted in schema.get("x-kubernetes-group-version-kind", ()):
-                    return read_schema(schema, schemas_by_name)
+            if schema := schema_of_kind(self._published_after(api_version, pause), api_version, kind):
+                return schema
         return None
 
     def _published_after(self, api_version: str, pause: float) -> dict[str, Any]:
@@ -48,3 +46,13 @@ class Schemas:
             return {}
 
         return self._answers.get((api_version, pause), fetch)
+
+
+def schema_of_kind(schemas_by_name: dict[str, Any], api_version: str, kind: str) -> Shape | None:
+    """Return the schema of a kind from among published ones, or None."""
+    group, _slash, version = api_version.rpartition("/")
+    wanted = {"group": group, "version": version, "kind": kind}
+    for schema in schemas_by_name.values():
+        if wanted in schema.get(KINDS_OF_SCHEMA, ()):
+            return read_schema(schema, schemas_by_name)
+    return None

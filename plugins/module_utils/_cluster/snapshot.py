@@ -6,7 +6,8 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from .._errors import PodspecError, Warn
 from .._limits import TOO_DEEP, is_too_deep
@@ -18,16 +19,32 @@ from .._text import read_file
 from .._yaml import load_documents
 from .crds import CRD, schema_among
 from .kinds import BUILT_IN_KINDS, WORKLOAD_KINDS, ServedKind, guessed_kind
+from .schemas import schema_of_kind
 from .views import View
 
-SNAPSHOT_COMMAND = (
-    "kubectl get nodes,pods,ns,limits,quota,runtimeclasses,priorityclasses,pvc,pv,csinodes,csidrivers -A -o json"
-)
+SNAPSHOT_COMMAND = "ansible-playbook podspec.core.snapshot -e snapshot_dest=cluster.json"
+# A List that podspec.core.snapshot has written holds its `Contents` under this key.
+CONTENTS = "podspec.core/snapshot"
+TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
+
 # Many clusters have none of these, so their absence does not show that they were left out of the file.
 _OFTEN_NONE = ("Pod", "LimitRange", "ResourceQuota", "CSINode", "CSIDriver", "PodDisruptionBudget")
 _JSON_START = re.compile(r'[\s\[]*\{\s*"')
 _NOT_OBJECTS = "it holds something other than Kubernetes objects"
 _NOT_BLANK = re.compile(r"\S")
+
+
+class Contents(NamedTuple):
+    """What podspec.core.snapshot knows beyond the objects. A file that kubectl has written says none of this."""
+
+    taken: str
+    context: str
+    version: str
+    # Every kind of the cluster, with its preferred API version.
+    served: dict[str, str]
+    # All the objects of these kinds are in the file.
+    saved: list[str]
+    schemas: dict[str, Any]
 
 
 class Snapshot:
@@ -39,14 +56,17 @@ class Snapshot:
         self._path = path
         self._by_kind: dict[str, list[Manifest]] = defaultdict(list)
         self._by_kind_and_namespace: dict[ServedKind, dict[str, list[Manifest]]] = {}
+        self._schemas: dict[tuple[str, str], Shape | None] = {}
         try:
-            for manifest in _objects_in(_documents(read_file(path))):
+            documents = _documents(read_file(path))
+            self.contents = _contents_of(documents)
+            for manifest in _objects_in(documents):
                 self._by_kind[manifest["kind"]].append(manifest)
         except PodspecError as error:
             raise self._error(str(error)) from None
         if "Node" not in self._by_kind:
             raise self._error("it holds no nodes")
-        if "Pod" not in self._by_kind:
+        if "Pod" not in self._by_kind and not self.contents:
             warn(f"snapshot {path} holds no pods, so its nodes are taken to be empty.")
 
     def fresh(self) -> Snapshot:
@@ -54,24 +74,33 @@ class Snapshot:
         return self
 
     def version(self) -> str:
-        """Return the version of the newest kubelet, which is seldom far behind the API server."""
+        """Return the API server's version, or else that of the newest kubelet, which is seldom far behind."""
+        if self.contents:
+            return self.contents.version
         return max(str(dig(node, "status", "nodeInfo", "kubeletVersion") or "") for node in self._by_kind["Node"])
 
     def all_kinds(self) -> list[ServedKind]:
-        """Return the kinds of the objects in the file."""
-        return [
+        """Return the kinds of the objects in the file, and those that it says the cluster serves."""
+        served = self.contents.served if self.contents else {}
+        in_file = [
             guessed_kind(api_version, kind)
             for kind, manifests in self._by_kind.items()
             for api_version in dict.fromkeys(str(manifest.get("apiVersion", "")) for manifest in manifests)
         ]
+        named = (guessed_kind(api_version, name.partition(".")[0]) for name, api_version in served.items())
+        return list(dict.fromkeys([*in_file, *named]))
 
     def kind_in_version(self, api_version: str, kind: str) -> ServedKind:
         """Take every kind to be served, since a file cannot tell which kinds were left out of it."""
         return guessed_kind(api_version, kind)
 
     def schema(self, api_version: str, kind: str) -> Shape | None:
-        """Return the schema that a CRD in the file gives to the kind, or None."""
-        return schema_among(self._by_kind.get(CRD, ()), api_version, kind)
+        """Return the schema that the file has for the kind, in a CRD or as the cluster published it, or None."""
+        if (api_version, kind) not in self._schemas:
+            published = self.contents.schemas if self.contents else {}
+            of_crd = schema_among(self._by_kind.get(CRD, ()), api_version, kind)
+            self._schemas[api_version, kind] = of_crd or schema_of_kind(published, api_version, kind)
+        return self._schemas[api_version, kind]
 
     def get(self, kind: ServedKind, namespace: str | None, name: str) -> Manifest | None:
         """Return one object, or None if the file does not hold it."""
@@ -82,7 +111,7 @@ class Snapshot:
 
     def list_objects(self, kind: ServedKind, namespace: str | None, view: View) -> list[tuple[str | None, Any]] | None:
         """Return what the view keeps of every object, with its namespace. None means that the kind was not saved."""
-        if not self._of_kind(kind) and kind.kind not in _OFTEN_NONE:
+        if not self._of_kind(kind) and not self._has_all_of(kind):
             return None
         leaves_out_finished = str(kind) == "Pod" and not view.with_finished_pods
         entries: list[tuple[str | None, Any]] = []
@@ -99,6 +128,12 @@ class Snapshot:
                 name = dig(manifest, "metadata", "name") or "without a name"
                 raise self._error(f"{kind} {name} is not as the API server stores it ({fault})") from None
         return entries
+
+    def _has_all_of(self, kind: ServedKind) -> bool:
+        """Return whether the cluster has none of a kind that the file has none of."""
+        if not self.contents:
+            return kind.kind in _OFTEN_NONE
+        return str(kind) in self.contents.saved or str(kind) not in self.contents.served
 
     def _of_kind(self, kind: ServedKind) -> list[Manifest]:
         manifests = self._by_kind.get(kind.kind, [])
@@ -120,6 +155,21 @@ class Snapshot:
 
     def _error(self, fault: str) -> PodspecError:
         return PodspecError(f"snapshot {self._path}: {fault}. Make the file with `{SNAPSHOT_COMMAND}`")
+
+
+def _contents_of(documents: list[Any]) -> Contents | None:
+    saved = next((document[CONTENTS] for document in documents if dig(document, CONTENTS)), None)
+    if saved is None:
+        return None
+    types = (str, str, str, dict, list, dict)
+    values = [dig(saved, field) for field in Contents._fields]
+    try:
+        datetime.strptime(values[0], TIME_FORMAT)
+        if all(map(isinstance, values, types)) and all(isinstance(schema, dict) for schema in values[-1].values()):
+            return Contents(*values)
+    except (TypeError, ValueError):
+        pass
+    raise PodspecError(f"its {CONTENTS} is damaged")
 
 
 def _documents(text: str) -> list[Any]:

@@ -63,6 +63,7 @@ class Document(NamedTuple):
     title: str
     summary: str
     has_failed: bool = False
+    opening_lines: Sequence[str] = ()
     remarks: Sequence[Remark] = ()
     notes: Sequence[str] = ()
     diffs: Sequence[SharedDiff] = ()

@@ -27,6 +27,8 @@ def markdown_of(document: Document) -> str:
     """Return the summary, the findings, the folded diffs and the folded tables, as far as they fit."""
     comment = _Comment()
     comment.add(f"{'❌' if document.has_failed else '✅'} **{_prose(document.title)}**: {_prose(document.summary)}\n")
+    for line in document.opening_lines:
+        comment.add(f"\n{_prose(line)}\n")
     # Findings and notes must leave room for the diffs.
     share = 0.3 if document.diffs else 0.6
     comment.add_section("finding", "\n### Findings\n\n", list(map(_remark_item, document.remarks)), share=share)

@@ -43,6 +43,7 @@ def page_of(document: Document) -> str:
         tag("h1", document.title),
         tag("p", document.summary, css_class=Tone.STOP if document.has_failed else Tone.FINE),
         tag("p", f"{datetime.now(timezone.utc):%Y-%m-%d %H:%M} UTC"),
+        *(tag("p", line) for line in document.opening_lines),
         tag("h2", "Findings"),
         _remarks_table(document.remarks) if document.remarks else tag("p", "None."),
     ]

@@ -17,6 +17,8 @@ from .table import action_text, pods_text
 
 # A result may hold `Table` records under this key. They take the place of the table of its rows, and are not returned.
 OWN_TABLES = "_report_tables"
+# The lines under this key go below the summary, and are not returned either.
+OPENING_LINES = "_report_opening_lines"
 
 _CODE_IN_BRACKETS = re.compile(rf"\[(?:{'|'.join(Code)})\] ")
 _TONES = {
@@ -46,6 +48,7 @@ def document_of(result: Result, title: str, warnings: Sequence[str], check_mode:
         title,
         summary_of(result, check_mode),
         bool(result.get("failed")),
+        opening_lines=result.get(OPENING_LINES, []),
         remarks=[*_problems(rows), *_findings(rows, failure)],
         notes=list(dict.fromkeys(notes)),
         diffs=shared_diffs(result.get("diff") or []),

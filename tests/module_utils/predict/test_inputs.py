@@ -77,7 +77,7 @@ def test_a_bad_snapshot_says_why_and_how_to_make_one(tmp_path, content, fault):
         (tmp_path / "snapshot").write_bytes(content)
     with pytest.raises(PodspecError, match=fault) as error:
         nodes_from(tmp_path / "snapshot")
-    assert "kubectl get nodes,pods" in str(error.value)
+    assert "podspec.core.snapshot" in str(error.value)
 
 
 @pytest.mark.parametrize(

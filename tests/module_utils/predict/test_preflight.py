@@ -8,7 +8,6 @@ import pytest
 from ansible_collections.podspec.core.plugins.module_utils._cluster.connection import connect
 from ansible_collections.podspec.core.plugins.module_utils._cluster.errors import ApiError
 from ansible_collections.podspec.core.plugins.module_utils._cluster.reader import ClusterReader
-from ansible_collections.podspec.core.plugins.module_utils._cluster.snapshot import SNAPSHOT_COMMAND
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from ansible_collections.podspec.core.plugins.module_utils._findings.check import Check, Preflight
 from ansible_collections.podspec.core.plugins.module_utils._predict.candidate import Candidate
@@ -179,7 +178,8 @@ def test_only_what_the_rules_need_is_read_and_only_once(plane, shop):
 @pytest.mark.parametrize("output", ["json", "yaml"])
 def test_a_snapshot_from_kubectl_gives_the_live_answer(plane, shop, tmp_path, output):
     shop.run(shop.workload(name="db", replicas=2, containers=sized("3"), affinity=apart("api")), 2)
-    command = [program("kubectl"), *SNAPSHOT_COMMAND.split()[1:-1], output]
+    kinds = "nodes,pods,ns,limits,quota,runtimeclasses,priorityclasses,pvc,pv,csinodes,csidrivers"
+    command = [program("kubectl"), "get", kinds, "-A", "-o", output]
     path = tmp_path / "snapshot"
     path.write_bytes(subprocess.check_output(command, env=isolated_environment(tmp_path, plane.kubeconfig)))
     definition = [shop.workload(name=name, replicas=9, containers=sized("1")) for name in ("db", "web", "api")]

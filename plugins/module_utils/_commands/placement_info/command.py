@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from datetime import datetime, timezone
 from typing import Any
 
 from ..._cluster.access import ClusterAccess
 from ..._cluster.reader import ClusterReader
-from ..._cluster.snapshot import Snapshot
+from ..._cluster.snapshot import TIME_FORMAT, Contents, Snapshot
 from ..._layers.where import Where
 from ..._objects.reference import Manifest, ObjectRef
 from ..._predict.drain.judgement import DrainOptions, judge_drain
@@ -16,7 +17,7 @@ from ..._predict.scenario import Scenario, all_nodes, pod_models_keeping
 from ..._report.placement_report import PlacementReport
 from ..._report.placement_rows import rows_of
 from ..._report.pool_tables import pool_tables
-from ..._report.result_document import OWN_TABLES
+from ..._report.result_document import OPENING_LINES, OWN_TABLES
 from ..._report.rows import Row
 from ..._report.skipped import Skipped
 from ..._run.host import Host
@@ -37,13 +38,32 @@ def answer_placement(access: ClusterAccess, options: dict[str, Any], prefix: str
     """Judge the subjects that the options name, in the snapshot or else in the live cluster. This is a query."""
     warn = access.warn
     request = read_request(options, prefix, warn)
-    reader = ClusterReader(Snapshot(options["snapshot"], warn)) if options["snapshot"] else access.reader
+    snapshot = Snapshot(options["snapshot"], warn) if options["snapshot"] else None
+    reader = ClusterReader(snapshot) if snapshot else access.reader
     judge_subjects = _judge_drain if request.is_drain else _judge_workloads_and_pods
     report, scenario = judge_subjects(ClusterAccess(reader, warn, check_mode=True), request)
+    contents = snapshot.contents if snapshot else None
+    if contents:
+        report = report._replace(opening_lines=[_snapshot_line(options["snapshot"], contents), *report.opening_lines])
     result = report.result(request.is_failed_by)
+    if contents:
+        result["snapshot_taken"] = contents.taken
     if options["report"]:
+        result[OPENING_LINES] = report.opening_lines
         result[OWN_TABLES] = pool_tables(report.rows, report.skipped, PoolCensus(reader, scenario))
     return {**result, "msg": f"{result['msg']}\n{way_to_pass(report.rows, request)}"} if "msg" in result else result
+
+
+def _snapshot_line(path: str, contents: Contents) -> str:
+    """Say which snapshot is judged and how old it is, since its verdicts are those of that moment."""
+    taken = datetime.strptime(contents.taken, TIME_FORMAT).replace(tzinfo=timezone.utc)
+    minutes = max(int((datetime.now(timezone.utc) - taken).total_seconds()) // 60, 0)
+    hours = minutes // 60
+    age = (
+        counted(hours // 24, "day") if hours >= 48 else counted(hours, "hour") if hours else counted(minutes, "minute")
+    )
+    origin = f" of {contents.context}" if contents.context else ""
+    return f"Snapshot {path}{origin}, taken {contents.taken} ({age} ago)"
 
 
 def _judge_drain(access: ClusterAccess, request: Request) -> tuple[PlacementReport, Scenario]:

@@ -15,6 +15,8 @@ from ..model import Node
 from ..pool_labels import pool_of
 from .pool import ANY_LABEL, AUTOSCALER_LOWEST_PRIORITY, Pool, pool_like_node
 
+STATUS_CONFIG_MAP = ("kube-system", "cluster-autoscaler-status")
+
 # Before version 1.30 of cluster-autoscaler, the status is free text and not YAML.
 _GROUP_IN_TEXT = re.compile(r"Name: +(\S+)\n.*?cloudProviderTarget=([0-9]+) \(minSize=[0-9]+, maxSize=([0-9]+)\)")
 
@@ -48,7 +50,7 @@ def status_pools(cluster: Cluster, described_names: Collection[str]) -> Iterator
 def _read_groups(cluster: Cluster) -> list[_NodeGroup]:
     config_map = None
     with tolerating(403):
-        config_map = cluster.reader.get("ConfigMap", "kube-system", "cluster-autoscaler-status")
+        config_map = cluster.reader.get("ConfigMap", *STATUS_CONFIG_MAP)
     if not config_map:
         return []
     status = dig(config_map, "data", "status") or ""

@@ -116,12 +116,16 @@ def _declared_taints(spec: dict[str, Any], annotations: dict[str, str]) -> list[
     return without_ignored_taints(taints.values())
 
 
+def template_kind(reference: dict[str, Any]) -> str:
+    """Return the kind that a group's `infrastructureRef` names, with its API group, or empty text."""
+    api_group = reference.get("apiGroup") or str(reference.get("apiVersion", "")).rpartition("/")[0]
+    return f"{reference.get('kind')}.{api_group}" if api_group else ""
+
+
 def _infrastructure_status(reference: dict[str, Any], namespace: str | None, cluster: Cluster) -> dict[str, Any]:
     """Return the status of the provider's machine template, which may tell the size and the architecture."""
-    api_group = reference.get("apiGroup") or str(reference.get("apiVersion", "")).rpartition("/")[0]
-    if not api_group:
-        return {}
-    templates = cluster.objects_if_readable(f"{reference.get('kind')}.{api_group}", namespace)
+    kind = template_kind(reference)
+    templates = cluster.objects_if_readable(kind, namespace) if kind else None
     return dig(templates, reference.get("name", ""), "status") or {}
 
 
