@@ -13,7 +13,7 @@ export HYPOTHESIS_STORAGE_DIRECTORY := $(CURDIR)/.build/hypothesis
 # Packages are installed without bytecode, and every Ansible task would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test lint background-lint pytest slow demo differential histories wait-proof deployer-proof matrix bench sanity schema docs binaries clean
+.PHONY: test lint background-lint pytest slow demo differential histories wait-proof drain-proof deployer-proof matrix bench sanity schema docs binaries clean
 
 test: binaries
 	@$(MAKE) --no-print-directory --jobs=2 --keep-going pytest background-lint
@@ -49,6 +49,9 @@ histories: binaries
 
 wait-proof: binaries
 	PYTHONPATH=.build $(BIN)/python -m tools.wait_proof $(ARGS)
+
+drain-proof: binaries
+	PYTHONPATH=.build $(BIN)/python -m tools.drain_proof $(ARGS)
 
 deployer-proof: binaries
 	PYTHONPATH=.build $(BIN)/python -m tools.deployer_proof $(ARGS)

@@ -3,6 +3,7 @@ requires_ansible: ">=2.15.0"
 action_groups:
   k8s:
     - apply
+    - drain
     - placement_info
     - settings_info
     - snapshot

@@ -32,6 +32,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._cluster.connection import Connection, connection_argument_spec
+from ..module_utils._cluster.drain_writes import send_drain_writes
 from ..module_utils._commands.admission import installed_placement, plan_admission, policy_status
 from ..module_utils._commands.apply.plan import plan_apply
 from ..module_utils._commands.awx import plan_awx
@@ -44,9 +45,12 @@ from ..module_utils._commands.snapshot.command import save_snapshot
 from ..module_utils._helm.connection import helm_connection
 from ..module_utils._helm.placement import namespace_labels, place_release
 from ..module_utils._helm.takeover import plan_takeover
+from ..module_utils._plan.drain import judge_drain_again, plan_drain, plan_uncordon
 from ..module_utils._plan.planner import plan_afresh
+from ..module_utils._plan.restoration import are_adopted, plan_restoration
 from ..module_utils._run.await_rollouts import look_at_rollouts
 from ..module_utils._run.baselines import read_baselines
+from ..module_utils._run.drain.look import look_at_drain
 from ..module_utils._run.name_old_pods import find_old_pods
 from ..module_utils._run.read_back import read_back
 from ..module_utils._run.roll_back import plan_rollback
@@ -55,6 +59,13 @@ from ..module_utils._run.undo_secrets import plan_undo_secrets
 
 QUERIES: list[Callable[..., Any]] = [
     answer_placement,
+    are_adopted,
+    judge_drain_again,
+    look_at_drain,
+    plan_drain,
+    plan_restoration,
+    plan_uncordon,
+    send_drain_writes,
     list_settings,
     find_old_pods,
     helm_connection,

@@ -11,7 +11,8 @@ from .reader import ClusterReader
 class ClusterAccess(NamedTuple):
     """The first argument of every query.
 
-    A query is a function that runs on the task's host. It reads the cluster and makes dry runs, but never writes.
+    A query is a function that runs on the task's host. It reads the cluster and makes dry runs. The only one
+    that writes is `send_drain_writes`.
     """
 
     reader: ClusterReader

@@ -1,4 +1,4 @@
-"""Reads and dry runs against a live API server. Nothing here can change a cluster."""
+"""Reads and dry runs against a live API server. Only `send`, which a drain uses, can change a cluster."""
 
 from __future__ import annotations
 
@@ -33,6 +33,8 @@ class Request(NamedTuple):
     body: Any = None
     content_type: str = "application/json"
     accept: str = "application/json"
+    # After a transient failure the request is sent again. Otherwise its caller looks at the cluster first.
+    is_repeatable: bool = True
 
 
 class Response(NamedTuple):
@@ -64,6 +66,10 @@ class Api:
     def read_as(self, accept: str, path: str, **query: Any) -> Any:
         """Return the JSON at a URL path, in the representation that the Accept header asks for."""
         return self._send(Request("GET", path, query, accept=accept)).body
+
+    def send(self, request: Request) -> None:
+        """Send any request, and raise ApiError if it is refused."""
+        self._send(request)
 
     def version(self) -> str:
         """Return the API server's version, such as v1.34.3-gke.1."""

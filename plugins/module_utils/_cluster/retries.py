@@ -39,7 +39,7 @@ def with_retries(send: Callable[[Request, float], Response], limit: float, reque
             return send(request, min(limit * SILENCE_SHARE, max(deadline - time.monotonic(), 0.1)))
         except ApiError as error:
             pause = pause_after(tries, error.retry_after)
-            if not error.is_transient:
+            if not (error.is_transient and request.is_repeatable):
                 raise
             if tries == _TRIES or time.monotonic() + pause >= deadline:
                 raise ApiError(error.status, f"{error} (tried {counted(tries, 'time')})") from None

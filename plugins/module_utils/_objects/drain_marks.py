@@ -56,6 +56,11 @@ def unfinished_drain(annotations: Mapping[str, str]) -> UnfinishedDrain | None:
         return UnfinishedDrain("", {})
 
 
+def drain_under_way(node: Manifest) -> UnfinishedDrain | None:
+    """Return the drain that has not finished with a node. Its mark means nothing once the node is uncordoned."""
+    return unfinished_drain(dig(node, "metadata", "annotations") or {}) if node["spec"].get("unschedulable") else None
+
+
 def has_drains_cordon(node: Manifest, field_manager: str) -> bool:
     """Return whether a drain has cordoned the node. The mark outlives `kubectl uncordon`, so the manager counts too."""
     if not dig(node, "spec", "unschedulable") or dig(node, "metadata", "annotations", CORDONED) is None:

@@ -11,6 +11,7 @@ from .._record.record import Owner
 from .._report.rows import Row
 from .._rollouts.expectation import Expectation
 from .._selection.uncovered import Uncovered
+from .drain_steps import CordonNodes, EmptyNodes, RestoreNodes
 from .goal import Goal
 from .write import Write
 
@@ -84,7 +85,7 @@ class TidyUndoSecrets(NamedTuple):
     runs_after_failure: bool = True
 
 
-Step = Union[WriteBatch, AwaitRollouts, NameOldPods, RollBack, TidyUndoSecrets]
+Step = Union[CordonNodes, EmptyNodes, RestoreNodes, WriteBatch, AwaitRollouts, NameOldPods, RollBack, TidyUndoSecrets]
 
 
 class Changes(NamedTuple):
@@ -98,7 +99,7 @@ class Changes(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """All that the runner needs. A plan with a failed row has no steps."""
+    """All that the runner needs. A plan with a failed row has no steps but those that clean up."""
 
     changes: Changes
     steps: Sequence[Step]

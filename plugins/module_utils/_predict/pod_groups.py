@@ -18,7 +18,7 @@ SCHEDULING_FIELDS = (
     *PLACEMENT_FIELDS,
     *("resources", "overhead", "priority", "schedulerName", "schedulingGates", "resourceClaims", "hostNetwork"),
 )
-_CONTROLLER_KINDS = ("Deployment", "ReplicaSet", "StatefulSet", "Job", "ReplicationController")
+CONTROLLER_KINDS = ("Deployment", "ReplicaSet", "StatefulSet", "Job", "ReplicationController")
 
 
 class PodGroup(NamedTuple):
@@ -99,10 +99,22 @@ def read_controllers(owners: set[ObjectRef], reader: ClusterReader) -> dict[Obje
     """Return the owners that are built-in controllers, with one list for each kind if the credentials allow that."""
     only_owners = View(lambda manifest: manifest if own_ref(manifest) in owners else None)
     controllers: list[Manifest] = []
-    for kind in _CONTROLLER_KINDS:
+    for kind in CONTROLLER_KINDS:
         namespaces = sorted({owner.namespace or "" for owner in owners if owner.kind == kind})
         if len(namespaces) > 1:
             reader.list_objects(kind, None, only_owners)  # The reader then answers for every namespace from this list.
         for namespace in namespaces:
             controllers += reader.list_objects(kind, namespace, only_owners) or ()
     return {own_ref(controller): controller for controller in controllers}
+
+
+def controller_of(pod: Manifest, replica_set: Manifest | None) -> ObjectRef:
+    """Return the object that keeps up the number of pods like this one. A pod with no controller stands for itself.
+
+    That is the pod's owner, or the Deployment above it. `replica_set` is the owner, if it is one and could be read.
+    """
+    owner = owner_ref(pod)
+    if owner is None or not has_controller(pod):
+        return own_ref(pod)
+    kind, name = workload_name(pod, replica_set)
+    return owner._replace(kind=kind, name=name) if (owner.kind, kind) == ("ReplicaSet", "Deployment") else owner

@@ -17,13 +17,16 @@ _NAMES_FOR_AN_OUTCOME = 20
 
 def failure_message(rows: Sequence[Row], error: str, check_mode: bool) -> str:
     """Return a line for each problem, then the `error` that stopped the run, then the state that it has left."""
+    return "\n".join([*problem_lines(rows, error), _state_left(rows, check_mode)])
+
+
+def problem_lines(rows: Sequence[Row], error: str) -> list[str]:
+    """Return a line for each cause among the rows' problems, and then the error."""
     causes = by_cause(
         Saying(name, row.ref.name, row.problem) for name, row in zip(row_names(rows), rows) if row.problem
     )
     lines = first_lines(list(map(str, causes)), "The rows have {} more problems.", MOST_CAUSES)
-    if error:
-        lines.append(error)
-    return "\n".join([*lines, _state_left(rows, check_mode)])
+    return [*lines, error] if error else lines
 
 
 def _state_left(rows: Sequence[Row], check_mode: bool) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from .._findings.departures import Departure
 from .._findings.finding import Finding
 from .._findings.placement import Placement, Verdict
 from .._objects.reference import Manifest, ObjectRef
@@ -25,6 +26,12 @@ class Action(TextEnum):
     DELETED = "deleted"
     # The owner has left the undo record, and its values stay.
     KEPT = "kept"
+    # A drain has moved a workload's pods off its nodes.
+    MOVED = "moved"
+    # The node is cordoned, but its drain has not finished.
+    CORDONED = "cordoned"
+    DRAINED = "drained"
+    UNCORDONED = "uncordoned"
     FAILED = "failed"
     NOT_STARTED = "not_started"
     ROLLED_BACK = "rolled_back"
@@ -34,7 +41,8 @@ class Action(TextEnum):
     @property
     def is_write(self) -> bool:
         """Whether the object has been written, or is planned to be."""
-        return self in (Action.CHANGED, Action.CREATED, Action.RESTORED, Action.DELETED, Action.KEPT)
+        of_drain = (Action.MOVED, Action.CORDONED, Action.DRAINED, Action.UNCORDONED)
+        return self in (Action.CHANGED, Action.CREATED, Action.RESTORED, Action.DELETED, Action.KEPT, *of_drain)
 
 
 class Setting(NamedTuple):
@@ -96,6 +104,9 @@ class Row(NamedTuple):
     deployer: str = ""
     fingerprint: Fingerprint | None = None
     last_change: LastChange | None = None
+    # In a drain, a workload's row says how its pods leave, and a node's row names the pods that are still on it.
+    departures: Sequence[Departure] = ()
+    pods_left: Sequence[str] = ()
 
     @classmethod
     def of(cls, manifest: Manifest, action: Action, changes: Sequence[Change] = ()) -> Row:

@@ -17,6 +17,9 @@ _IN_CHECK_MODE: dict[str, str] = {
     Action.RESTORED: "would restore",
     Action.DELETED: "would delete",
     Action.KEPT: "would keep",
+    Action.MOVED: "would move",
+    Action.DRAINED: "would drain",
+    Action.UNCORDONED: "would uncordon",
 }
 
 

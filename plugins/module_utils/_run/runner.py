@@ -6,10 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 from .._errors import PodspecError
+from .._plan.drain_steps import CordonNodes, EmptyNodes, RestoreNodes
 from .._plan.plan import AwaitRollouts, NameOldPods, Plan, RollBack, TidyUndoSecrets, WriteBatch
 from .._report.report import Report
 from .._wording import abridged
 from .await_rollouts import await_rollouts
+from .drain.cordon_nodes import cordon_nodes
+from .drain.empty_nodes import empty_nodes
+from .drain.restore_nodes import restore_nodes
 from .host import Host
 from .name_old_pods import name_old_pods
 from .roll_back import roll_back
@@ -23,6 +27,9 @@ _STEP_FUNCTIONS: dict[type, Callable[[Any, RunState], None]] = {
     NameOldPods: name_old_pods,
     RollBack: roll_back,
     TidyUndoSecrets: tidy_undo_secrets,
+    CordonNodes: cordon_nodes,
+    EmptyNodes: empty_nodes,
+    RestoreNodes: restore_nodes,
 }
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from .._objects.reference import ObjectRef
 from .._plan.approval import without_unapproved
+from .._plan.drain_steps import Duty
 from .._plan.plan import Changes, Plan
 from .._plan.revert_goal import RevertGoal
 from .._plan.write import Write
@@ -34,6 +35,9 @@ class RunState:
         self.watches: dict[ObjectRef, Watch] = {}
         self.failed_rollouts: list[ObjectRef] = []
         self.writes_with_undo_secrets: list[Write] = []
+        # A drain keeps here what it must do for each controller, and which other nodes its judgement took as cordoned.
+        self.duties: dict[ObjectRef, Duty] = {}
+        self.closed_nodes: set[str] = set()
         # The namespace, the name and the revision of every stuck pod that the run has deleted.
         self.deleted_pods: set[tuple[str, str, str | None]] = set()
 

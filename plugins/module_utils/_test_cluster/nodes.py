@@ -20,6 +20,7 @@ from .client import Kube
 
 _SHAPES = {"name": shape_of("label"), "cpu": shape_of("quantity"), "memory": shape_of("quantity")}
 _DEFAULT_CAPACITY = {"cpu": "8", "memory": "32Gi", "ephemeral-storage": "100Gi", "pods": "110"}
+_CORDON_TAINT = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 # This annotation marks the nodes that come from the user's list. Nodes that a scenario creates are never deleted.
 _LISTED_ANNOTATION = "podspec.core/test-cluster"
@@ -69,6 +70,22 @@ def sync_nodes(kube: Kube, nodes: list[Manifest], check_mode: bool) -> bool:
     return bool(outdated or dropped)
 
 
+def sync_cordon_taint(kube: Kube, stored: Manifest) -> None:
+    """Taint a cordoned node, and untaint an open one. The controller that does so would find no kubelet here."""
+    taints = stored["spec"].get("taints") or []
+    others = [taint for taint in taints if taint["key"] != _CORDON_TAINT["key"]]
+    is_cordoned = bool(stored["spec"].get("unschedulable"))
+    if is_cordoned != (others != taints):
+        lock = {"resourceVersion": stored["metadata"]["resourceVersion"]}
+        kube.patch(stored, {"metadata": lock, "spec": {"taints": [*others, _CORDON_TAINT] if is_cordoned else others}})
+
+
+def sync_cordon_taints(kube: Kube) -> None:
+    """Do as `sync_cordon_taint` does for every node."""
+    for stored in kube.items("v1", "Node"):
+        sync_cordon_taint(kube, stored)
+
+
 def _write_node(kube: Kube, old: Manifest | None, new: Manifest) -> None:
     metadata = {**new["metadata"], "annotations": {_LISTED_ANNOTATION: "true"}}
     if old is None:
@@ -82,7 +99,8 @@ def _write_node(kube: Kube, old: Manifest | None, new: Manifest) -> None:
 
 def _managed_values(manifest: Manifest) -> list[Any]:
     """Return the values that the list decides, in a form in which two nodes can be compared."""
-    taints = [[taint.get(key) for key in TAINT_KEYS] for taint in dig(manifest, "spec", "taints") or ()]
+    listed_taints = [taint for taint in dig(manifest, "spec", "taints") or () if taint["key"] != _CORDON_TAINT["key"]]
+    taints = [[taint.get(key) for key in TAINT_KEYS] for taint in listed_taints]
     allocatable = [dig(manifest, "status", "allocatable", resource) for resource in _DEFAULT_CAPACITY]
     return [manifest["metadata"].get("labels"), taints, allocatable]
 

@@ -21,6 +21,7 @@ from .client import KubeError, eventually
 from .control_plane import ADMISSION_POLICY_FLAGS, ControlPlane
 from .kubelet import Kubelet
 from .locks import is_locked, locked
+from .nodes import sync_cordon_taints
 from .programs import minor_version
 from .volumes import DEFAULT_CLASS, sync_volumes
 
@@ -100,7 +101,11 @@ def _supervise(plane: ControlPlane) -> None:
     plane.wait_for(lambda: plane.kube.request("GET", account), "the controllers")
     ready = plane.directory / _READY
     ready.touch()
-    sync_steps = (Kubelet(plane.kube, finishes_jobs=True).sync, partial(sync_volumes, plane.kube))
+    sync_steps = (
+        Kubelet(plane.kube, finishes_jobs=True).sync,
+        partial(sync_volumes, plane.kube),
+        partial(sync_cordon_taints, plane.kube),
+    )
     # The cluster ends if someone removes its directory, because no play could stop it after that.
     while ready.exists():
         plane.check_programs()

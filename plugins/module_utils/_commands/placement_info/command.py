@@ -10,6 +10,7 @@ from ..._cluster.reader import ClusterReader
 from ..._cluster.snapshot import TIME_FORMAT, Contents, Snapshot
 from ..._layers.where import Where
 from ..._objects.reference import Manifest, ObjectRef
+from ..._plan.accepted_rows import with_accepted_marked
 from ..._predict.drain.judgement import DrainOptions, judge_drain
 from ..._predict.drain.removed_nodes import RemovedNodes, read_removed_nodes
 from ..._predict.pool_loads import PoolCensus
@@ -22,7 +23,7 @@ from ..._report.rows import Row
 from ..._report.skipped import Skipped
 from ..._run.host import Host
 from ..._wording import abridged, counted
-from .acceptance import way_to_pass, with_accepted_marked
+from .acceptance import way_to_pass
 from .last_change import with_last_changes
 from .pending_workloads import is_pending, judge_pending
 from .request import Request, read_request

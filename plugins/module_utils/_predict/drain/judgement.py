@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..._cluster.ownership import has_controller
 from ..._cluster.reader import ClusterReader
 from ..._errors import Warn
+from ..._findings.departures import Departure
 from ..._findings.finding import Code, Finding, Stops, by_gravity
 from ..._findings.placement import Placement, Verdict
 from ..._layers.where import Where
@@ -26,11 +27,10 @@ from ..pools.growth import Pools
 from ..pools.pool import Pool
 from ..scenario import Scenario, all_nodes, kept_pod_manifests, pod_models_keeping
 from .budgets import Budgets
-from .departures import Departure
 from .evictions import downtime_findings, eviction_findings, kubectl_findings
 from .movers import Mover, movers_of
 from .pins import idle_pinned_workloads, is_pinned, way_to_unpin
-from .removed_nodes import RemainingPools, RemovedNodes
+from .removed_nodes import RemainingPools, RemovedNodes, batches_of
 from .stepwise import try_stepwise
 from .successors import Successors
 from .surge import rule_out_surges
@@ -70,12 +70,6 @@ class DrainJudgement(NamedTuple):
     not_moved: list[NotMoved]
     # The drain was judged in this scenario. Whoever uses it again shares the list of pods that was read for it.
     scenario: Scenario
-
-
-def batches_of(node_names: Iterable[str], serial: int) -> list[list[str]]:
-    """Return the nodes in the batches in which a drain empties them."""
-    names = sorted(node_names)
-    return [names[start : start + serial] for start in range(0, len(names), serial)]
 
 
 def judge_drain(

@@ -8,16 +8,16 @@ from functools import cached_property
 
 from ..._cluster.ownership import has_controller
 from ..._cluster.reader import ClusterReader
+from ..._findings.departures import Departure, LeavingPod, Method
 from ..._findings.finding import Finding
 from ..._objects.kinds import dig
 from ..._objects.reference import Manifest, ObjectRef
 from ..._objects.status import is_ready, unavailable_budget
 from ..findings.job_fails import job_fails
-from ..pod_groups import read_controllers
+from ..pod_groups import controller_of, read_controllers
 from ..rules.node_unschedulable import CORDON
 from ..rules.taint_toleration import tolerates
 from ..workload import UpdateLimits, Workload
-from .departures import Departure, LeavingPod, Method, controller_of
 from .successors import Successors
 
 

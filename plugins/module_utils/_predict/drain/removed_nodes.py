@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -47,6 +47,12 @@ def read_removed_nodes(value: Any, where: Where, nodes: Mapping[str, Node], warn
     if not names:
         raise where.error(_why_no_node_matches(requirements, nodes))
     return RemovedNodes(names, requirements)
+
+
+def batches_of(node_names: Iterable[str], serial: int) -> list[list[str]]:
+    """Return the nodes in the batches in which a drain empties them."""
+    names = sorted(node_names)
+    return [names[start : start + serial] for start in range(0, len(names), serial)]
 
 
 class RemainingPools(Pools):

@@ -66,7 +66,11 @@ def test_the_check_passes_if_and_only_if_the_drain_ends_well(plane, seed):
     eventually(lambda: outcome() == "running" and budgets_are_counted(), "the pods")
     going = f"case={name},pool=old"
     result = asked(plane.kubeconfig, without_nodes=going, fail_on="strict")
-    found = {each["code"] for row in result["workloads"] for each in row["findings"]}
+    ours, besides = (
+        {each["code"] for row in result["workloads"] for each in row[key]} - {"downtime"}
+        for key in ("findings", "kubectl_findings")
+    )
+    found = ours | besides
 
     command = [program("kubectl"), f"--kubeconfig={plane.kubeconfig}", f"--cache-dir={plane.directory}/cache", "drain"]
     refusal = ""
@@ -83,7 +87,7 @@ def test_the_check_passes_if_and_only_if_the_drain_ends_well(plane, seed):
         assert found.isdisjoint({"bare_pod", "eviction_blocked"})
     else:
         assert not found
-    assert bool(result.get("failed")) == bool(found)
+    assert bool(result.get("failed")) == bool(ours)
 
 
 @pytest.mark.parametrize(("most", "coming_back", "found"), [(3, 3, []), (2, 2, ["too_few"]), (0, 0, ["unschedulable"])])
@@ -100,7 +104,8 @@ def test_a_quota_that_has_shrunk_keeps_evicted_pods_from_coming_back(plane, most
     result = asked(plane.kubeconfig, without_nodes=f"{name}-old", fail_on="strict")
     [row] = result["workloads"]
     assert (codes(result), row["replicas_fit"], bool(result.get("failed"))) == (
-        {"web": found},
+        # A full quota leaves no room for a surge.
+        {"web": [*found, "downtime"] if coming_back else found},
         coming_back,
         bool(found),
     )

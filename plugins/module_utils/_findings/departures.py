@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..._cluster.ownership import has_controller, workload_name
-from ..._objects.reference import Manifest, ObjectRef
-from ..._text_enum import TextEnum
-from ..pod_groups import own_ref, owner_ref
+from .._objects.reference import ObjectRef
+from .._text_enum import TextEnum
 
 
 class Method(TextEnum):
@@ -48,15 +46,3 @@ class Departure(NamedTuple):
     has_quota: bool = False
     # A cordon does not keep the successors off the drained nodes.
     may_return: bool = False
-
-
-def controller_of(pod: Manifest, replica_set: Manifest | None) -> ObjectRef:
-    """Return the object that keeps up the number of pods like this one. A pod with no controller stands for itself.
-
-    That is the pod's owner, or the Deployment above it. `replica_set` is the owner, if it is one and could be read.
-    """
-    owner = owner_ref(pod)
-    if owner is None or not has_controller(pod):
-        return own_ref(pod)
-    kind, name = workload_name(pod, replica_set)
-    return owner._replace(kind=kind, name=name) if (owner.kind, kind) == ("ReplicaSet", "Deployment") else owner
