@@ -16,6 +16,8 @@ breaking_changes:
     (``breaks_deploy``), stops the run. Under ``strict``, so does a patch that lasts only until the next deploy
     (``lasts_until_deploy``). Write the change with ``podspec.core.manifests`` or the ``helm`` role, or list the finding
     in ``accept``.
+  - helm role - the role stops if its first upgrade of a release would drop values that the release has. Set
+    ``reuse_values`` in ``helm_release`` to keep them, or ``reset_values`` to drop them.
 minor_changes:
   - apply - ``state=kept`` keeps today's values for good and gives up their fields, with no rollout.
   - apply - a row names the object's ``deployer``, and lists in ``taken_back`` the fields that lose a setting.

@@ -70,6 +70,7 @@ def deploy_release(host: HelmHost, release: dict[str, Any], read_option: Callabl
         namespace=str(release["release_namespace"]),
         post_renderer=release.get("post_renderer"),
         force=boolean(release.get("force", False), strict=False),
+        may_drop_values=boolean(release.get("reset_values", False), strict=False),
         check_mode=host.check_mode,
         only_rehearses=not _is_removal(release),
         playbook_pid=host.playbook_pid_on_host,

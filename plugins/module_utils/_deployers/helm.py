@@ -33,7 +33,7 @@ def helm_release(live: Manifest, _reader: ClusterReader) -> Deployer | None:
     return Deployer(
         f"Helm release {namespace}/{name}",
         f"deploy the release with the podspec.core.helm role, with `helm_release: {{name: {name}, namespace: "
-        f"{namespace}, chart_ref: ...}}` and the same settings, or set this in the chart's values",
+        f"{namespace}, chart_ref: ..., reuse_values: true}}` and the same settings, or set this in the chart's values",
         ("helm",),
         next_write="upgrade",
         forces=False,

@@ -17,6 +17,7 @@ from .command import Helm, release_in
 from .post_renderer import post_render
 from .records import Comparison, Crds, HelmCommand, HelmDiff
 from .rehearsal import Release, dropped_values, hook_workloads, is_same, upgraded_rows
+from .renderer import marks_in
 from .workspace import PLUGIN, Workspace
 
 # With helm-diff listed, kubernetes.core asks `helm diff` instead of guessing from the values.
@@ -73,7 +74,7 @@ class _HelmWrapper:
             # A dry run does not install the chart's CRDs, so it cannot know their kinds.
             lacks_crds = "ensure CRDs are installed first" in rehearsal.stderr
             return _passed_on(rehearsal) if rehearsal.returncode and not lacks_crds else 0
-        if not comparison.differs or self._request.only_rehearses:
+        if not comparison.differs or comparison.refusal or self._request.only_rehearses:
             return 0
         if _is_gone(self._request.playbook_pid):
             return 1
@@ -96,6 +97,13 @@ class _HelmWrapper:
         if not deployed:
             return Comparison(differs=True, warnings=warnings)
         dropped = dropped_values(deployed.get("config"), rehearsed.get("config") or {})
+        if dropped and not self._request.may_drop_values and not marks_in(deployed.get("manifest", "")):
+            refusal = (
+                f"The release was deployed without this role, with values that this run does not give: "
+                f"{abridged(dropped)}. To keep them, give them or set `reuse_values: true` in helm_release. To return "
+                "them to the chart's defaults, set `reset_values: true`. Nothing was written."
+            )
+            return Comparison(differs=True, refusal=refusal)
         if dropped:
             warnings.append(
                 f"The release has values that this run does not give, so they go back to the chart's defaults: "

@@ -19,6 +19,8 @@ class Request(NamedTuple):
     # This is the user's own post-renderer.
     post_renderer: str | None = None
     force: bool = False
+    # The user has set `reset_values`, and so means to drop the values that the run does not give.
+    may_drop_values: bool = False
     check_mode: bool = False
     # Such a run stops after its rehearsal, and reports the rendered workloads.
     only_rehearses: bool = False
@@ -69,6 +71,8 @@ class Comparison(NamedTuple):
     differs: bool
     rows: Sequence[Row] = ()
     warnings: Sequence[str] = ()
+    # Why the upgrade must not be made, if it must not.
+    refusal: str = ""
 
 
 class Outcome(NamedTuple):
@@ -80,7 +84,7 @@ class Outcome(NamedTuple):
     @property
     def changes_release(self) -> bool:
         """Whether the rehearsal calls for an install or an upgrade."""
-        return self.comparison is not None and self.comparison.differs
+        return self.comparison is not None and self.comparison.differs and not self.comparison.refusal
 
     @property
     def warnings(self) -> list[str]:

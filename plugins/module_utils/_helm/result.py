@@ -23,6 +23,8 @@ def task_result(
     if outcome.rendered.error or module_result.get("failed"):
         message = _failure_message(module_result, outcome, secrets)
         return {"failed": True, "msg": message, "workloads": workloads, "table": []}
+    if outcome.comparison and outcome.comparison.refusal:
+        return {"failed": True, "msg": outcome.comparison.refusal, "workloads": workloads, "table": []}
     changed = outcome.comparison.differs if outcome.comparison else module_result["changed"]
     rows = [row.placed(placements.get(row.ref, {})) for row in _release_rows(outcome)]
     if any(row.problem for row in rows):

@@ -1,6 +1,7 @@
 """The post-renderer and the rehearsal on the real Helm 3 and Helm 4, without Ansible."""
 
 import json
+import os
 import stat
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from ansible_collections.podspec.core.plugins.module_utils._helm.renderer import
 from ansible_collections.podspec.core.plugins.module_utils._helm.settings import ReleaseSettings
 from ansible_collections.podspec.core.plugins.module_utils._helm.workspace import Workspace
 from tests.support import crds
-from tests.support.charts import Shop, helm_path, pod_spec, revisions, variables, write_chart, write_files
+from tests.support.charts import Shop, helm_path, pod_spec, revisions, run_helm, variables, write_chart, write_files
 from tools.binaries import program
 from tools.objects import workload
 
@@ -278,6 +279,13 @@ def test_values_that_an_upgrade_drops_are_named(shop):
     assert "chart's defaults: db.password, tag. To keep them" in warning
     kept = shop.deploy(POOL, verb=["upgrade", "--reuse-values"])
     assert (kept["changed"], kept["warnings"]) == (False, [])
+
+
+def test_the_values_of_a_release_that_someone_else_deployed_are_not_dropped(shop, kube, namespace):
+    run_helm(shop.major, os.environ, "install", "shop", shop.chart, "--set=tag=v2")
+    assert "values that this run does not give: tag. To keep them" in shop.deploy(POOL)["msg"]
+    assert revisions(kube, namespace) == 1
+    assert shop.deploy(POOL, may_drop_values=True)["changed"]
 
 
 def test_the_users_renderer_and_plugins_keep_working(shop, kube, namespace):
