@@ -38,7 +38,8 @@ def resource_progress(resource: Manifest, source: PodSource, awaited: Awaited, c
     chosen = {ref: _best_fit(options, workloads[ref], awaited) for ref, options in candidates.items()}
     by_workload = {ref: _progress_of(workloads[ref], chosen[ref], source, awaited, context) for ref in workloads}
     progress = joined_progress(by_workload)
-    progress = progress._replace(unverified=[*progress.unverified, *_unseen(resource, bool(workloads), context)])
+    unseen = _unseen(resource, bool(workloads), context)
+    progress = progress._replace(unverified=[*progress.unverified, *unseen], has_no_workload=not workloads)
     # A Job cannot be changed, so its pods are named as staying instead.
     changeable = {ref: workload for ref, workload in workloads.items() if workload["kind"] != "Job"}
     behind = [workload for ref, workload in changeable.items() if _unmet(chosen[ref], workload, awaited)]

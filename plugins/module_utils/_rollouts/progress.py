@@ -68,6 +68,8 @@ class Progress(NamedTuple):
     stuck: Sequence[StuckPod] = ()
     # These pods are ready, show the settings, and are meant to keep running.
     moved_uids: Sequence[str] = ()
+    # The object is a custom resource of which no workload or pod could be found.
+    has_no_workload: bool = False
 
     @property
     def text(self) -> str:

@@ -121,6 +121,9 @@ def _after_rollout(watch: Watch, look: Look, limits: Limits) -> Watch:
     if refused:
         reasons = "; ".join(f"[{entry.gap.value}] {entry.text}" for entry in refused)
         return _failed(watch, f"the preflight is strict, and not all of its pods are verified: {reasons}")
+    if observation.progress.has_no_workload and now < limits.start + limits.soak:
+        # An operator may be between deleting its old pods and creating the new ones.
+        return watch._replace(phase=Phase.ROLLING)
     pods = {} if watch.has_soaked else _pods_to_soak(watch, observation, limits.soak)
     if not pods:
         return watch._replace(phase=Phase.DONE, has_soaked=True)

@@ -75,6 +75,8 @@ def _own_site(chain: Chain, path: Path) -> Iterator[Site]:
         fields += fields_in(block.child("affinity"), (*path, "affinity"), IN_BLOCK)
     if not _describes_a_pod(fields, block, name):
         return
+    if is_pod_spec and block.keeps_unknown_fields:
+        fields += [field for field in _pod_spec_fields(path) if field.path[-1] not in block.fields]
     fields += _metadata_fields(chain, path)
     if not is_pod_spec:
         fields += _main_container_fields(chain, path)
@@ -102,9 +104,13 @@ def _site_without_schema(path: Path) -> Iterator[Site]:
     elif name == "spec" and parent_name.endswith("template"):
         yield template_site(path[:-1], is_guess=not parent_name.endswith("podtemplate"))
     elif name == "podspec":
-        spec_fields = [field for field in template_site(()).fields if field.path[0] == "spec"]
-        fields = [field._replace(path=(*path, field.path[1])) for field in spec_fields]
-        yield Site(path, fields, lists_all_containers=True)
+        yield Site(path, _pod_spec_fields(path), lists_all_containers=True)
+
+
+def _pod_spec_fields(path: Path) -> list[Field]:
+    """Return all the fields of a pod spec, for a block that keeps fields which its schema does not name."""
+    spec_fields = [field for field in template_site(()).fields if field.path[0] == "spec"]
+    return [field._replace(path=(*path, field.path[1])) for field in spec_fields]
 
 
 def _describes_a_pod(fields: list[Field], block: Shape, name: str) -> bool:

@@ -99,3 +99,9 @@ def test_where_anything_is_allowed_the_object_tells():
     template = {"spec": {"containers": [{"name": "app"}]}}
     assert [part.name for part in layout(FREE, template=template).parts] == ["template"]
     assert layout(FREE, template={"data": {"password": "x"}}).parts == []
+
+
+def test_a_pod_spec_that_keeps_unknown_fields_takes_every_setting():
+    schema = block(template=block(spec={**FREE, **block(containers=list_of(FREE))}))
+    [site] = find_sites(read_schema(block(spec=schema)))
+    assert {"nodeSelector", "tolerations", "containers"} <= {field.path[-1] for field in site.fields}

@@ -1,0 +1,3 @@
+---
+bugfixes:
+  - A custom resource whose pod spec keeps unknown fields takes every pod setting, and not only those that its schema names.
