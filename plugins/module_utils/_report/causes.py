@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from .._wording import abridged
 
 _MOST_LABELS_IN_A_LINE = 8
+_ROOM_FOR_LABELS = 320
 _REPLICA_COUNTS = re.compile(r"\b\d+ of \d+ replicas")
 # A warning about one object, or about a few, starts with their kinds and names.
 _ABOUT_OBJECTS = re.compile(
@@ -33,7 +35,9 @@ class Cause(NamedTuple):
     text: str
 
     def __str__(self) -> str:
-        return f"{abridged(self.labels, _MOST_LABELS_IN_A_LINE)}: {self.text}"
+        lengths = accumulate(map(len, self.labels[:_MOST_LABELS_IN_A_LINE]))
+        count = sum(length <= _ROOM_FOR_LABELS for length in lengths)
+        return f"{abridged(self.labels, max(count, 1))}: {self.text}"
 
 
 def by_cause(sayings: Iterable[Saying]) -> list[Cause]:

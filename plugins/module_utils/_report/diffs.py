@@ -48,11 +48,21 @@ def diff_of(ref: ObjectRef, changes: Sequence[Change], is_new: bool) -> Diff:
 
 
 def shared_diffs(diffs: Sequence[Mapping[str, str]]) -> list[SharedDiff]:
-    """Return the lines of the diffs in a task's result. Objects that get the same changes share theirs."""
-    subjects = defaultdict(list)
+    """Return the lines of the diffs in a task's result. Objects that get the same changes share theirs.
+
+    A container that is named after its workload goes by `<name>` in a shared diff.
+    """
+    by_pattern = defaultdict(list)
     for diff in diffs:
-        subjects[diff["before"], diff["after"]].append(diff["after_header"])
-    return [SharedDiff(own, _signed_lines(*texts)) for texts, own in subjects.items()]
+        own_container = f"containers[{diff['after_header'].rpartition('/')[2]}]"
+        pattern = tuple(diff[side].replace(own_container, "containers[<name>]") for side in ("before", "after"))
+        by_pattern[pattern].append(diff)
+    shared = []
+    for pattern, alike in by_pattern.items():
+        texts = {(diff["before"], diff["after"]) for diff in alike}
+        lines = _signed_lines(*(texts.pop() if len(texts) == 1 else pattern))
+        shared.append(SharedDiff([diff["after_header"] for diff in alike], lines))
+    return shared
 
 
 def _signed_lines(before: str, after: str) -> list[str]:

@@ -14,12 +14,12 @@ COMMENT_LIMIT = 65_536
 
 _ROOM_FOR_THE_CLOSING_LINE = 600
 _LONGEST_TEXT = 2_000
-_MOST_NAMES = 30
+_MOST_NAMES = 10
 _MOST_LINES_OF_A_DIFF = 200
 # Our messages put options between backticks. Any other run of characters is a word.
 _CODE_OR_WORD = re.compile(r"(?<!\S)`([^`]+)`([.,;:]?)(?!\S)|\S+")
 # Such a word is no markup, link, mention or emoji. An underscore between letters is no emphasis.
-_PLAIN_WORD = re.compile(r"""[("']*(?:[^\W_]|(?<=[^\W_])_(?=[^\W_])|[-/=%+'●✓→])*[)"'.,;:?]*""")
+_PLAIN_WORD = re.compile(r"""[("']*(?:[^\W_]|(?<=[^\W_])_(?=[^\W_])|[-/=%+'()●✓→])*[)"'.,;:?]*""")
 _STARTS_A_BLOCK = re.compile(r"[-+=]|\d+[.)]")
 
 

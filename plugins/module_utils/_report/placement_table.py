@@ -28,9 +28,7 @@ def placement_lines(rows: Sequence[Row], labels_by_node: LabelsByNode, failed_ro
     count_with_findings = sum(bool(placement_of(row).findings) for row in rows)
     ordered, most_rows = gravest_first(rows), count_with_findings + _MOST_ROWS_WITHOUT_FINDING
     if failed_rows and len(rows) > MOST_ROWS_OF_A_FAILURE:
-        failed = set(map(id, failed_rows))
-        ordered.sort(key=lambda row: id(row) not in failed)
-        most_rows = min(count_with_findings, MOST_ROWS_OF_A_FAILURE)
+        ordered, most_rows = gravest_first(failed_rows), min(len(failed_rows), MOST_ROWS_OF_A_FAILURE)
     lines = aligned([_HEADING, *(_cells(row, labels_by_node) for row in ordered[:most_rows])])
     if count_with_findings > most_rows:
         lines.append(f"{count_with_findings - most_rows} more have findings.")

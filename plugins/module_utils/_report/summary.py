@@ -19,7 +19,7 @@ def summary_of(result: Mapping[str, Any], check_mode: bool) -> str:
         _outcomes(nodes, "node", check_mode),
         _outcomes(rows, "object" if any("fields" in row for row in rows) else "workload", check_mode),
         f"Findings: {codes}" if (codes := _counts(_headings_of_findings(rows))) else "",
-        f"Plan {result['plan_id']}" if result.get("plan_id") else "",
+        f"Plan {result['plan_id']}" if result.get("plan_id") and not result.get("failed") else "",
     ]
     return sentences(*parts) or "Nothing was found."
 

@@ -1,5 +1,6 @@
 import pytest
 
+from ansible_collections.podspec.core.plugins.module_utils._report.diffs import shared_diffs
 from ansible_collections.podspec.core.plugins.module_utils._report.report import Report
 from ansible_collections.podspec.core.plugins.module_utils._report.rows import Action, Row
 from ansible_collections.podspec.core.plugins.module_utils._schema.changes import Change, changes_between
@@ -69,3 +70,18 @@ def test_a_diff_shows_no_secret_wherever_it_is_kept(kind, path, value):
 def test_a_diff_shows_what_is_no_secret():
     layer = {"node_selector": "env=prod", "labels": "env=prod", "env": {"A": {"secret": {"name": "db", "key": "pw"}}}}
     assert "(hidden)" not in row("web", layer).diff.after
+
+
+def test_diffs_that_differ_only_in_the_containers_own_name_are_shared():
+    def diff(name, container):
+        return {
+            "after_header": f"Deployment shop/{name}",
+            "before": "",
+            "after": f"spec.containers[{container}].a: 1\n",
+        }
+
+    assert shared_diffs([diff("web", "web"), diff("api", "api"), diff("db", "app")]) == [
+        (["Deployment shop/web", "Deployment shop/api"], ["+spec.containers[<name>].a: 1"]),
+        (["Deployment shop/db"], ["+spec.containers[app].a: 1"]),
+    ]
+    assert shared_diffs([diff("web", "web")])[0].lines == ["+spec.containers[web].a: 1"]
