@@ -143,11 +143,13 @@ class Case:
                 random.choice([{}, {"backoffLimit": 0}, {"backoffLimit": 0, "podFailurePolicy": _IGNORE_DISRUPTION}])
             )
         if random.random() < 0.35:
-            self.add_budget(app, **random.choice(_BUDGETS))
+            # Without a surge, most of the budgets block every drain, and so would prove little.
+            may_be_tight = (kind == "Deployment" and not spec["strategy"]) or random.random() < 0.25
+            self.add_budget(app, **(random.choice(_BUDGETS) if may_be_tight else {"maxUnavailable": 1}))
 
     def _random_rules(self, app: str, replicas: int) -> Manifest:
         random = self._random
-        rule = random.choices(["none", "apart", "spread", "near", "pinned", "prefers"], [26, 4, 6, 2, 1, 2])[0]
+        rule = random.choices(["none", "apart", "spread", "near", "pinned", "prefers"], [40, 6, 9, 2, 1, 3])[0]
         key = random.choice([HOST, ZONE])
         term = {"topologyKey": key, "labelSelector": {"matchLabels": {"app": app}}}
         if rule == "apart" and replicas <= len({node["metadata"]["labels"][key] for node in self.nodes}):

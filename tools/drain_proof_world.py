@@ -7,6 +7,7 @@ import json
 import socket
 import ssl
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -59,6 +60,7 @@ class World:
         self.plane, self.kube = plane, plane.kube
         self.status_of: Callable[[Pod], Status | None] = lambda _pod: None
         self._handled: set[tuple[str, str]] = set()
+        self._watched_pods: dict[str, dict[str, Pod]] = defaultdict(dict)
 
     def build(self, case: Case, starts_on_old_nodes: bool = False) -> None:
         """Create a case's objects, and wait until each pod is ready or has been refused by the scheduler."""
@@ -75,12 +77,11 @@ class World:
 
     def pods(self, case: Case) -> list[Pod]:
         """Return the case's pods that have not finished."""
-        pods = self.kube.items("v1", "Pod", case.name)
-        return [pod for pod in pods if pod["status"]["phase"] in ("Pending", "Running")]
+        return list(filter(_is_unfinished, self.kube.items("v1", "Pod", case.name)))
 
     def has_settled(self, case: Case, node_count: int | None = None) -> bool:
         """Return whether nothing is starting or ending, and each workload has all its pods or one that fits no node."""
-        pods = self.pods(case)
+        pods = list(filter(_is_unfinished, list(self._watched_pods[case.name].values())))
         if any("deletionTimestamp" in pod["metadata"] or not (is_ready(pod) or is_stranded(pod)) for pod in pods):
             return False
         for workload in case.workloads:
@@ -104,7 +105,11 @@ class World:
     def on_pod(self, event: str, pod: Pod) -> None:
         """Start or end a pod, after the time that its annotations give."""
         metadata = pod["metadata"]
-        if event == "DELETED" or not pod["spec"].get("nodeName"):
+        if event == "DELETED":
+            self._watched_pods[metadata["namespace"]].pop(metadata["name"], None)
+            return
+        self._watched_pods[metadata["namespace"]][metadata["name"]] = pod
+        if not pod["spec"].get("nodeName"):
             return
         is_ending = "deletionTimestamp" in metadata
         annotation = STOP_SECONDS if is_ending else START_SECONDS
@@ -148,6 +153,10 @@ class World:
             if kind == "ResourceQuota" and not status.get("used"):
                 return False
         return True
+
+
+def _is_unfinished(pod: Pod) -> bool:
+    return pod["status"]["phase"] in ("Pending", "Running")
 
 
 def is_stranded(pod: Pod) -> bool:

@@ -33,6 +33,14 @@ def eviction_findings(mover: Mover, cluster: Cluster, budgets: Budgets) -> Itera
         yield from asks_to_stay(pod)
         holding, surges = budgets.holding(pod), mover.surges and is_ready(pod)
         blocks = list(eviction_blocked(pod, holding, surges))
+        if (
+            blocks
+            and mover.ref.kind == "Deployment"
+            and not mover.surges
+            and not any(eviction_blocked(pod, holding, True))
+        ):
+            remark = f"It would be allowed with a successor first, but {mover.why_no_surge}."
+            blocks = [finding._replace(message=f"{finding.message} {remark}") for finding in blocks]
         yield from blocks or (eviction_waits(holding[0], surges) if holding else ())
     yield from mover.job_findings
     yield from _unread_job(mover, cluster)
