@@ -11,6 +11,7 @@ from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ..module_utils._cluster.connection import connection_argument_spec
 from ..module_utils._errors import PodspecError
 from ..module_utils._report.report import Report
+from ..module_utils._report.result_document import KEYS_OF_THE_REPORT
 from ..module_utils._terminal import printable
 from ._ansible import AnsibleAction
 from ._closing import diff_lines, is_long_failure, with_failure_deferred
@@ -39,7 +40,7 @@ class KubernetesAction(AnsibleAction):
     def task_result(self) -> dict[str, Any]:
         """Do the task's work, show its table, and return its result."""
         self._credentials = {}
-        result = self._outcome()
+        result = {key: value for key, value in self._outcome().items() if key not in KEYS_OF_THE_REPORT}
         if not self.wants_diff:
             result.pop("diff", None)
         if result.get("table"):

@@ -15,7 +15,6 @@ from ..module_utils._commands.queries import Call, Reply, reply_to
 from ..module_utils._commands.report_file import ReportFile
 from ..module_utils._errors import PodspecError
 from ..module_utils._report.causes import joined_warnings, without_objects
-from ..module_utils._report.result_document import OPENING_LINES, OWN_TABLES
 from ..module_utils._run.module_failure import failure_reason
 from ..module_utils._transport import pack, unpack
 from ._action import KubernetesAction
@@ -112,7 +111,7 @@ class HostAction(KubernetesAction):
                 self._report_file.finish(self, title, result, self._warnings)
             except PodspecError as error:
                 result.update(failed=True, msg="\n".join(filter(None, (result.get("msg"), str(error)))))
-        return {key: value for key, value in result.items() if key not in (OWN_TABLES, OPENING_LINES)}
+        return result
 
     def _prepare(self, arguments: dict[str, Any]) -> None:
         """Begin the report before the other options are read, so that it also tells of a mistake in them."""

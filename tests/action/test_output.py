@@ -54,6 +54,7 @@ def test_a_failure_on_the_first_host_keeps_the_change_from_the_next(ansible, kub
     assert ("would change" in checked, "not started" in checked) == (True, False)
     assert checked.count("did you mean shared") == 1
 
-    run = ansible.command(*command, "-eworkloads_hosts=clusters", fails=True)
+    run = ansible.command(*command, "-eworkloads_hosts=clusters", "-eworkloads_report=run.md", fails=True)
+    assert "+spec.nodeSelector.pool: sharde" in (ansible.home / "run.md").read_text()
     assert ("Cluster staging" in run.output, "Cluster production" in run.output) == (True, False)
     assert [kube.get(each)["metadata"]["generation"] for each in stored.values()] == [1, 1, 1]

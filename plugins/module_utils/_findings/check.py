@@ -55,6 +55,8 @@ class Check(NamedTuple):
     accept: Sequence[Acceptance] = ()
     # The task has `state: absent`, which only the loss of a ready pod stops.
     is_undo: bool = False
+    # The run prints the findings that take pods down just before it writes, so they need no warning.
+    announces_downtime: bool = False
 
     @property
     def prefix(self) -> str:

@@ -48,7 +48,7 @@ def plan_run(
     access: ClusterAccess, context: Context, goals: Sequence[Goal], edits: Sequence[Edit], check: Check, pace: Pace
 ) -> Plan:
     """Judge the edits together, and return the plan that carries them out. Batches follow the order of `goals`."""
-    check = check_for(access, edits, check)
+    check = check_for(access, edits, check)._replace(announces_downtime=pace.wait and not access.check_mode)
     edits = with_object_findings(access, checked_edits(access, edits, check), check)
     warn_of_idle_accept(access, edits, check, pace.wait)
     positions = {goal.ref: position for position, goal in enumerate(goals)}

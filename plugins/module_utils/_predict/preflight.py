@@ -50,7 +50,12 @@ def preflight(
             stopping = findings_that_stop_an_undo(stopping, judged.prediction, judged.lost_pods)
         placements.append(judged.placement())
         stops.append(Stop(subject, stopping, causes))
-        if not stopping and (warning := _joined(_worth_a_warning(judged))):
+        unannounced = [
+            finding
+            for finding in _worth_a_warning(judged)
+            if not (check.announces_downtime and finding.kind.takes_pods_down)
+        ]
+        if not stopping and (warning := _joined(unannounced)):
             workloads_by_warning[warning].append(str(judged.prediction.workload))
     for warning, names in workloads_by_warning.items():
         warn(f"{abridged(names, 3)}: {warning}")

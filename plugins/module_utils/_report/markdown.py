@@ -26,7 +26,8 @@ _STARTS_A_BLOCK = re.compile(r"[-+=]|\d+[.)]")
 def markdown_of(document: Document) -> str:
     """Return the summary, the findings, the folded diffs and the folded tables, as far as they fit."""
     comment = _Comment()
-    comment.add(f"{'❌' if document.has_failed else '✅'} **{_prose(document.title)}**: {_prose(document.summary)}\n")
+    mark = "❌" if document.has_failed else "⚠️" if document.remarks else "✅"
+    comment.add(f"{mark} **{_prose(document.title)}**: {_prose(document.summary)}\n")
     for line in document.opening_lines:
         comment.add(f"\n{_prose(line)}\n")
     # Findings and notes must leave room for the diffs.

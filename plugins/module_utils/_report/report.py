@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from .._selection.uncovered import Uncovered
 from .failure import MOST_ROWS_OF_A_FAILURE, failure_message
+from .result_document import PLANNED_DIFFS
 from .results import row_result
 from .rows import Action, Row
 from .table import remark_lines, table_lines, uncovered_lines
@@ -40,6 +41,7 @@ class Report(NamedTuple):
         if self.plan_id:
             result["plan_id"] = self.plan_id
         if self.has_failed:
+            result[PLANNED_DIFFS] = [row.diff._asdict() for row in self.rows if row.diff]
             result.update(failed=True, msg=failure_message(self.rows, self.error, self.check_mode))
         return result
 

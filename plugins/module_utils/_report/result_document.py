@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .._findings.finding import Code
-from .._wording import abridged
+from .._wording import abridged, counted
 from .causes import Saying, by_cause
 from .diffs import shared_diffs
 from .document import Cell, Document, Remark, Table, Tone
@@ -19,8 +19,11 @@ from .table import action_text, pods_text
 OWN_TABLES = "_report_tables"
 # The lines under this key go below the summary, and are not returned either.
 OPENING_LINES = "_report_opening_lines"
+# After a failure, `diff` has only what was written. The report also shows what was planned.
+PLANNED_DIFFS = "_report_diffs"
+KEYS_OF_THE_REPORT = (OWN_TABLES, OPENING_LINES, PLANNED_DIFFS)
 
-_CODE_IN_BRACKETS = re.compile(rf"\[(?:{'|'.join(Code)})\] ")
+_CODE_IN_BRACKETS = re.compile(r"\[([a-z_]+)\] ")
 _TONES = {
     "fits": Tone.FINE,
     "unknown": Tone.WARN,
@@ -38,8 +41,7 @@ def document_of(result: Result, title: str, warnings: Sequence[str], check_mode:
     # A line that starts with a row's object says what that row says.
     starts = tuple(_label(row) + sign for row in rows if row.get("msg") for sign in ":,")
     lines = [line for line in failure.splitlines() if not line.startswith(starts)]
-    has_findings = any(row.get("findings") for row in rows)
-    notes = [line for line in (*lines, *warnings) if not (has_findings and _CODE_IN_BRACKETS.search(line))]
+    notes = [line for line in (*lines, *warnings) if not _repeats_findings(line, rows)]
     notes += [
         f"Not moved: pod {pod['namespace']}/{pod['name']}: {pod['reason']}" for pod in result.get("uncovered_pods", ())
     ]
@@ -51,7 +53,7 @@ def document_of(result: Result, title: str, warnings: Sequence[str], check_mode:
         opening_lines=result.get(OPENING_LINES, []),
         remarks=[*_problems(rows), *_findings(rows, failure)],
         notes=list(dict.fromkeys(notes)),
-        diffs=shared_diffs(result.get("diff") or []),
+        diffs=shared_diffs(result.get(PLANNED_DIFFS) or result.get("diff") or []),
         tables=[table for table in tables if table.rows],
     )
 
@@ -61,11 +63,16 @@ def _label(row: Result) -> str:
     return f"{name} ({row['part']})" if row.get("part") else name
 
 
+def _repeats_findings(text: str, rows: Sequence[Result]) -> bool:
+    codes = set(_CODE_IN_BRACKETS.findall(text))
+    return bool(codes) and codes <= {finding["code"] for row in rows for finding in row.get("findings", ())}
+
+
 def _problems(rows: Sequence[Result]) -> list[Remark]:
     """Return what the rows say beyond their findings. A refusal only repeats those."""
     sayings = defaultdict(list)
     for row in rows:
-        if row.get("msg") and not (row.get("findings") and _CODE_IN_BRACKETS.search(row["msg"])):
+        if row.get("msg") and not _repeats_findings(row["msg"], [row]):
             has_failed = _TONES.get(row.get("action", "")) is Tone.STOP or row.get("verified") is False
             sayings[has_failed].append(Saying(_label(row), row["name"], row["msg"]))
     return [
@@ -86,14 +93,14 @@ def _findings(rows: Sequence[Result], failure: str) -> list[Remark]:
     remarks = []
     for is_accepted, code in sorted(sayings, key=lambda key: (key[0], key[1].rank)):
         heading = f"{code} (accepted)" if is_accepted else code.value
-        tone = Tone.STOP if not is_accepted and f"[{code}]" in failure else Tone.WARN
+        tone = Tone.STOP if not is_accepted and re.search(rf"\[{code}\]|code: {code},", failure) else Tone.WARN
         remarks += [Remark(heading, tone, *cause) for cause in by_cause(sayings[is_accepted, code])]
     return remarks
 
 
 def _nodes_table(result: Result, check_mode: bool) -> Table:
     cells = [
-        [Cell(node["name"]), _outcome_cell(node["action"], check_mode), Cell(abridged(node["left"]), Tone.TEXT)]
+        [Cell(node["name"]), _outcome_cell(node["action"], check_mode), Cell(str(len(node["left"])), Tone.TEXT, detail=abridged(node["left"], 3))]
         for node in result.get("nodes", ())
     ]
     return _without_empty_columns(Table("Nodes", ["Node", "Action", "Pods left"], cells))
@@ -109,6 +116,7 @@ def _rows_table(rows: Sequence[Result], check_mode: bool) -> Table:
             Cell(str(row.get("batch", ""))),
             Cell(", ".join(row.get("fields", ()))),
             _outcome_cell(row.get("verdict"), check_mode),
+            Cell(counted(len(row["nodes"]), "node") if row.get("nodes") else ""),
             Cell(pods_text(row["pods"]) if isinstance(row.get("pods"), Mapping) else ""),
             Cell(", ".join(dict.fromkeys(finding["code"] for finding in row.get("findings", ())))),
             Cell(row.get("deployer") or ""),
@@ -118,7 +126,7 @@ def _rows_table(rows: Sequence[Result], check_mode: bool) -> Table:
         action = row.get("action", "")
         return _TONES.get(action) is not Tone.STOP, not row.get("findings"), action == "unchanged"
 
-    headings = ["Object", "Action", "Batch", "Fields", "Verdict", "Runs on", "Findings", "Deployer"]
+    headings = ["Object", "Action", "Batch", "Fields", "Verdict", "Can run on", "Runs on", "Findings", "Deployer"]
     return _without_empty_columns(Table("Objects", headings, list(map(cells, sorted(rows, key=rank)))))
 
 

@@ -10,6 +10,7 @@ from .._objects.reference import ObjectRef
 from .._plan.goal import Goal
 from .._plan.plan import Changes, WriteBatch
 from .._plan.planner import plan_afresh
+from .._report.causes import Saying, by_cause
 from .._report.rows import Row
 from .baselines import take_baselines
 from .host import Host
@@ -70,7 +71,11 @@ def _changes_of_batch(step: WriteBatch, run: RunState) -> Changes:
 
 
 def _announce_downtime(host: Host, rows: Sequence[Row]) -> None:
-    for row in rows:
-        for finding in row.findings:
-            if finding.kind.takes_pods_down:
-                host.show(f"{row.ref}: {finding}")
+    sayings = (
+        Saying(str(row.ref), row.ref.name, str(finding))
+        for row in rows
+        for finding in row.findings
+        if finding.kind.takes_pods_down
+    )
+    for cause in by_cause(sayings):
+        host.show(str(cause))
