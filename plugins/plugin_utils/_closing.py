@@ -26,7 +26,10 @@ def is_long_failure(result: dict[str, Any]) -> bool:
     """Return whether the task has failed with a result that Ansible would print as a wall of JSON."""
     if not result.get("failed"):
         return False
-    return bool(result.get("workloads") or result.get("nodes")) or len(result["msg"].splitlines()) > _MOST_LINES_LEFT_TO_ANSIBLE
+    return (
+        bool(result.get("workloads") or result.get("nodes"))
+        or len(result["msg"].splitlines()) > _MOST_LINES_LEFT_TO_ANSIBLE
+    )
 
 
 def with_failure_deferred(result: dict[str, Any], check_mode: bool, report_option: str) -> dict[str, Any]:

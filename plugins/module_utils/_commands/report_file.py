@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from .._cluster.access import ClusterAccess
 from .._errors import PodspecError
-from .._report.document import Document
+from .._report.document import Document, Tone
 from .._report.markdown import markdown_of
 from .._report.page import page_of
 from .._report.result_document import document_of
@@ -56,7 +56,7 @@ def printable_document(value: Any) -> Any:
         return list(map(printable_document, value))
     if isinstance(value, tuple):
         return type(value)(*map(printable_document, value)) if value else value
-    return printable(value) if type(value) is str else value
+    return printable(value) if isinstance(value, str) and not isinstance(value, Tone) else value
 
 
 def save_report(_access: ClusterAccess, file: ReportFile, text: str) -> None:

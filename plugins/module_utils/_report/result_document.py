@@ -100,7 +100,11 @@ def _findings(rows: Sequence[Result], failure: str) -> list[Remark]:
 
 def _nodes_table(result: Result, check_mode: bool) -> Table:
     cells = [
-        [Cell(node["name"]), _outcome_cell(node["action"], check_mode), Cell(str(len(node["left"])), Tone.TEXT, detail=abridged(node["left"], 3))]
+        [
+            Cell(node["name"]),
+            _outcome_cell(node["action"], check_mode),
+            Cell(str(len(node["left"])), Tone.TEXT, detail=abridged(node["left"], 3)),
+        ]
         for node in result.get("nodes", ())
     ]
     return _without_empty_columns(Table("Nodes", ["Node", "Action", "Pods left"], cells))
