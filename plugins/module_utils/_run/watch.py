@@ -9,6 +9,8 @@ from typing import NamedTuple
 from .._rollouts.observation import Observation, PodHealth
 from .._rollouts.progress import Awaited, Gap, Progress
 
+_SECONDS_WITHOUT_PODS = 10
+
 
 class Phase(Enum):
     """Where a rollout stands."""
@@ -117,13 +119,14 @@ def _after_rollout(watch: Watch, look: Look, limits: Limits) -> Watch:
     """Return the watch of an object that has nothing left to wait for but its soak."""
     observation, now = look.observation, look.start
     watch = watch._replace(troubled_since=None, last_cause="")
+    is_early = now < limits.start + min(_SECONDS_WITHOUT_PODS, limits.timeout)
+    if observation.progress.has_no_workload and is_early and not watch.has_rolled:
+        # After an earlier run's write, the operator may be between deleting its old pods and creating the new ones.
+        return watch._replace(phase=Phase.ROLLING)
     refused = [entry for entry in observation.progress.unverified if entry.gap in watch.refused_gaps]
     if refused:
         reasons = "; ".join(f"[{entry.gap.value}] {entry.text}" for entry in refused)
         return _failed(watch, f"the preflight is strict, and not all of its pods are verified: {reasons}")
-    if observation.progress.has_no_workload and now < limits.start + limits.soak:
-        # An operator may be between deleting its old pods and creating the new ones.
-        return watch._replace(phase=Phase.ROLLING)
     pods = {} if watch.has_soaked else _pods_to_soak(watch, observation, limits.soak)
     if not pods:
         return watch._replace(phase=Phase.DONE, has_soaked=True)

@@ -67,3 +67,9 @@ def test_a_time_out_names_a_cause_that_the_last_look_no_longer_shows():
     refused = Observation(Progress("0 of 1", Trouble("pod a was refused")))
     problem = watches({1: refused, 60: ROLLING})[-1].problem
     assert problem == "its rollout did not finish in 60 s: 0 of 1; earlier, pod a was refused"
+
+
+def test_a_second_run_gives_an_operator_time_to_create_the_pods_that_it_has_deleted():
+    no_pods = Observation(Progress(has_no_workload=True))
+    assert phases({0: no_pods, 9: no_pods, 10: no_pods}, has_rolled=False) == "rolling rolling done"
+    assert phases({0: no_pods}) == "done"
