@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 from typing import Any
 
 _MOST_CHOICES_LISTED = 10
@@ -24,6 +24,13 @@ def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | Non
     """Return the choice that is most like the word, or None if none reaches the cutoff. Case does not count."""
     matches = _closest(word, choices, count=1, cutoff=cutoff)
     return matches[0] if matches else None
+
+
+def nearest_first(word: str, choices: Iterable[str], cutoff: float = 0.6) -> list[tuple[str, float]]:
+    """Return the few choices that are most like the word, each with its likeness from 0 to 1."""
+    word = word[:_LONGEST_WORD_COMPARED]
+    matches = _closest(word, choices, count=_MOST_CHOICES_LISTED, cutoff=cutoff)
+    return [(match, SequenceMatcher(None, match.lower(), word.lower()).ratio()) for match in matches]
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

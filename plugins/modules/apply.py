@@ -184,6 +184,8 @@ workloads:
       type: list
       elements: str
       returned: for a custom resource
+    max_replicas: {description: The most that its autoscaler allows., type: int, returned: with an autoscaler}
+    max_replicas_fit: {description: How many of those fit today's nodes., type: int, returned: with an autoscaler}
     unreached:
       description:
         - The pods that a custom resource has no field for, each with the variables that make the admission role place
@@ -211,6 +213,14 @@ plan_id:
     - The same changes have the same id in every cluster, unless they touch an env value, a command line or a Secret.
   returned: once the changes are planned
   type: str
+  version_added: 2.0.0
+totals:
+  description:
+    - What the pods request in addition or no longer, under C(namespaces) and C(pools), by name and by resource.
+    - The preflight works them out, so they are empty if it is skipped.
+  returned: always
+  type: dict
+  sample: {namespaces: {shop: {cpu: "-1500m"}}, pools: {general: {cpu: "-1500m"}}}
   version_added: 2.0.0
 uncovered_pods:
   description:

@@ -186,7 +186,7 @@ workloads:
                     breaks_deploy, will_revert, lasts_until_deploy,
                     loses_nodes, downtime, new_architecture, no_effect, unknown, unknown_field, not_created,
                     stuck_revision, pending, bare_pod, eviction_blocked, eviction_waits, local_data, overridden,
-                    job_fails, asks_to_stay,
+                    job_fails, asks_to_stay, wrong_os, exceeds_budget, breaks_autoscaler, moves_autoscaler,
                     not_judged, skewed_spread]
         message:
           description: The finding in words, with the fix.
@@ -196,11 +196,23 @@ workloads:
           type: bool
           returned: when the finding is accepted
     replicas:
-      description: How many pods are wanted. For a Job that is its parallelism, for a DaemonSet the nodes it selects.
+      description:
+        - How many pods are wanted. For a Job that is its parallelism, for a DaemonSet the nodes it selects.
+        - Under an autoscaler it is the live number, within the autoscaler's bounds.
       type: int
     replicas_fit:
       description: How many of them fit, placed one after another.
       type: int
+    max_replicas:
+      description: The most replicas that its autoscaler allows.
+      returned: with an autoscaler, if a pod fits
+      type: int
+      version_added: 2.0.0
+    max_replicas_fit:
+      description: How many of those fit today's nodes and quotas.
+      returned: with an autoscaler, if a pod fits
+      type: int
+      version_added: 2.0.0
     reasons:
       description: The number of nodes that refuse the first pod, by the scheduler's reason.
       type: dict
@@ -251,6 +263,14 @@ snapshot_taken:
   description: When the snapshot was taken, in UTC.
   returned: for a file that M(podspec.core.snapshot) has saved
   type: str
+  version_added: 2.0.0
+totals:
+  description:
+    - What the pods request in addition or no longer, under C(namespaces) and C(pools), by name and by resource.
+    - Only the workloads that the settings change are counted.
+  returned: success
+  type: dict
+  sample: {namespaces: {shop: {cpu: "-1500m"}}, pools: {general: {cpu: "-1500m"}}}
   version_added: 2.0.0
 skipped_items:
   description: The files and the objects that were not judged.

@@ -66,3 +66,14 @@ def test_an_operators_pods(follow, kube, namespace):
     owned = workload("StatefulSet", "demo-kafka", namespace, replicas=0)
     kube.create({**owned, "metadata": {**owned["metadata"], "ownerReferences": [reference]}})
     assert [(row["kind"], row["parts"]) for row in follow("operators-pods").rows] == [("Kafka", ["kafka.template.pod"])]
+
+
+def test_right_size(follow, kube, namespace):
+    kube.create(workload("Deployment", "web", namespace, replicas=2, containers=sized("1500m"), nodeSelector={"pool": "shared"}))
+    with Kubelet(kube, namespace).running():
+        eventually(lambda: sum(map(is_ready, kube.items("v1", "Pod", namespace))) == 2, "the first pods")
+        done = follow("right-size", soak=0)
+        assert not follow("right-size", soak=0).result["changed"]
+    page = (ROOT / "docs/how-to/right-size.md").read_text().replace("shop", namespace).replace("general", "shared")
+    assert "\n".join(["```text", *done.result["table"][-2:], "```"]) in page
+    assert done.result["totals"]["pools"] == {"shared": {"cpu": "-1500m", "memory": "+1Gi"}}

@@ -98,3 +98,16 @@ def running(name, *nodes, kind="Deployment", **spec):
 def findings(result):
     """Return the messages of a result's findings, by code."""
     return {finding["code"]: finding["message"] for finding in result["findings"]}
+
+
+def autoscaler(minimum=1, maximum=10, metrics=None, target="web", namespace="shop", **fields):
+    """Return a HorizontalPodAutoscaler for a Deployment. With no metrics it aims at 80% of the CPU request."""
+    reference = {"apiVersion": "apps/v1", "kind": "Deployment", "name": target}
+    spec = {"scaleTargetRef": reference, "minReplicas": minimum, "maxReplicas": maximum, "metrics": metrics}
+    return {**thing("HorizontalPodAutoscaler", target, namespace, spec=spec, **fields), "apiVersion": "autoscaling/v2"}
+
+
+def budget(namespace="shop", selector=None, **spec):
+    """Return a disruption budget, which by default covers its whole namespace."""
+    manifest = thing("PodDisruptionBudget", "quorum", namespace, spec={"selector": selector or {}, **spec})
+    return {**manifest, "apiVersion": "policy/v1"}

@@ -70,6 +70,7 @@ BUILT_IN_KINDS = {
         ServedKind("apps/v1", "Deployment", "deployments", ("deploy",)),
         ServedKind("apps/v1", "ReplicaSet", "replicasets", ("rs",)),
         ServedKind("apps/v1", "StatefulSet", "statefulsets", ("sts",)),
+        ServedKind("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers", ("hpa",)),
         ServedKind("batch/v1", "CronJob", "cronjobs", ("cj",)),
         ServedKind("batch/v1", "Job", "jobs"),
         ServedKind("node.k8s.io/v1", "RuntimeClass", "runtimeclasses", (), **_CLUSTER_SCOPED),
@@ -77,6 +78,7 @@ BUILT_IN_KINDS = {
         ServedKind("scheduling.k8s.io/v1", "PriorityClass", "priorityclasses", ("pc",), **_CLUSTER_SCOPED),
         ServedKind("storage.k8s.io/v1", "CSIDriver", "csidrivers", (), **_CLUSTER_SCOPED),
         ServedKind("storage.k8s.io/v1", "CSINode", "csinodes", (), **_CLUSTER_SCOPED),
+        ServedKind("storage.k8s.io/v1", "CSIStorageCapacity", "csistoragecapacities", has_status_subresource=False),
         ServedKind("storage.k8s.io/v1", "StorageClass", "storageclasses", ("sc",), **_CLUSTER_SCOPED),
     )
 }

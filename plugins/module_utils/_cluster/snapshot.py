@@ -28,7 +28,14 @@ CONTENTS = "podspec.core/snapshot"
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 
 # Many clusters have none of these, so their absence does not show that they were left out of the file.
-_OFTEN_NONE = ("Pod", "LimitRange", "ResourceQuota", "CSINode", "CSIDriver", "PodDisruptionBudget")
+_OFTEN_NONE = (
+    *("Pod", "LimitRange", "ResourceQuota", "CSINode", "CSIDriver", "PodDisruptionBudget"),
+    *("HorizontalPodAutoscaler", "VerticalPodAutoscaler", "ScaledObject"),
+)
+_BOUND_TO_EACH_OTHER = {
+    "PersistentVolume": ("PersistentVolumeClaim", "volumeName"),
+    "PersistentVolumeClaim": ("PersistentVolume", "claimRef"),
+}
 _JSON_START = re.compile(r'[\s\[]*\{\s*"')
 _NOT_OBJECTS = "it holds something other than Kubernetes objects"
 _NOT_BLANK = re.compile(r"\S")
@@ -132,8 +139,16 @@ class Snapshot:
     def _has_all_of(self, kind: ServedKind) -> bool:
         """Return whether the cluster has none of a kind that the file has none of."""
         if not self.contents:
-            return kind.kind in _OFTEN_NONE
+            return self._may_have_none(kind.kind)
         return str(kind) in self.contents.saved or str(kind) not in self.contents.served
+    def _may_have_none(self, kind: str) -> bool:
+        """Return the same for a file from kubectl, which does not say which kinds were asked for."""
+        if kind not in _BOUND_TO_EACH_OTHER:
+            return kind in _OFTEN_NONE
+        # A file with the storage classes was saved with storage in mind, unless it has one half of a binding.
+        other_kind, reference = _BOUND_TO_EACH_OTHER[kind]
+        is_half = any(dig(other, "spec", reference) for other in self._by_kind.get(other_kind, ()))
+        return "StorageClass" in self._by_kind and not is_half
 
     def _of_kind(self, kind: ServedKind) -> list[Manifest]:
         manifests = self._by_kind.get(kind.kind, [])

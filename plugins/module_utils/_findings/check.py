@@ -57,6 +57,8 @@ class Check(NamedTuple):
     is_undo: bool = False
     # The run prints the findings that take pods down just before it writes, so they need no warning.
     announces_downtime: bool = False
+    # The judged workloads will not be written at once, but in batches that keep to their disruption budgets.
+    is_in_batches: bool = False
 
     @property
     def prefix(self) -> str:

@@ -37,6 +37,39 @@ class PodOnNode(NamedTuple):
     requests: Mapping[str, int]
 
 
+class Disruption(NamedTuple):
+    """The ready pods that one workload's update takes down at once, under a budget that it shares with others."""
+
+    budget: str
+    workload: str
+    pods: int
+    # The budget allows so many of all its pods to be down now.
+    allowed: int
+
+
+class RequestChange(NamedTuple):
+    """What one workload's pods request in addition after a write. An amount that is freed is negative."""
+
+    workload: str
+    # This is `namespace` or `pool`.
+    scope: str
+    name: str
+    # CPU is counted in thousandths, and all else in whole units.
+    amounts: Mapping[str, int]
+
+
+class Maximum(NamedTuple):
+    """The most replicas that a workload's autoscaler may ask for, and how many of those fit today's nodes."""
+
+    replicas: int
+    replicas_fit: int
+
+    def __str__(self) -> str:
+        if self.replicas_fit >= self.replicas:
+            return f"its autoscaler's maximum of {self.replicas} fits"
+        return f"its autoscaler's maximum of {self.replicas} does not fit, only {self.replicas_fit}"
+
+
 class Placement(NamedTuple):
     """Where a workload's pods can run, and all that was found on the way."""
 
@@ -63,6 +96,9 @@ class Placement(NamedTuple):
     # Today's pods that would go, and the pods that would take their place. They are kept for the page.
     leaving_pods: Sequence[PodOnNode] = ()
     arriving_pods: Sequence[PodOnNode] = ()
+    maximum: Maximum | None = None
+    disruptions: Sequence[Disruption] = ()
+    request_changes: Sequence[RequestChange] = ()
 
     def with_findings(self, findings: Iterable[Finding]) -> Placement:
         """Return the placement with these findings beside its own, the gravest first."""

@@ -10,6 +10,7 @@ from typing import Any
 from .._errors import PodspecError
 from .._objects.kinds import KINDS, dig, is_workload
 from .._objects.reference import Manifest, ObjectRef
+from .._predict.manifest import COMPANIONS
 from .._sources.registry import is_custom, is_custom_group
 from .._yaml import Unquoted, with_yaml_types, yaml_loader
 
@@ -18,9 +19,7 @@ with suppress(ImportError):  # The workspace module checks for it.
 
 _MAY_HOLD_WORKLOAD = re.compile(rf"""\bkind["']?\s*:\s*["']?({"|".join(KINDS)})\b""")
 _API_GROUP = re.compile(r"""\bapiVersion["']?\s*:\s*["']?([-\w.]+)/""")
-_MAY_BE_NEEDED = re.compile(
-    r"(?m)^kind: *.?(LimitRange|Namespace|PersistentVolumeClaim|(Priority|Runtime)Class|ResourceQuota|ServiceAccount)"
-)
+_MAY_BE_NEEDED = re.compile(rf"(?m)^kind: *.?({'|'.join(COMPANIONS)})\b")
 _HEAD = re.compile(r"(---(?=\s)[ \t]*)?(\s*#.*|\s*\n)*")
 _HOOK = "helm.sh/hook"
 _TEXT_TAG = "tag:yaml.org,2002:str"
@@ -56,7 +55,7 @@ def read_for_preflight(text: str) -> list[Manifest]:
     needed = _mappings(
         document
         for document in split_documents(text)
-        if _MAY_BE_NEEDED.search(document) and not read_document(document)
+        if _MAY_BE_NEEDED.search(document) and not any(workloads_in(read_document(document)))
     )
     manifests = [*read_workloads(text), *needed]
     return [manifest for manifest in manifests if "kind" in manifest and not _is_test_hook(manifest)]

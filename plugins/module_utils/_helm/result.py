@@ -37,6 +37,7 @@ def task_result(
         "status": {key: status[key] for key in status if not key.endswith("values")},
         "stdout": redacted_message(module_result.get("stdout", ""), secrets),
         "workloads": workloads,
+        "totals": report["totals"],
         "table": report["table"] if rows else [],
         "diff": report["diff"],
     }

@@ -13,6 +13,8 @@ from .scalars import as_text
 # This matches `=` or `==` with a space on either side. In `a= b=c` the space ends an empty value, and is not matched.
 _EQUALS_SIGN = re.compile(r" ?==?( (?![^\s,]*=))?")
 
+_TOLERATION_OPERATORS = {"=": "Equal", ">": "Gt", "<": "Lt"}
+
 
 def expand_short_form(shape: Shape, value: Any) -> Any:
     """Return a short form in the structure that this shape has, and any other value as it is."""
@@ -51,13 +53,14 @@ def _labels(text: str) -> dict[str, str]:
 def _toleration(text: str) -> dict[str, str]:
     """Return the toleration for a taint as kubectl writes it: `key=value:Effect`, or `key:Effect` for any value."""
     taint, _colon, effect = text.partition(":")
-    key, sign, value = taint.partition("=")
+    sign = next((sign for sign in _TOLERATION_OPERATORS if sign in taint), "")
+    key, _sign, value = taint.partition(sign) if sign else (taint, "", "")
     if not key or not effect:
         raise PodspecError(
             f"{text[:80]!r} is not a toleration; write key=value:Effect or key:Effect, "
             "or a mapping such as {key: a, operator: Exists} for every effect"
         )
-    comparison = {"operator": "Equal", "value": value} if sign else {"operator": "Exists"}
+    comparison = {"operator": _TOLERATION_OPERATORS[sign], "value": value} if sign else {"operator": "Exists"}
     return {"key": key, **comparison, "effect": effect}
 
 

@@ -30,6 +30,9 @@ def _toleration_problem(toleration: dict[str, Any]) -> str | None:
         return "operator Exists takes no value; remove the value, or use operator Equal"
     if not exists and not toleration.get("key"):
         return "key is missing; add it, or use operator Exists to tolerate every taint"
+    operator = toleration.get("operator")
+    if operator in ("Gt", "Lt") and not re.fullmatch(r"0|[1-9][0-9]{0,17}", str(toleration.get("value"))):
+        return f"operator {operator} needs a whole number as its value, with no leading zero"
     if "tolerationSeconds" in toleration and toleration.get("effect") != "NoExecute":
         return "tolerationSeconds needs effect NoExecute; set that effect, or remove the seconds"
     return None

@@ -30,6 +30,8 @@ KINDS = {
 INTERMEDIATE_KINDS = {"Deployment": "ReplicaSet", "DeploymentConfig": "ReplicationController", "CronJob": "Job"}
 # These kinds keep their running pods when their template changes. Only the pods that they create later get it.
 KINDS_THAT_KEEP_PODS = ("ReplicaSet", "ReplicationController")
+# A made-up workload, which stands for one that an operator has not made yet, has its name for messages here.
+STANDS_FOR = "podspec.core/stands-for"
 PLACEMENT_FIELDS = ("nodeSelector", "tolerations", "affinity", "topologySpreadConstraints")
 
 

@@ -24,6 +24,11 @@ def is_ready(stored: Manifest) -> bool:
     return find_condition(stored, "Ready", "True") is not None
 
 
+def is_serving(pod: Manifest) -> bool:
+    """Return whether nothing says that a pod is unready. A pod in a hand-written snapshot may have no status."""
+    return dig(pod, "status", "phase") != "Pending" and not find_condition(pod, "Ready", "False")
+
+
 def is_terminating(stored: Manifest) -> bool:
     """Return whether the object is being deleted."""
     return bool(stored["metadata"].get("deletionTimestamp"))

@@ -40,15 +40,19 @@ class UnknownField(NamedTuple):
 
     steps: Steps
     message: str
+    # The field is a known one that is misspelt or at the wrong level. Any other may be newer than our table.
+    is_slip: bool
 
 
 def unknown_fields(workload: Manifest, served_schema: Shape | None = None) -> list[UnknownField]:
     """Return the workload's unknown fields, by our own table or by the cluster's schema, which may be newer."""
     kind = workload["kind"]
-    return [
-        UnknownField(steps, f"{_path_text(steps)} is not a field; {_fix(str(steps[-1]), parent, kind)}")
-        for steps, parent in _unknown_keys(workload, served_schema or _workload_shape(kind), ())
-    ]
+    fields = []
+    for steps, parent in _unknown_keys(workload, served_schema or _workload_shape(kind), ()):
+        fix = _fix_for_slip(str(steps[-1]), parent, kind)
+        message = f"{_path_text(steps)} is not a field; {fix or suggestion(str(steps[-1]), parent.fields)}"
+        fields.append(UnknownField(steps, message, is_slip=bool(fix)))
+    return fields
 
 
 @cache
@@ -80,8 +84,8 @@ def _unknown_keys(value: Any, shape: Shape, steps: Steps) -> Iterator[tuple[Step
                 yield (*steps, key), shape
 
 
-def _fix(key: str, parent: Shape, kind: str) -> str:
-    """Return the fix for a key that is misspelt, or that stands at the wrong level."""
+def _fix_for_slip(key: str, parent: Shape, kind: str) -> str:
+    """Return the fix for a key that is misspelt, or that stands at the wrong level, and else empty text."""
     if guess := nearest(key, parent.fields, cutoff=0.85):
         return f"did you mean {guess}?"
     if parent.name == "PodSpec":
@@ -89,7 +93,7 @@ def _fix(key: str, parent: Shape, kind: str) -> str:
             return "move it into a container"
     elif guess := nearest(key, POD_SPEC.fields, cutoff=0.85):
         return f"did you mean {'.'.join((*KINDS[kind].template_path, 'spec', guess))}?"
-    return suggestion(key, parent.fields)
+    return ""
 
 
 def _path_text(steps: Steps) -> str:

@@ -12,7 +12,7 @@ from .._errors import PodspecError, Warn
 from .._findings.check import Check, Preflight
 from .._findings.placement import Placement
 from .._findings.refusal import Stop, refusals
-from .._objects.kinds import dig, display_name, is_workload
+from .._objects.kinds import STANDS_FOR, dig, display_name, is_workload
 from .._objects.reference import ObjectRef
 from .._predict.candidate import POD_WARNING, Candidate
 from .._report.rows import Action
@@ -166,8 +166,10 @@ def _refused_parts(judged: Sequence[tuple[Consequence, Placement]]) -> dict[tupl
     """Gather the parts of a resource that are refused for the same reason, so that the reason is given once."""
     parts = defaultdict(list)
     for consequence, placement in judged:
-        workload = display_name(consequence.candidate.manifest)
-        parts[consequence.edit.row.ref, placement.refusal].append(f"{consequence.part} ({workload})")
+        workload, name = consequence.candidate.manifest, consequence.part
+        if not dig(workload, "metadata", "annotations", STANDS_FOR):
+            name += f" ({display_name(workload)})"
+        parts[consequence.edit.row.ref, placement.refusal].append(name)
     return parts
 
 
@@ -177,4 +179,6 @@ def _worse(first: Placement, second: Placement) -> Placement:
     return worse._replace(
         findings=list(dict.fromkeys([*first.findings, *second.findings])),
         growing_pools=sorted({*first.growing_pools, *second.growing_pools}),
+        disruptions=[*first.disruptions, *second.disruptions],
+        request_changes=[*first.request_changes, *second.request_changes],
     )

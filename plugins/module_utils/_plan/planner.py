@@ -49,7 +49,8 @@ def plan_run(
 ) -> Plan:
     """Judge the edits together, and return the plan that carries them out. Batches follow the order of `goals`."""
     check = check_for(access, edits, check)._replace(announces_downtime=pace.wait and not access.check_mode)
-    edits = with_object_findings(access, checked_edits(access, edits, check), check)
+    edits = checked_edits(access, edits, check._replace(is_in_batches=bool(pace.serial)))
+    edits = with_object_findings(access, edits, check)
     warn_of_idle_accept(access, edits, check, pace.wait)
     positions = {goal.ref: position for position, goal in enumerate(goals)}
     in_order = sorted(edits, key=lambda edit: positions[edit.row.ref])

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from .._findings.check import NO_CHECK, Check
+from .._findings.placement import Disruption
 from .._objects.kinds import is_workload
 from .._objects.reference import ObjectRef
 from .._objects.status import may_keep_old_pods
@@ -25,7 +26,8 @@ Group = list[ObjectRef]
 def batch_numbers(edits: Sequence[Edit], pace: Pace, context: Context) -> dict[ObjectRef, int]:
     """Return the batch of every object that is written, counted from 1. Without `serial` there are no batches.
 
-    Objects without pods go first, since pods may need them. A group counts as one object.
+    Objects without pods go first, since pods may need them. A group counts as one object. A batch ends early
+    where one more object would overdraw a disruption budget.
     """
     if not pace.serial:
         return {}
@@ -37,9 +39,26 @@ def batch_numbers(edits: Sequence[Edit], pace: Pace, context: Context) -> dict[O
         if edit.source.has_pods:
             units[first_of_group.get(edit.row.ref, edit.row.ref)].append(edit.row.ref)
     size = pace.serial.batch_size(len(units))
-    for position, unit in enumerate(units.values()):
-        numbers.update(dict.fromkeys(unit, 1 + position // size))
+    placements = {edit.row.ref: edit.row.placements.values() for edit in written}
+    number, count_in_batch = 1, 0
+    taken: set[Disruption] = set()
+    for unit in units.values():
+        own = {disruption for ref in unit for placement in placements[ref] for disruption in placement.disruptions}
+        if count_in_batch == size or _would_overdraw(taken, own):
+            number, count_in_batch, taken = number + 1, 0, set()
+        numbers.update(dict.fromkeys(unit, number))
+        count_in_batch, taken = count_in_batch + 1, taken | own
     return numbers
+
+
+def _would_overdraw(taken: set[Disruption], added: set[Disruption]) -> bool:
+    """Return whether a batch would take down too many pods of a budget that it shares with one more object."""
+    shared = {disruption.budget for disruption in taken} & {disruption.budget for disruption in added}
+    return any(
+        sum(other.pods for other in taken | added if other.budget == disruption.budget) > disruption.allowed
+        for disruption in added
+        if disruption.budget in shared
+    )
 
 
 def plan_steps(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from typing import Any
 
 from .._objects.kinds import dig
@@ -10,42 +10,62 @@ from .admission.built_in import fix_for_missing_object
 from .cluster import Cluster
 from .manifest import INLINE_DISKS
 from .model import NewPod, RefusedError, Unknown
+from .unbound_claims import add_unbound_claim
 
 _IN_TREE_DISKS = (*INLINE_DISKS, "azureDisk", "cinder", "fc", "vsphereVolume")
 
 
-def find_volumes(pod: NewPod, cluster: Cluster, template_claims: Collection[str] = ()) -> None:
+def find_volumes(pod: NewPod, cluster: Cluster, claim_templates: Mapping[str, Any] | None = None) -> None:
     """Fill in the pod's volumes, its exclusive and attached claims, and what is unknown about them.
 
-    Raise RefusedError if a claim cannot be used. The `template_claims` may be missing, as a StatefulSet creates them.
+    Raise RefusedError if a claim cannot be used. `claim_templates` has a StatefulSet's templates by claim name.
     """
     for volume in pod.spec.get("volumes", ()):
         if "ephemeral" in volume:
-            pod.unknowns.append(Unknown(f"ephemeral volume {volume.get('name')}, which is not yet bound"))
+            template = dig(volume, "ephemeral", "volumeClaimTemplate") or {}
+            add_unbound_claim(
+                pod,
+                f"{pod.name}-{volume.get('name')}",
+                template,
+                True,
+                cluster,
+                f"ephemeral volume {volume.get('name')}",
+            )
         elif volume.keys() & INLINE_DISKS:
             pod.unknowns.append(Unknown(f"whether another pod holds the disk of volume {volume.get('name')}"))
         elif claim_name := dig(volume, "persistentVolumeClaim", "claimName"):
-            _follow_claim(pod, claim_name, cluster, is_from_template=claim_name in template_claims)
+            _follow_claim(pod, claim_name, cluster, dig(claim_templates, claim_name))
 
 
-def _follow_claim(pod: NewPod, name: str, cluster: Cluster, is_from_template: bool) -> None:
+def _follow_claim(pod: NewPod, name: str, cluster: Cluster, template: Any) -> None:
     claims = cluster.objects("PersistentVolumeClaim", pod.namespace)
     if claims is None:
+        # The claim may exist and be bound, whatever a manifest or a template says.
         pod.unknowns.append(cluster.unknown_about("PersistentVolumeClaim"))
         return
     claim = claims.get(name)
     is_being_deleted = dig(claim, "metadata", "deletionTimestamp")
-    if claim is None and not is_from_template:
+    if claim is None and not template:
         fix = fix_for_missing_object("PersistentVolumeClaim", name, claims)
         raise RefusedError(f'persistentvolumeclaim "{name}" not found', fix)
-    if is_being_deleted and not is_from_template:
+    if is_being_deleted and not template:
         raise RefusedError(f'persistentvolumeclaim "{name}" is being deleted', "create the claim anew")
+    if claim is None or is_being_deleted:
+        # The pod stands for all the replicas whose claims are yet to be made, so they share none.
+        add_unbound_claim(pod, name, {**template, "status": {}}, True, cluster)
+        return
     if "ReadWriteOncePod" in (dig(claim, "spec", "accessModes") or ()):
         pod.exclusive_claims.add(name)
-    if is_being_deleted or not _is_bound(claim):
-        pod.unknowns.append(Unknown(f"the volume of claim {name}, which is not yet bound"))
-    else:
+    if _is_bound(claim):
         _add_bound_volume(pod, name, claim, cluster)
+        return
+    add_unbound_claim(pod, name, claim, False, cluster)
+    for unbound in pod.unbound_claims:
+        if unbound.name == name and name not in pod.exclusive_claims:
+            # Only a CSI driver's name has no slash, and other provisioners' volumes are not attached.
+            made = {"spec": {"csi": {"driver": "" if "/" in unbound.provisioner else unbound.provisioner}}}
+            if _attaches_to_one_node(next(iter(unbound.free_volumes), made), claim, cluster):
+                pod.attached_claims.add(name)
 
 
 def _is_bound(claim: Any) -> bool:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
@@ -13,12 +12,17 @@ from typing import Any
 from .._cluster.reader import ClusterReader
 from .._cluster.views import View
 from .._objects.kinds import dig
-from .model import NewPod, Node, Pod, PodsByOwner, Taint, Unknown, index_by_owner
+from .._schema.versions import minor_version
+from .kinds import API_VERSIONS
+from .model import OS, AssumedVolume, NewPod, Node, Pod, PodsByOwner, Taint, Unknown, index_by_owner
 from .scenario import AS_IT_IS, NODE_MODELS, Scenario
 
 _Label = tuple[str, str]
-# The rules were written from this version of Kubernetes, so it is assumed when the cluster's is not known.
-_ASSUMED_VERSION = (1, 34)
+# A manifest of one of these kinds takes the place of the stored object, whether or not the run writes it.
+_ALWAYS_REPLACED = (
+    *("ResourceQuota", "PodDisruptionBudget"),
+    *("HorizontalPodAutoscaler", "VerticalPodAutoscaler", "ScaledObject"),
+)
 
 
 class Cluster:
@@ -34,6 +38,7 @@ class Cluster:
         planned: Iterable[dict[str, Any]] = (),
         will_write: bool = False,
         scenario: Scenario = AS_IT_IS,
+        judged_namespaces: Collection[str] = (),
     ) -> None:
         """Take `planned` objects, such as a claim beside its Deployment, to exist where the cluster lacks them.
 
@@ -46,11 +51,15 @@ class Cluster:
         # `scheduler.filter_by_node` keeps its answers here, by the pod settings that they follow from.
         self.node_diagnoses: dict[str, Any] = {}
 
+        # Pods that a prediction has placed hold these volumes, for claims that are not bound yet.
+        self.assumed_volumes: Counter[AssumedVolume] = Counter()
+
         self._scenario = scenario
+        self._judges_several_namespaces = len(judged_namespaces) > 1
         self._planned_by_kind: dict[str, list[dict[str, Any]]] = defaultdict(list)
         for manifest in planned:
             self._planned_by_kind[manifest["kind"]].append(manifest)
-        self._replaced_kinds = {"ResourceQuota"}
+        self._replaced_kinds = set(_ALWAYS_REPLACED)
         if will_write:
             self._replaced_kinds |= {"LimitRange", "Namespace", "RuntimeClass"}
         self._stored_and_planned: dict[tuple[str, str | None], dict[str, Any] | None] = {}
@@ -81,10 +90,14 @@ class Cluster:
         return {taint for node in self.nodes.values() for taint in (*node.taints, *node.soft_taints)}
 
     @cached_property
+    def operating_systems(self) -> set[str]:
+        """The operating systems that the nodes' labels name."""
+        return {node.labels[OS] for node in self.nodes.values() if OS in node.labels}
+
+    @cached_property
     def kubernetes_version(self) -> tuple[int, int]:
         """The API server's major and minor version."""
-        match = re.match(r"v?([0-9]+)\.([0-9]+)", self.reader.version)
-        return (int(match[1]), int(match[2])) if match else _ASSUMED_VERSION
+        return minor_version(self.reader.version)
 
     def objects(self, kind: str, namespace: str | None = None) -> dict[str, Any] | None:
         """Return a kind's stored and planned objects by name.
@@ -102,11 +115,26 @@ class Cluster:
             self._stored_and_planned[kind, namespace] = self._merge_stored_and_planned(kind, namespace)
         return self._stored_and_planned[kind, namespace]
 
+    def objects_beside(self, kind: str, namespace: str) -> dict[str, Any] | None:
+        """Return the same as `objects_if_readable`, for a kind that any judged workload may need.
+
+        One list across the cluster serves all the namespaces, if the account may make it.
+        """
+        if self._judges_several_namespaces:
+            self._stored(kind, None)
+        return self.objects_if_readable(kind, namespace)
+
+    def stored_object(self, kind: str, namespace: str, name: str) -> dict[str, Any] | None:
+        """Return an object as it is stored, even if a manifest takes its place."""
+        return next(
+            (stored for stored in self._stored(kind, namespace) or () if stored["metadata"]["name"] == name), None
+        )
+
     def planned(self, kind: str, namespace: str | None = None) -> dict[str, Any]:
         """Return a kind's planned objects by name, in one namespace or in all."""
         return {
             manifest["metadata"].get("name", ""): manifest
-            for manifest in self._planned_by_kind[kind]
+            for manifest in self._planned_by_kind[kind.partition(".")[0]]
             if namespace in (None, manifest["metadata"]["namespace"])
         }
 
@@ -168,6 +196,8 @@ class Cluster:
         for resource, amount in pod.requests.items():
             free[resource] = free.get(resource, 0) - amount
         self._pods_by_namespace[pod.namespace].add(pod)
+        if pod.assumed_volumes:
+            self.assumed_volumes.update(pod.assumed_volumes)
         if self._pods_by_label or pod.anti_affinity:
             for group in self._label_groups_of(pod):
                 group.add(pod)
@@ -179,6 +209,8 @@ class Cluster:
         for resource, amount in pod.requests.items():
             node.free[resource] += amount
         self._pods_by_namespace[pod.namespace].remove(pod)
+        if pod.assumed_volumes:
+            self.assumed_volumes -= Counter(pod.assumed_volumes)
         for group in self._label_groups_of(pod):
             group.discard(pod)
 
@@ -236,15 +268,20 @@ class Cluster:
         if kind not in self.unread_kinds:
             self.unread_kinds.append(kind)
 
+    def _stored(self, kind: str, namespace: str | None) -> list[Any] | None:
+        if kind in API_VERSIONS:
+            return self.reader.list_objects(kind.partition(".")[0], namespace, api_version=API_VERSIONS[kind])
+        return self.reader.list_objects(kind, namespace)
+
     def _merge_stored_and_planned(self, kind: str, namespace: str | None) -> dict[str, Any] | None:
-        stored = self.reader.list_objects(kind, namespace)
+        stored = self._stored(kind, namespace)
         if stored is None:
             return None
         objects = {manifest["metadata"]["name"]: manifest for manifest in stored}
         for name, manifest in self.planned(kind, namespace).items():
-            if name not in objects or kind in self._replaced_kinds:
-                # What a quota has used so far stays true when its limits change.
-                objects[name] = {**manifest, "status": {"used": dig(objects, name, "status", "used")}}
+            if name not in objects or manifest["kind"] in self._replaced_kinds:
+                # What a quota has used so far, or what an autoscaler has measured, stays true when its spec changes.
+                objects[name] = {**manifest, "status": dig(objects, name, "status") or {}}
         return objects
 
     def _pods_by_value_of(self, key: str) -> dict[str, set[Pod]]:

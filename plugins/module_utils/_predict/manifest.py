@@ -33,11 +33,24 @@ def _struct(**fields: str | Shape) -> Shape:
     )
 
 
+def _list_of(**fields: str | Shape) -> Shape:
+    return Shape("list", element=_struct(**fields))
+
+
+_ANNOTATED = _struct(annotations="{}any")
+_VOLUME_TERMS = dict.fromkeys(("storageClassName", "volumeMode", "volumeAttributesClassName"), "string")
+_CLAIM_SPEC = _struct(
+    accessModes="[]string",
+    resources=_struct(requests="{}quantity"),
+    selector="LabelSelector",
+    volumeName="string",
+    **_VOLUME_TERMS,
+)
 # Of these types, only the named fields are read. Of any other type, all fields are.
 _FIELDS_READ = {
     "PodSpec": "containers initContainers resources overhead nodeName nodeSelector tolerations affinity hostNetwork "
     "topologySpreadConstraints volumes runtimeClassName priorityClassName schedulerName schedulingGates resourceClaims "
-    "activeDeadlineSeconds",
+    "activeDeadlineSeconds os",
     "Container": "name resources ports restartPolicy",
     "ObjectMeta": "name generateName namespace labels",
     "Volume": "name persistentVolumeClaim",
@@ -45,16 +58,25 @@ _FIELDS_READ = {
 # These fields are read more loosely or more strictly than the schema says. For example, newer servers know more
 # operators, and of some volumes it only matters that they are there.
 _OVERRIDES = {
+    "PodSpec": _struct(schedulingGroup="any"),
     "Container": _struct(name="string"),
     "Toleration": _struct(operator="Equal|Exists|Gt|Lt", tolerationSeconds="signed"),
     "NodeSelectorTerm": _struct(
         matchFields=Shape("list", element=_struct(key="metadata.name|!", operator="In|NotIn!", values="[]string!"))
     ),
-    "Volume": _struct(name="string", **dict.fromkeys(("ephemeral", *INLINE_DISKS), "any")),
+    "Volume": _struct(
+        name="string",
+        ephemeral=_struct(volumeClaimTemplate=_struct(metadata=_ANNOTATED, spec=_CLAIM_SPEC)),
+        **dict.fromkeys(INLINE_DISKS, "any"),
+    ),
 }
 _ROLLING_UPDATE = _struct(maxSurge="int-or-string", maxUnavailable="int-or-string", partition="integer")
 _STRATEGY = _struct(type="string", rollingUpdate=_ROLLING_UPDATE, rollingParams=_ROLLING_UPDATE)
-_CLAIM_TEMPLATE = Shape("struct", fields={"metadata": _struct(name="string!")}, required=("metadata",))
+_CLAIM_TEMPLATE = Shape(
+    "struct",
+    fields={"metadata": _struct(name="string!", annotations="{}any"), "spec": _CLAIM_SPEC},
+    required=("metadata",),
+)
 _CONTROLLER_FIELDS: dict[str, str | Shape] = {
     **dict.fromkeys(("replicas", "parallelism", "completions"), "integer"),
     **dict.fromkeys(("strategy", "updateStrategy"), _STRATEGY),
@@ -66,16 +88,77 @@ _CONTROLLER_FIELDS: dict[str, str | Shape] = {
 }
 _LIMIT_RANGE_BOUNDS = dict.fromkeys(("min", "max", "default", "defaultRequest", "maxLimitRequestRatio"), "{}quantity")
 _QUOTA_SCOPES = Shape("list", element=_struct(scopeName="string!", operator="string!", values="[]string"))
+_TARGET = _struct(apiVersion="string", kind="string", name="string!")
+_RESOURCE_METRIC = _struct(
+    name="string!",
+    container="string",
+    target=_struct(type="string", averageUtilization="integer", averageValue="quantity"),
+    targetAverageUtilization="integer",
+)
+_METRIC = _struct(
+    type="string!",
+    resource=_RESOURCE_METRIC,
+    containerResource=_RESOURCE_METRIC,
+    **dict.fromkeys(("pods", "object", "external"), "any"),
+)
+_TRIGGERS = _list_of(
+    type="string!", metricType="string", metadata=_struct(type="string", value="any", containerName="string")
+)
+_CONTAINER_POLICIES = _list_of(
+    containerName="string", mode="string", controlledResources="[]string", controlledValues="string"
+)
 # A pod may depend on objects of these kinds, and users keep such objects beside their workloads.
 COMPANIONS = {
+    "HorizontalPodAutoscaler": _struct(
+        spec=_struct(
+            scaleTargetRef=_TARGET,
+            minReplicas="integer",
+            maxReplicas="integer!",
+            metrics=Shape("list", element=_METRIC),
+            targetCPUUtilizationPercentage="integer",
+        )
+    ),
     "LimitRange": _struct(spec=_struct(limits=Shape("list", element=_struct(type="string!", **_LIMIT_RANGE_BOUNDS)))),
     "Namespace": _struct(),
-    "PersistentVolumeClaim": _struct(spec=_struct(accessModes="[]string")),
+    "PersistentVolume": _struct(
+        spec=_struct(
+            accessModes="[]string",
+            capacity="{}quantity",
+            claimRef=_struct(namespace="string", name="string"),
+            nodeAffinity=_struct(required="NodeSelector"),
+            csi=_struct(driver="string"),
+            **dict.fromkeys(("hostPath", "local", *INLINE_DISKS), "any"),
+            **_VOLUME_TERMS,
+        )
+    ),
+    "PersistentVolumeClaim": _struct(spec=_CLAIM_SPEC),
+    "PodDisruptionBudget": _struct(
+        spec=_struct(selector="LabelSelector", minAvailable="int-or-string", maxUnavailable="int-or-string")
+    ),
     "PriorityClass": _struct(value="signed", globalDefault="boolean", preemptionPolicy="string"),
     "ResourceQuota": _struct(
         spec=_struct(hard="{}quantity", scopes="[]string", scopeSelector=_struct(matchExpressions=_QUOTA_SCOPES))
     ),
+    "ScaledObject": _struct(
+        spec=_struct(
+            scaleTargetRef=_TARGET,
+            triggers=_TRIGGERS,
+            **dict.fromkeys(("minReplicaCount", "maxReplicaCount", "idleReplicaCount"), "integer"),
+        )
+    ),
     "ServiceAccount": _struct(),
+    "StorageClass": _struct(
+        provisioner="string",
+        volumeBindingMode="Immediate|WaitForFirstConsumer",
+        allowedTopologies=_list_of(matchLabelExpressions=_list_of(key="string!", values="[]string")),
+    ),
+    "VerticalPodAutoscaler": _struct(
+        spec=_struct(
+            targetRef=_TARGET,
+            updatePolicy=_struct(updateMode="string"),
+            resourcePolicy=_struct(containerPolicies=_CONTAINER_POLICIES),
+        )
+    ),
     "RuntimeClass": _struct(
         scheduling=_struct(nodeSelector="{}label", tolerations="[]Toleration"), overhead=_struct(podFixed="{}quantity")
     ),
@@ -93,6 +176,7 @@ def checked_placement_fields(manifest: dict[str, Any]) -> dict[str, Any]:
     name_in_errors = kind
     try:
         metadata = _checked(manifest.get("metadata") or {}, shape_of("ObjectMeta"), "metadata")
+        metadata.update(_checked(manifest.get("metadata") or {}, _ANNOTATED, "metadata"))
         name_in_errors = display_name(manifest)
         fields = _checked(manifest, COMPANIONS.get(kind) or _workload_shape(kind), "")
     except PodspecError as error:
@@ -143,7 +227,8 @@ def _checked(value: Any, shape: Shape, path: str) -> Any:
 def _checked_struct(mapping: dict[str, Any], shape: Shape, path: str) -> dict[str, Any]:
     fields = {}
     for name, field_shape, is_required in _fields_to_read(shape):
-        if mapping.get(name) not in (None, ""):
+        # A claim with an empty class asks for no class, whereas one without the field gets the default class.
+        if mapping.get(name) not in (None, "") or (name == "storageClassName" and mapping.get(name) == ""):
             fields[name] = _checked(mapping[name], field_shape, f"{path}.{name}".lstrip("."))
         elif is_required:
             raise PodspecError(f"{path}.{name} is missing; add it")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Optional
 
 from .._cluster.ownership import owner_name, presumed_owner
@@ -16,6 +16,7 @@ HOSTNAME = "kubernetes.io/hostname"
 ZONE = "topology.kubernetes.io/zone"
 REGION = "topology.kubernetes.io/region"
 ARCHITECTURE = "kubernetes.io/arch"
+OS = "kubernetes.io/os"
 # All absent mappings share this one, which saves an allocation for every pod. Nothing may change it.
 _EMPTY: dict[str, Any] = {}
 
@@ -37,6 +38,34 @@ class HostPort(NamedTuple):
     number: int
     protocol: str
     address: str
+
+
+class AssumedVolume(NamedTuple):
+    """A free PersistentVolume that the scheduler would bind to a claim."""
+
+    name: str
+    # This is the claim's namespace and name, if other pods may use the claim too.
+    shared_claim: tuple[str, str] | None
+
+
+class UnboundClaim(NamedTuple):
+    """A claim that is bound once its pod has a node: to a free volume, or else to one that a provisioner makes."""
+
+    name: str
+    class_name: str
+    size: int
+    # Every replica has a claim of its own, as a StatefulSet's or an ephemeral volume's pods do.
+    is_per_pod: bool
+    # These free volumes suit the claim, with the smallest first.
+    free_volumes: Sequence[dict[str, Any]] = ()
+    # This is empty if nothing makes volumes for the class.
+    provisioner: str = ""
+    # A volume can be made only for a node that matches one of these terms, if there are any.
+    topology_terms: Sequence[dict[str, Any]] = ()
+    # These label selectors choose the nodes with room for the volume. None means that the driver does not tell.
+    room_selectors: Sequence[dict[str, Any]] | None = None
+    # The scheduler has chosen this node already, and a volume is being made there.
+    selected_node: str = ""
 
 
 class Unknown(NamedTuple):
@@ -94,6 +123,7 @@ class Pod:
 
     __slots__ = (
         "anti_affinity",
+        "assumed_volumes",
         "claims",
         "labels",
         "manifest",
@@ -128,6 +158,7 @@ class Pod:
                 self.claims += (volume["persistentVolumeClaim"]["claimName"],)
             elif "ephemeral" in volume:
                 self.claims += (f"{self.name}-{volume.get('name')}",)
+        self.assumed_volumes: tuple[AssumedVolume, ...] = ()
         self.owner = owner_name(manifest)
         # Only the few pods that a caller needs whole keep their manifest.
         self.manifest: dict[str, Any] | None = None
@@ -143,6 +174,7 @@ class NewPod(Pod):
         "exclusive_claims",
         "is_daemon",
         "spec",
+        "unbound_claims",
         "unknowns",
         "volumes",
     )
@@ -155,6 +187,7 @@ class NewPod(Pod):
         self.bypasses_scheduler = bool(self.node_name) and not is_daemon
         # These are the PersistentVolumes to which the pod's claims are bound.
         self.volumes: list[dict[str, Any]] = []
+        self.unbound_claims: list[UnboundClaim] = []
         # Only one pod at a time may use an exclusive claim.
         self.exclusive_claims: set[str] = set()
         # Only one node at a time may attach the disk of an attached claim.
@@ -168,6 +201,14 @@ class NewPod(Pod):
         replica = copy.copy(self)
         replica.node_name = node.name
         return replica
+
+    def with_spec(self, **fields: Any) -> NewPod:
+        """Return a copy of the pod with other values for fields that decide which nodes it may use."""
+        pod = copy.copy(self)
+        pod.spec = {**self.spec, **fields}
+        pod.requests = pod_requests(pod.spec, _EMPTY)
+        pod.unknowns = list(self.unknowns)
+        return pod
 
     def add_unknown(self, unknown: Unknown) -> None:
         """Note something that the pod's placement depends on, unless it is noted already."""

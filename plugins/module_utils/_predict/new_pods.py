@@ -10,6 +10,7 @@ import uuid
 from typing import Any
 
 from .._objects.kinds import INTERMEDIATE_KINDS, KINDS, dig
+from .admission.built_in import default_requests_to_limits
 from .admission.dry_run import Admitted
 from .amounts import is_extended
 from .claims import find_volumes
@@ -69,6 +70,13 @@ def requested_spec(workload: Workload) -> dict[str, Any]:
     return {"tolerations": [], **spec, **_fields_from_controller(workload, spec)}
 
 
+def spec_with_default_requests(workload: Workload) -> dict[str, Any]:
+    """Return the requested spec, in which a limit stands in for a missing request as it does in every stored pod."""
+    spec = requested_spec(workload)
+    default_requests_to_limits(spec)
+    return spec
+
+
 def pod_before_admission(workload: Workload) -> NewPod:
     """Return the workload's pod as its controller sees it, without what admission would add."""
     return NewPod({"metadata": {"name": workload.name}, "spec": requested_spec(workload)}, workload.is_daemon)
@@ -85,6 +93,11 @@ def new_pods(workload: Workload, admitted: Admitted, cluster: Cluster) -> list[R
     ]
 
 
+def further_pod(workload: Workload, admitted: Admitted, cluster: Cluster) -> NewPod:
+    """Return the pod that the workload would add if it were scaled up. Raise RefusedError as `new_pods` does."""
+    return _new_pod(workload, workload.ordinals.stop, admitted, cluster)
+
+
 def _new_pod(workload: Workload, ordinal: int, admitted: Admitted, cluster: Cluster) -> NewPod:
     name, labels = workload.name, admitted.labels
     claims = {}
@@ -97,7 +110,8 @@ def _new_pod(workload: Workload, ordinal: int, admitted: Admitted, cluster: Clus
     pod = NewPod({"metadata": metadata, "spec": spec}, workload.is_daemon)
     pod.unknowns += [*admitted.unknowns, *_unmodelled_fields(spec)]
     _find_device_classes(pod, cluster)
-    find_volumes(pod, cluster, claims.values())
+    templates = workload.spec.get("volumeClaimTemplates", ()) if claims else ()
+    find_volumes(pod, cluster, {claims[template["metadata"]["name"]]: template for template in templates})
     return pod
 
 
@@ -210,6 +224,8 @@ def _label_key_expressions(rule: dict[str, Any], labels: dict[str, str]) -> list
 def _unmodelled_fields(spec: dict[str, Any]) -> list[Unknown]:
     unknowns = [Unknown(f"resource claim {claim['name']}") for claim in spec.get("resourceClaims", ())]
     unknowns += [Unknown(f"scheduling gate {gate['name']}") for gate in spec.get("schedulingGates", ())]
+    if spec.get("schedulingGroup"):
+        unknowns.append(Unknown("the other pods of its scheduling group"))
     if spec.get("schedulerName", "default-scheduler") != "default-scheduler" and not spec.get("nodeName"):
         unknowns.append(Unknown(f"another scheduler, {spec['schedulerName']}", may_help=True))
     return unknowns

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 from .._cluster.reader import ClusterReader
 from .._errors import PodspecError, Warn
 from .._findings.finding import Code, Finding
-from .._findings.placement import NodeChanges, Placement, Verdict
+from .._findings.placement import Disruption, NodeChanges, Placement, Verdict
 from .._objects.kinds import KINDS, is_workload
 from .._wording import abridged, nearest, sentences
 from .admission.dry_run import Admission, Admitted
 from .admission.quotas import Quotas
+from .autoscalers import Autoscalers
 from .candidate import POD_WARNING
 from .cluster import Cluster
+from .disruptions import disruptions_of
 from .findings.move import Move
 from .findings.not_judged import unread_kinds_of
 from .findings.registry import findings_of
@@ -42,11 +44,13 @@ class Judged(NamedTuple):
     pools: list[str]
     # The update takes these pods down, and no new pod takes their place.
     lost_pods: Sequence[Pod] = ()
+    disruptions: Sequence[Disruption] = ()
 
     @classmethod
     def of(cls, move: Move) -> Judged:
         """Return the judgement that follows from a move."""
-        return cls(move.prediction, findings_of(move), move.pools, move.outcome.lost if move.outcome else ())
+        lost_pods = move.outcome.lost if move.outcome else ()
+        return cls(move.prediction, findings_of(move), move.pools, lost_pods, move.own_disruptions)
 
     def placement(self) -> Placement:
         """Return the judgement as plain data."""
@@ -63,12 +67,15 @@ class Judged(NamedTuple):
             prediction.replicas_fit,
             dict(prediction.reasons),
             NodeChanges(**prediction.node_changes) if prediction.workload.is_daemon else None,
+            maximum=prediction.maximum,
+            disruptions=self.disruptions,
         )
 
     def _nodes_summary(self) -> str:
         prediction = self.prediction
         if prediction.verdict is Verdict.FITS:
-            return describe_by_pool({name: prediction.cluster.nodes[name].labels for name in prediction.nodes})
+            summary = describe_by_pool({name: prediction.cluster.nodes[name].labels for name in prediction.nodes})
+            return f"{summary}; {prediction.maximum}" if prediction.maximum else summary
         return f"unknown: {', '.join(self.pools)} may grow" if self.pools else prediction.verdict.value
 
 
@@ -82,11 +89,14 @@ def judge(
     dry_runs: bool = True,
     deletes_stuck_pods: bool = False,
     scenario: Scenario = AS_IT_IS,
+    writes: Sequence[Hashable] = (),
+    is_in_batches: bool = False,
 ) -> list[Judged]:
     """Return a judgement for every workload. The other manifests count as existing where a workload refers to them.
 
     With `together`, the manifests are taken to be written in one run. Otherwise each workload is judged by itself.
     Without `dry_runs` the API server is not asked about the pods, and only the built-in admission is modelled.
+    `writes` names, for each workload, the write that brings it about. By default each has a write of its own.
     """
     for manifest in manifests:
         check_kind(manifest)
@@ -94,11 +104,20 @@ def judge(
     planned = [checked_placement_fields(manifest) for manifest in manifests if manifest["kind"] in COMPANIONS]
     for companion in planned:
         companion["metadata"].setdefault("namespace", namespace)
-    cluster = Cluster(reader, planned, will_write=together, scenario=scenario)
+    namespaces = {workload.namespace for workload in workloads}
+    cluster = Cluster(reader, planned, will_write=together, scenario=scenario, judged_namespaces=namespaces)
     admission = Admission(cluster, dry_runs)
-    predictions = _predict(workloads, cluster, admission, Pools(cluster, node_pools), warn)
+    predictions = _predict(workloads, cluster, admission, Pools(cluster, node_pools, workloads), warn)
     moves = _simulate_moves(predictions, cluster, together=together and len(predictions) > 1)
-    judged = [Judged.of(move._replace(deletes_stuck_pods=deletes_stuck_pods)) for move in moves]
+    write_of = dict(zip(predictions, writes or predictions))
+    run = _first_versions(predictions) if together and len(predictions) > 1 else []
+    disruptions = disruptions_of({prediction: write_of[prediction] for prediction in run}, cluster)
+    judged = [
+        Judged.of(
+            move._replace(deletes_stuck_pods=deletes_stuck_pods, disruptions=disruptions, is_in_batches=is_in_batches)
+        )
+        for move in moves
+    ]
     if warning := _what_no_finding_says(judged, cluster, admission):
         warn(warning)
     return judged
@@ -127,8 +146,10 @@ def _predict(
     namespaces = {workload.namespace for workload in workloads}
     quotas = {namespace: Quotas(cluster, namespace) for namespace in namespaces}
     predictions = [Prediction(workload, cluster, pools, quotas[workload.namespace]) for workload in workloads]
+    autoscalers = Autoscalers(cluster)
     admitted_pods: dict[Prediction, Admitted] = {}
     for prediction, pod in zip(predictions, requested_pods):
+        prediction.follow_autoscaler(autoscalers)
         try:
             admitted = admission.admit(pod, requested_spec(prediction.workload), prediction.workload.is_outline)
             prediction.schedule(admitted)
@@ -150,7 +171,7 @@ def _pass_on_warnings(admitted_pods: dict[Prediction, Admitted], warn: Warn) -> 
     workloads_by_warning = defaultdict(list)
     for prediction, admitted in admitted_pods.items():
         for warning in admitted.warnings:
-            workloads_by_warning[warning].append(str(prediction.workload))
+            workloads_by_warning[warning].append(prediction.workload.label)
     for warning, names in workloads_by_warning.items():
         warn(f"{abridged(names, 3)}: {POD_WARNING}{warning}")
 
@@ -159,7 +180,7 @@ def _read_quotas_that_may_matter(admitted_pods: dict[Prediction, Admitted], clus
     """Read the quotas, except in a namespace that gets a single pod which the API server has already accepted."""
     pod_counts: Counter[str] = Counter()
     for prediction in admitted_pods:
-        pod_counts[prediction.workload.namespace] += prediction.replicas
+        pod_counts[prediction.workload.namespace] += (prediction.maximum or prediction).replicas
     for prediction, admitted in admitted_pods.items():
         if prediction.verdict is Verdict.UNSCHEDULABLE:
             continue
@@ -168,7 +189,7 @@ def _read_quotas_that_may_matter(admitted_pods: dict[Prediction, Admitted], clus
             admitted.is_within_quotas and pod_counts[namespace] <= 1 and not cluster.planned("ResourceQuota", namespace)
         )
         # A Recreate Deployment stops its pods even if a quota then refuses its next ReplicaSet.
-        if not is_dry_run_enough or prediction.workload.strategy == "Recreate":
+        if not is_dry_run_enough or prediction.workload.strategy == "Recreate" or prediction.new_claims:
             prediction.quotas.read(admitted.exceeded)
 
 

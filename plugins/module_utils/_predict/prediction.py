@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
 
-from .._findings.placement import Verdict
+from .._findings.placement import Maximum, Verdict
 from .._objects.reference import Manifest
 from .._wording import abridged, counted, sentences
 from .admission.dry_run import Admitted
 from .admission.quotas import QuotaAmounts, Quotas
+from .advice import Adviser
+from .autoscalers import Autoscaler, Autoscalers, wanted_replicas
 from .cluster import Cluster
-from .model import NewPod, Node, Pod, RefusedError, Replicas, Unknown
-from .new_pods import new_pods, pod_before_admission
+from .model import NewPod, Node, Pod, RefusedError, Replicas, UnboundClaim, Unknown
+from .new_pods import further_pod, new_pods, pod_before_admission, spec_with_default_requests
 from .pools.growth import Pools
 from .pools.pool import Pool
 from .preemption import may_preempt
@@ -35,6 +39,11 @@ class Prediction:
         self.cluster = cluster
         self.pools = pools
         self.quotas = quotas
+        # `follow_autoscaler` fills these in. Pods that exist already are judged without it.
+        self.autoscalers = Autoscalers(cluster)
+        self.autoscaler: Autoscaler | None = None
+        self.may_have_unseen_autoscaler = False
+        self.maximum: Maximum | None = None
 
         # There is one group for every different new pod. There is none if no pod would be created.
         self.replica_groups: list[Replicas] = []
@@ -62,6 +71,15 @@ class Prediction:
         self.refusal = ""
         self.shortfall = ""
 
+    def follow_autoscaler(self, autoscalers: Autoscalers) -> None:
+        """Take the number of replicas from the live workload and its autoscaler. This comes before `schedule`."""
+        workload = self.workload
+        self.autoscalers, self.autoscaler = autoscalers, autoscalers.of(workload)
+        self.may_have_unseen_autoscaler = not self.autoscaler and autoscalers.may_be_unseen(workload)
+        if not workload.is_daemon:
+            workload.replicas = wanted_replicas(workload, self.autoscaler, self.cluster)
+            self.replicas = self.replicas_within_quotas = workload.replicas
+
     def refuse(self, refusal: RefusedError) -> None:
         """Record that no pod can start, and forget the places that were found."""
         self.reasons = {refusal.reason: len(self.cluster.nodes)}
@@ -70,6 +88,7 @@ class Prediction:
         self.placed = []
         self.growing_pools = {}
         self.replicas_awaiting_nodes = 0
+        self.maximum = None
         self.unknowns = []
         if self.workload.is_daemon and self.cluster.nodes and self.cluster.read_pods():
             self.own_pods = self.workload.bound_pods(self.cluster)
@@ -84,13 +103,14 @@ class Prediction:
             return
         if workload.is_daemon:
             self._select_daemon_nodes()
-        if self._needs_cluster_pods():
-            if not cluster.read_pods():
-                self.unknowns.append(cluster.unknown_about("Pod"))
-            self.own_pods = workload.bound_pods(cluster)
+        if not cluster.read_pods():
+            self.unknowns.append(cluster.unknown_about("Pod"))
+        self.own_pods = workload.bound_pods(cluster)
         with cluster.without(self.own_pods):
             for pod, wanted in self.pinned_groups_first:
                 self._place(self.scheduler_for(pod), wanted)
+            if self.autoscaler and self.nodes:
+                self.maximum = self._room_for_maximum(self.autoscaler.maximum, admitted)
             for replica in self.placed:
                 cluster.remove(replica)
         for group in self.replica_groups:
@@ -99,13 +119,19 @@ class Prediction:
     def apply_quotas(self, admitted: Admitted) -> None:
         """Work out how many replicas the quotas allow. Raise RefusedError if they allow none."""
         spec = self.first_pod.spec
-        self.charge = self.quotas.charge_of(spec, admitted.exceeded)
+        self.charge = {
+            **self.quotas.charge_of(spec, admitted.exceeded),
+            **self.quotas.charge_of_claims(self.new_claims),
+        }
         if not self.workload.is_outline and (refusal := self.quotas.describe_missing_resources(spec)):
             self.replica_groups = []
             raise RefusedError(refusal, "set it, or give the namespace a LimitRange with a default")
         if not self.charge:
             return
-        room, shortage = self._room_in_quotas()
+        if self.maximum:
+            room, _shortage = self._room_in_quotas(self.maximum.replicas_fit)
+            self.maximum = self.maximum._replace(replicas_fit=room)
+        room, shortage = self._room_in_quotas(max(self.replicas, 1))
         if not shortage:
             return
         if self.cluster.objects("Pod", self.workload.namespace) is None:
@@ -137,6 +163,18 @@ class Prediction:
             return []
         pools = self.pools.matching(scheduler.pod)
         return [] if pools and scheduler.rules_out_new_nodes() else pools
+
+    @cached_property
+    def stored_workload(self) -> Workload | None:
+        """The workload as the cluster has it now, or None if it is not there or cannot be read."""
+        stored = self.workload.stored(self.cluster)
+        return Workload(stored) if stored else None
+
+    @property
+    def new_claims(self) -> list[UnboundClaim]:
+        """The claims that are made for each replica of a workload that has no pod and no such claim yet."""
+        are_all_new = len(self.replica_groups) == 1 and not self.own_pods
+        return [claim for claim in self.first_pod.unbound_claims if claim.is_per_pod] if are_all_new else []
 
     @property
     def first_pod(self) -> NewPod:
@@ -192,21 +230,23 @@ class Prediction:
             parts.append(f"For the next, {self.shortfall}" if self.nodes else self.shortfall)
         elif self.nodes and self.replicas_awaiting_nodes:
             parts.append(f"The others wait for {abridged(self.growing_pools, 5)} to add nodes")
+        if self.maximum:
+            parts.append(str(self.maximum).capitalize())
         if self.workload.is_daemon and self.own_pods:
             parts += [f"It {verb} {abridged(names, 5)}" for verb, names in self.node_changes.items() if names]
         return sentences(*parts)
 
     def explain(self, scheduler: Scheduler, diagnosis: Diagnosis) -> str:
         """Say why no node takes the pod, in the scheduler's words, and give up to three fixes."""
-        fixes = [] if self.daemon_nodes else self.pools.fixes(scheduler.pod)
         summary = "no nodes available to schedule pods"
-        if diagnosis.refused:
-            node_count = sum(len(nodes) for nodes in diagnosis.refused.values())
+        refused = [node for nodes in diagnosis.refused.values() for node in nodes]
+        if refused:
             reasons = ", ".join(sorted(f"{count} {reason}" for reason, count in diagnosis.reasons.items()))
-            summary = f"0/{node_count} nodes are available: {reasons}"
-            node_fixes = scheduler.fixes(diagnosis)
-            # If no node is what the pod asks for, the pod was probably meant for a pool, so that fix comes first.
-            fixes = [*node_fixes, *fixes] if scheduler.candidates else [*fixes, *node_fixes]
+            summary = f"0/{len(refused)} nodes are available: {reasons}"
+        hosts = [self.cluster.nodes[pod.node_name] for pod in self.own_pods]
+        pools = None if self.daemon_nodes else self.pools
+        adviser = Adviser(self.cluster, pools, spec_with_default_requests(self.workload), hosts)
+        fixes = adviser.fixes(scheduler, refused if self.daemon_nodes else None)
         return sentences(summary, *(f"{lead}: {fix}" for lead, fix in zip(("To fix", "Or", "Or"), fixes)))
 
     def _describe_doubt(self) -> str:
@@ -227,15 +267,8 @@ class Prediction:
         # If the template selects no node, it is the template that needs explaining.
         self.replica_groups = [Replicas(self.first_pod if self.daemon_nodes else template_pod, self.replicas)]
 
-    def _needs_cluster_pods(self) -> bool:
-        """Return whether other pods matter. Listing them is slow, and they cannot help a pod that matches nothing."""
-        if self.workload.is_daemon:
-            return True
-        return bool(filter_by_node(self.first_pod, self.cluster).feasible or self.pools.matching(self.first_pod))
-
-    def _room_in_quotas(self) -> tuple[int, str]:
+    def _room_in_quotas(self, wanted: int) -> tuple[int, str]:
         """Return how many new pods the quotas allow once the old pods are gone, and why not all, if not all."""
-        wanted = max(self.replicas, 1)
         with self.quotas.restored():
             for pod in self.pods_charged_to_quotas():
                 self.quotas.give_back_pod(pod.name)
@@ -264,6 +297,17 @@ class Prediction:
                 self.shortfall = self.explain(scheduler, diagnosis)
         elif not self.shortfall:
             self._record_shortfall(scheduler, diagnosis, placed)
+
+    def _room_for_maximum(self, maximum: int, admitted: Admitted) -> Maximum:
+        """Try further replicas beside those that are placed, and take them away again."""
+        further: list[Pod] = []
+        if maximum > len(self.placed) >= self.replicas:
+            with suppress(RefusedError):
+                scheduler = self.scheduler_for(further_pod(self.workload, admitted, self.cluster))
+                further = scheduler.place(maximum - len(self.placed))
+        for replica in further:
+            self.cluster.remove(replica)
+        return Maximum(maximum, min(maximum, len(self.placed) + len(further)))
 
     def _record_shortfall(self, scheduler: Scheduler, diagnosis: Diagnosis, placed: list[Pod]) -> None:
         """Record why the next replica has no place, and whether preemption may give it one."""

@@ -18,6 +18,7 @@ from .._wording import abridged
 from .candidate import Candidate
 from .findings.registry import candidate_findings
 from .predict import Judged, judge
+from .request_changes import request_changes
 from .undo import findings_that_stop_an_undo
 from .workload import Workload
 
@@ -28,6 +29,7 @@ def preflight(
     """Judge the candidates as one run, and return a placement for each workload among them."""
     if check.mode is Preflight.SKIP or not candidates:
         return []
+    workloads = [candidate for candidate in candidates if is_workload(candidate.manifest)]
     with garbage_collection_paused():
         judgements = judge(
             [candidate.manifest for candidate in candidates],
@@ -37,8 +39,9 @@ def preflight(
             together=True,
             dry_runs=dry_runs,
             deletes_stuck_pods=check.deletes_stuck_pods,
+            writes=[candidate.subject or position for position, candidate in enumerate(workloads)],
+            is_in_batches=check.is_in_batches,
         )
-    workloads = [candidate for candidate in candidates if is_workload(candidate.manifest)]
     placements, stops = [], []
     workloads_by_warning = defaultdict(list)
     for candidate, judged in zip(workloads, judgements):
@@ -48,7 +51,7 @@ def preflight(
         stopping = list(filter(check.is_stopped_by, judged.findings))
         if check.is_undo:
             stopping = findings_that_stop_an_undo(stopping, judged.prediction, judged.lost_pods)
-        placements.append(judged.placement())
+        placements.append(judged.placement()._replace(request_changes=request_changes(judged.prediction)))
         stops.append(Stop(subject, stopping, causes))
         unannounced = [
             finding
@@ -56,7 +59,7 @@ def preflight(
             if not (check.announces_downtime and finding.kind.takes_pods_down)
         ]
         if not stopping and (warning := _joined(unannounced)):
-            workloads_by_warning[warning].append(str(judged.prediction.workload))
+            workloads_by_warning[warning].append(judged.prediction.workload.label)
     for warning, names in workloads_by_warning.items():
         warn(f"{abridged(names, 3)}: {warning}")
     return [placement._replace(refusal=refusal) for placement, refusal in zip(placements, refusals(stops, check))]

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import copy
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from .cluster import Cluster
@@ -16,7 +18,7 @@ from .rules.node_resources_fit import NodeResourcesFit
 from .rules.node_unschedulable import NodeUnschedulable
 from .rules.pod_topology_spread import PodTopologySpread
 from .rules.rule import Rule
-from .rules.taint_toleration import TaintToleration
+from .rules.taint_toleration import CORDON_KEY, TaintToleration
 from .rules.volume_binding import VolumeBinding
 from .rules.volume_restrictions import VolumeRestrictions
 from .rules.volume_zone import VolumeZone
@@ -108,6 +110,9 @@ class Scheduler:
             for node in nodes:
                 if self.passes(node):
                     replica = self.pod.bound_to(node)
+                    if self.pod.unbound_claims:
+                        for rule in self._later_rules:
+                            rule.reserve(replica, node)
                     self.add(replica)
                     placed.append(replica)
                     if len(placed) == count:
@@ -125,25 +130,26 @@ class Scheduler:
         rules = _applying_rules((VolumeRestrictions, InterPodAffinity), self.pod, self.cluster)
         return any(rule.rules_out_new_nodes() for rule in rules)
 
-    def fixes(self, diagnosis: Diagnosis) -> list[str]:
-        """Return what would help on the nodes that the pod asks for, starting with the nodes that came closest."""
-        nodes = self.cluster.nodes
-        if self.pod.node_name and self.pod.node_name not in nodes:
-            return [NodeName(self.pod, self.cluster).fix([])]
-        affinity = NodeAffinity(self.pod, self.cluster)
-        asked_for = {node for node in nodes.values() if affinity.matches(node)}
-        if not asked_for:
-            return [affinity.fix([])]
-        if self.pod.is_daemon and all(asked_for.isdisjoint(refused) for refused in diagnosis.refused.values()):
-            return ["admission narrows the pod's node selector; give the DaemonSet's template the same one"]
-        if self.pod.node_name and nodes[self.pod.node_name] in asked_for:
-            asked_for = {nodes[self.pod.node_name]}
-        fixes = []
-        # A node that a later rule refused has passed all the earlier rules, so it came closer.
-        for rule, refused in reversed(diagnosis.refused.items()):
-            if relevant_nodes := [node for node in refused if node in asked_for]:
-                fixes.append(rule.fix(relevant_nodes))
-        return fixes
+    @cached_property
+    def all_rules(self) -> list[Rule]:
+        """Every rule that could refuse a node, in order, even if no node passes the first ones."""
+        self.cluster.read_pods()
+        later_rules = self._later_rules or _applying_rules(_LATER_RULES, self.pod, self.cluster)
+        return [*_applying_rules(_NODE_RULES, self.pod, self.cluster), *later_rules]
+
+    def refusing_rules(self, nodes: Iterable[Node]) -> dict[tuple[Rule, ...], list[Node]]:
+        """Return the refused nodes, grouped by all the rules that refuse them and not only by the first."""
+        groups = defaultdict(list)
+        for node in nodes:
+            rules = [rule for rule in self.all_rules if rule.reasons(node)]
+            if any(isinstance(rule, NodeUnschedulable) for rule in rules):
+                # A cordon brings a taint with it, and takes it away again.
+                uncordoned = copy.copy(node)
+                uncordoned.taints = tuple(taint for taint in node.taints if taint.key != CORDON_KEY)
+                rules = [rule for rule in rules if not isinstance(rule, TaintToleration) or rule.reasons(uncordoned)]
+            if rules:
+                groups[tuple(rules)].append(node)
+        return groups
 
 
 def nodes_not_hosting(nodes: list[Node], pods: Iterable[Pod]) -> list[Node]:

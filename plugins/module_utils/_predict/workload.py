@@ -6,7 +6,7 @@ import math
 import re
 from typing import Any, NamedTuple
 
-from .._objects.kinds import INTERMEDIATE_KINDS, KINDS, dig, pod_selector, pod_template
+from .._objects.kinds import INTERMEDIATE_KINDS, KINDS, STANDS_FOR, dig, pod_selector, pod_template
 from .._schema.selectors import selector_matches
 from .cluster import Cluster
 from .manifest import checked_placement_fields
@@ -30,6 +30,8 @@ class Workload:
         self.name: str = metadata.get("name") or metadata.get("generateName", "")
         self.is_named = "name" in metadata
         self.namespace: str = metadata.get("namespace", default_namespace)
+        # Messages use this name. A stand-in for a workload that does not exist goes by what it stands for.
+        self.label: str = dig(metadata, "annotations", STANDS_FOR) or str(self)
         self.is_daemon = self.kind == "DaemonSet"
         # `template` holds only the checked fields that decide placement, and `whole_template` all that the user gave.
         self.template = pod_template(fields)
@@ -46,6 +48,12 @@ class Workload:
 
     def __str__(self) -> str:
         return f"{self.kind} {self.namespace}/{self.name}"
+
+    def most_unavailable_daemons(self, wanted: int) -> int:
+        """Return on how many of these nodes at once a DaemonSet's update leaves no ready pod."""
+        if self.update_limits.surge:
+            return 0
+        return math.ceil(resolve_percentage(self._rolling_update.get("maxUnavailable", 1), wanted))
 
     @property
     def is_outline(self) -> bool:
@@ -75,7 +83,7 @@ class Workload:
 
     def stored(self, cluster: Cluster) -> dict[str, Any] | None:
         """Return the workload as the cluster has it now, or None if it is not there or cannot be read."""
-        return dig(cluster.objects_if_readable(self.kind, self.namespace), self.name)
+        return dig(cluster.objects_beside(self.kind, self.namespace), self.name)
 
     def bound_pods(self, cluster: Cluster) -> set[Pod]:
         """Return the workload's pods that are on a node."""

@@ -20,6 +20,7 @@ from .placement_table import (
 from .results import finding_result, names_result, prediction_result
 from .rows import Row
 from .skipped import Skipped, without_rows
+from .totals import total_lines, totals_of
 
 _MOST_REMARKS_OF_A_FAILURE = 5
 
@@ -44,15 +45,18 @@ class PlacementReport(NamedTuple):
             remarks = first_lines(
                 remarks, "The rows have {} more findings that fail nothing.", _MOST_REMARKS_OF_A_FAILURE
             )
+        totals = totals_of(self.rows)
         result = {
             "changed": False,
             "workloads": list(map(_row_result, self.rows)),
             "skipped_items": [item._asdict() for item in self.skipped],
+            "totals": totals,
             "table": [
                 *self.opening_lines,
                 *placement_lines(self.rows, self.labels_by_node, failed_rows),
                 *remarks,
                 *last_change_lines(self.rows),
+                *total_lines(totals),
                 *kubectl_lines(self.rows),
                 *skipped_lines(without_rows(self.skipped, self.rows)),
             ],

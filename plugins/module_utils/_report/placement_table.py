@@ -100,4 +100,4 @@ def _can_run_on(placement: Placement, labels_by_node: LabelsByNode) -> str:
     else:
         today = describe_by_pool(nodes)
     growing = f"{abridged(placement.growing_pools, 3)} may grow" if placement.growing_pools else ""
-    return "; ".join(filter(None, (today, growing)))
+    return "; ".join(filter(None, (today, growing, str(placement.maximum or ""))))

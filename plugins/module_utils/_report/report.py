@@ -11,6 +11,7 @@ from .result_document import PLANNED_DIFFS
 from .results import row_result
 from .rows import Action, Row
 from .table import remark_lines, table_lines, uncovered_lines
+from .totals import Totals, total_lines, totals_of
 
 
 class Report(NamedTuple):
@@ -35,6 +36,7 @@ class Report(NamedTuple):
             "changed": not is_refused_check and any(map(_has_changed_the_cluster, self.rows)),
             "workloads": list(map(row_result, self.rows)),
             "uncovered_pods": [pod._asdict() for pod in self.uncovered],
+            "totals": self._totals(),
             "table": self._lines(),
             "diff": [row.diff._asdict() for row in self.rows if row.diff and (row.action.is_write or self.check_mode)],
         }
@@ -51,7 +53,10 @@ class Report(NamedTuple):
             lines = [*table_lines(self.rows, self.check_mode, most_rows), *remark_lines(self.rows, self.check_mode)]
         else:
             lines = [] if self.error else ["No object was selected."]
-        return [*lines, *uncovered_lines(self.uncovered)]
+        return [*lines, *total_lines(self._totals()), *uncovered_lines(self.uncovered)]
+
+    def _totals(self) -> Totals:
+        return totals_of(row for row in self.rows if row.action.is_write)
 
 
 def _has_changed_the_cluster(row: Row) -> bool:

@@ -14,6 +14,7 @@ from .diffs import shared_diffs
 from .document import Cell, Document, Remark, Table, Tone
 from .summary import summary_of
 from .table import action_text, pods_text
+from .totals import totals_table
 
 # A result may hold `Table` records under this key. They take the place of the table of its rows, and are not returned.
 OWN_TABLES = "_report_tables"
@@ -45,7 +46,11 @@ def document_of(result: Result, title: str, warnings: Sequence[str], check_mode:
     notes += [
         f"Not moved: pod {pod['namespace']}/{pod['name']}: {pod['reason']}" for pod in result.get("uncovered_pods", ())
     ]
-    tables = [_nodes_table(result, check_mode), *result.get(OWN_TABLES, [_rows_table(rows, check_mode)])]
+    tables = [
+        totals_table(result.get("totals") or {}),
+        _nodes_table(result, check_mode),
+        *result.get(OWN_TABLES, [_rows_table(rows, check_mode)]),
+    ]
     return Document(
         title,
         summary_of(result, check_mode),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from .._findings.finding import Code, Finding
@@ -44,6 +45,7 @@ def prediction_result(placement: Placement) -> dict[str, Any]:
         "rollout_blocked": any(finding.code is Code.ROLLOUT_BLOCKED for finding in placement.findings),
         "findings": list(map(finding_result, placement.findings)),
         "message": placement.message,
+        **_maximum_result([placement]),
     }
     return {**result, **placement.node_changes._asdict()} if placement.node_changes else result
 
@@ -61,6 +63,18 @@ def placement_result(row: Row) -> dict[str, Any]:
         "nodes": sorted({node for placement in placements for node in placement.nodes}),
         "findings": list(map(finding_result, row.findings)),
         "pools": sorted({pool for placement in placements for pool in placement.growing_pools}),
+        **_maximum_result(placements),
+    }
+
+
+def _maximum_result(placements: Iterable[Placement]) -> dict[str, int]:
+    """Return the keys that only a workload with an autoscaler has."""
+    maxima = [placement.maximum for placement in placements if placement.maximum]
+    if not maxima:
+        return {}
+    return {
+        "max_replicas": sum(maximum.replicas for maximum in maxima),
+        "max_replicas_fit": sum(maximum.replicas_fit for maximum in maxima),
     }
 
 

@@ -147,6 +147,6 @@ def _entry_label(step: dict[str, Any]) -> str:
         return str(step["name"])
     is_toleration = step.keys() <= {"key", "operator", "value", "effect"}
     if is_toleration:
-        signs = {"key": "", "value": "=", "effect": ":"}
+        signs = {"key": "", "value": {"Gt": ">", "Lt": "<"}.get(step.get("operator", ""), "="), "effect": ":"}
         return "".join(f"{sign}{step[key]}" for key, sign in signs.items() if key in step)
     return ",".join(f"{key}={value_text(value)}" for key, value in sorted(step.items()))

@@ -58,7 +58,8 @@ _REFINED_FIELDS: dict[str, dict[str, str]] = {
     "NodeSelectorRequirement": {"key": "label-key!"},
     "PodAffinityTerm": {"topologyKey": "label-key!"},
     "TopologySpreadConstraint": {"topologyKey": "label-key!"},
-    "Toleration": {"key": "label-key", "value": "label"},
+    # Gt and Lt are newer than the table. The dry run tells whether a cluster takes them.
+    "Toleration": {"key": "label-key", "operator": "Equal|Exists|Gt|Lt", "value": "label"},
     "EnvVar": {"value": "env-value"},
     "ResourceRequirements": {"limits": "{}amount", "requests": "{}amount"},
     "LocalObjectReference": {"name": "string!"},

@@ -39,7 +39,9 @@ def source_of(manifest: Manifest, context: Context, is_bundled: bool = False) ->
 def is_custom(manifest: Manifest) -> bool:
     """Tell whether the manifest is a custom resource, which may hold pods in a way of its own."""
     group = str(manifest.get("apiVersion", "")).rpartition("/")[0]
-    return "kind" in manifest and is_custom_group(group) and not is_workload(manifest)
+    # KEDA's ScaledObject only scales another object's pods, whereas its ScaledJob holds pods of its own.
+    is_autoscaler = (group, manifest.get("kind")) == ("keda.sh", "ScaledObject")
+    return "kind" in manifest and is_custom_group(group) and not is_workload(manifest) and not is_autoscaler
 
 
 def is_custom_group(group: str) -> bool:

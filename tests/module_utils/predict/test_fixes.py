@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.placement import (
+    ARCH,
     POOL_TAINT,
     ZONE,
     apart,
@@ -11,6 +12,7 @@ from tests.support.placement import (
     node,
     node_terms,
     pod,
+    running,
     sized,
     spread,
     thing,
@@ -85,3 +87,50 @@ def test_a_request_over_a_limit_ranges_default_limit_is_explained(predict):
     result = predict([*CLUSTER, bounds], workload(containers=sized("1")))
     assert result["verdict"] == "unschedulable"
     assert "set a cpu limit of at least 1" in result["message"]
+
+
+NOT_READY = {"key": "node.kubernetes.io/not-ready", "effect": "NoSchedule"}
+UNTIDY = [
+    node("general-1", {"pool": "general", ARCH: "amd64"}),
+    node("graviton-1", {"pool": "batch-arm", ARCH: "arm64"}, [POOL_TAINT], cpu="8"),
+    node("batch-1", {"pool": "batch-large", ARCH: "amd64"}, cpu="2"),
+    node("sick-1", {"pool": "sick"}, [NOT_READY], cpu="16"),
+    node("drained-1", {"pool": "drained"}, [{**NOT_READY, "key": "node.kubernetes.io/unschedulable"}], cordoned=True),
+    *running("web", "general-1"),
+]
+
+
+@pytest.mark.parametrize(
+    ("settings", "offered", "not_offered"),
+    [
+        ({"containers": sized("99")}, "lacks 95 of cpu", "toleration"),
+        ({"containers": sized("99"), "nodeSelector": {"pool": "batch-arm"}}, "lacks 91 of cpu", "toleration"),
+        ({"containers": sized("6")}, "lacks 2 of cpu", "toleration"),
+        ({"nodeSelector": {"pool": "sick"}}, "sick-1 is marked node.kubernetes.io/not-ready", "toleration"),
+        ({"nodeSelector": {"pool": "drained"}}, "uncordon drained-1.", "toleration"),
+        ({"nodeSelector": {"pool": "drained"}, "containers": sized("5")}, "lacks 1 of cpu", "uncordon"),
+        ({"nodeSelector": {"pool": "batch"}}, "did you mean batch-large (1 node)?", "batch-arm"),
+        ({"nodeSelector": {"pool": "batch"}, "containers": sized("3")}, "nodes have pool=", "did you mean"),
+        (
+            {"nodeSelector": {"pool": "batch-amr"}},
+            'not enough: add the toleration "pool=dedicated:NoSchedule" (1 node), if its images run on arm64',
+            "batch-large",
+        ),
+        ({"nodeSelector": {"pool": "generl", ARCH: "amd46"}}, "did you mean amd64", "toleration"),
+    ],
+)
+def test_only_a_fix_that_works_is_offered(predict, settings, offered, not_offered):
+    advice = predict(UNTIDY, workload(**settings))["message"].partition("To fix: ")[2]
+    assert offered in advice
+    assert not_offered not in advice
+
+
+def test_admission_is_named_where_it_changed_the_value_at_fault(predict):
+    defaults = thing(
+        "LimitRange", "large", "shop", spec={"limits": [{"type": "Container", "defaultRequest": {"cpu": "50"}}]}
+    )
+    assert "admission raises its request for cpu from 0 to 50" in predict([*UNTIDY, defaults], workload())["message"]
+    runtime = thing("RuntimeClass", "kata", scheduling={"nodeSelector": {"pool": "generl"}})
+    message = predict([*UNTIDY, runtime], workload(runtimeClassName="kata"))["message"]
+    assert "admission puts pool=generl into its node selector" in message
+    assert "did you mean" not in message

@@ -158,9 +158,9 @@ def test_only_what_the_rules_need_is_read_and_only_once(plane, shop):
             shop.check(*(shop.workload(name=name, **settings) for name in ("web", "api")), api=api)
             return sorted(request.name for request in relay.requests if "limit=" in request.path)
 
-        assert lists() == ["deployments", "nodes", "pods", "resourcequotas"]
-        assert lists(**TYPO) == ["nodes"]
-        assert lists(volumes=claiming("data")) == ["nodes", "persistentvolumeclaims"]
+        assert lists() == ["deployments", "horizontalpodautoscalers", "nodes", "pods", "resourcequotas"]
+        assert lists(kind="Job") == ["jobs", "nodes", "pods", "resourcequotas"]
+        assert lists(kind="Job", volumes=claiming("data")) == ["nodes", "persistentvolumeclaims"]
         assert relay.writes == []
 
         relay.requests.clear()
@@ -168,7 +168,7 @@ def test_only_what_the_rules_need_is_read_and_only_once(plane, shop):
         twins[1]["spec"] = twins[0]["spec"]
         shop.check(*twins, api=api)
         assert [request.name for request in relay.requests if request.method == "POST"] == ["pods"]
-        assert not any("autoscaler" in request.path for request in relay.requests)
+        assert not any(re.search("cluster-autoscaler|verticalpod|budgets", request.path) for request in relay.requests)
 
         relay.before = lambda request: 500 if request.name == "pods" else None
         with pytest.raises(ApiError, match="injected 500"):

@@ -23,6 +23,7 @@ from ..._plan.manifest_edit import manifest_edit, named_manifest
 from ..._predict.manifest import COMPANIONS, checked_placement_fields
 from ..._predict.predict import check_kind
 from ..._report.skipped import Skipped
+from ..._schema.versions import TABLE_VERSION, minor_version
 from ..._sources.bundle import is_bundle
 from ..._sources.context import Context
 from ..._sources.registry import is_custom
@@ -136,15 +137,16 @@ def _noting_fault(location: Location, faults: list[str]) -> Iterator[None]:
 
 
 def _unknown_fields(manifest: Manifest, context: Context) -> list[UnknownField]:
-    """Return a workload's unknown fields. The cluster may know newer fields than we do, so it has the last word."""
+    """Return a workload's unknown fields. The cluster's own schema has the last word, wherever there is one."""
     if not is_workload(manifest):
         return []
-    fields = unknown_fields(manifest)
-    api_version = KINDS[manifest["kind"]].api_version
-    # The core group's schemas are a large download.
-    if fields and context.reader.is_live and api_version != "v1":
-        return unknown_fields(manifest, context.reader.schema(api_version, manifest["kind"]))
-    return fields
+    fields, version = unknown_fields(manifest), minor_version(context.reader.version)
+    # A schema is a large download, and one that is as new as our table has every field of the table.
+    if not fields and version >= TABLE_VERSION:
+        return []
+    if schema := context.reader.schema(KINDS[manifest["kind"]].api_version, manifest["kind"]):
+        return unknown_fields(manifest, schema)
+    return [field for field in fields if field.is_slip or version <= TABLE_VERSION]
 
 
 def _check_whole(manifest: Manifest) -> None:

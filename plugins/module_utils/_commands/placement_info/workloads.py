@@ -16,6 +16,7 @@ from ..._plan.object_findings import object_findings
 from ..._predict.findings.registry import candidate_findings
 from ..._predict.pool_loads import placement_with_pods
 from ..._predict.predict import Judged, judge
+from ..._predict.request_changes import request_changes
 from ..._predict.scenario import Scenario
 from ..._report.rows import Row
 from ..._report.skipped import Skipped
@@ -64,6 +65,7 @@ def judge_workloads(access: ClusterAccess, request: Request, scenario: Scenario)
         request.node_pools,
         request.together,
         scenario=scenario,
+        writes=[consequence.edit.row.ref for consequence in workloads],
     )
     if not judgements:
         subject = "components select" if request.definition is None else "definition holds"
@@ -112,6 +114,8 @@ def _workload_rows(
         edit, prediction = consequence.edit, judged.prediction
         findings = [*candidate_findings(consequence.candidate, prediction), *edit.findings]
         placement = placement_with_pods(judged).with_findings([*findings, *own_findings.pop(id(edit), ())])
+        if consequence.candidate.settings:
+            placement = placement._replace(request_changes=request_changes(prediction))
         # A part's row bears its resource's name, although an operator may run the part in another namespace.
         ref = edit.row.ref._replace(namespace=prediction.workload.namespace)
         rows.append(edit.row._replace(ref=ref, placements={consequence.part: placement}))

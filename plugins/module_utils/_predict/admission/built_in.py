@@ -26,7 +26,7 @@ def admit_by_model(spec: dict[str, Any], namespace: str, cluster: Cluster) -> li
 
     Raise RefusedError if the pod would not be created.
     """
-    _default_requests_to_limits(spec)
+    default_requests_to_limits(spec)
     _add_default_tolerations(spec)
     return [
         *apply_limit_ranges(spec, namespace, cluster),
@@ -56,7 +56,8 @@ def fix_for_missing_object(kind: str, name: str, existing: Mapping[str, Any]) ->
     return f"there is no {kind} {name}; {advice}"
 
 
-def _default_requests_to_limits(spec: dict[str, Any]) -> None:
+def default_requests_to_limits(spec: dict[str, Any]) -> None:
+    """Give `spec`, in place, the requests that the API server takes from its limits."""
     for container in all_containers(spec):
         resources = container.get("resources", {})
         limits = resources.get("limits", {})

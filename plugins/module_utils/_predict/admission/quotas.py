@@ -6,7 +6,8 @@ A dry run tests only one more pod on top of today's use. A move stops and create
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -14,15 +15,17 @@ from typing import Any, NamedTuple
 from ..._objects.kinds import dig
 from ..._schema.quantity import format_quantity, parse_quantity
 from ..._schema.selectors import requirement_matches
-from ..amounts import SIDES, ExactAmounts, all_containers, containers_total, exact_amounts, resources_of
+from ..amounts import SIDES, ExactAmounts, all_containers, containers_total, exact_amounts, is_extended, resources_of
 from ..cluster import Cluster
-from ..model import pod_affinity_terms
+from ..model import UnboundClaim, pod_affinity_terms
 
 # The key is the name of a quota and the name of one of its resources, such as ("team", "requests.cpu").
 QuotaAmounts = dict[tuple[str, str], Fraction]
 _EXCEEDED = re.compile(r"exceeded quota: (\S+), requested: (\S+), used: (\S+), limited: (\S+)")
 # The redactor blanks a figure that is also an env value of the pod, so only figures that begin with a digit are read.
 _FIGURE = re.compile(r"([^,=]+)=([0-9][^,]*)")
+# Of all the resources, a quota can bound the limits of only these.
+_COMPUTE_RESOURCES = ("cpu", "memory", "ephemeral-storage")
 _REPLICA_SETS = "count/replicasets.apps"
 
 
@@ -89,6 +92,15 @@ class Quotas:
                 if (exceeded.name, resource) in self._hard:
                     charge[exceeded.name, resource] = parse_quantity(quantity)
         return charge
+
+    def charge_of_claims(self, claims: Sequence[UnboundClaim]) -> QuotaAmounts:
+        """Return what the claims take that are made for one pod. A quota with scopes counts no such claim."""
+        usage = _usage_of_claims(claims)
+        return {
+            (name, resource): usage[resource]
+            for name, resource in self._hard
+            if usage.get(resource) and not self._specs[name].keys() & {"scopes", "scopeSelector"}
+        }
 
     def take(self, charge: QuotaAmounts, count: int = 1) -> None:
         """Charge the quotas for a number of pods. A negative number gives their share back."""
@@ -164,15 +176,26 @@ class Quotas:
 
 
 def _usage_of(spec: dict[str, Any]) -> ExactAmounts:
-    """Return what a pod uses, under every name by which a quota can limit it."""
+    """Return what a pod uses, under every name that the quota evaluator charges. A quota may list other names."""
     requests, limits = _pod_total(spec, "requests"), _pod_total(spec, "limits")
-    return {
-        **requests,  # In a quota, a bare name such as `cpu` stands for the request.
-        **{f"requests.{resource}": amount for resource, amount in requests.items()},
-        **{f"limits.{resource}": amount for resource, amount in limits.items()},
-        "pods": Fraction(1),
-        "count/pods": Fraction(1),
-    }
+    usage = {"pods": Fraction(1), "count/pods": Fraction(1)}
+    for resource, amount in requests.items():
+        if resource in _COMPUTE_RESOURCES or resource.startswith("hugepages-"):
+            usage[resource] = usage[f"requests.{resource}"] = amount
+        elif is_extended(resource) and "kubernetes.io/" not in resource:
+            usage[f"requests.{resource}"] = amount
+    usage.update((f"limits.{resource}", limits[resource]) for resource in _COMPUTE_RESOURCES if resource in limits)
+    return usage
+
+
+def _usage_of_claims(claims: Sequence[UnboundClaim]) -> ExactAmounts:
+    usage: ExactAmounts = defaultdict(Fraction)
+    for claim in claims:
+        usage["count/persistentvolumeclaims"] += 1
+        for prefix in ("", f"{claim.class_name}.storageclass.storage.k8s.io/"):
+            usage[f"{prefix}persistentvolumeclaims"] += 1
+            usage[f"{prefix}requests.storage"] += claim.size
+    return usage
 
 
 def _pod_total(spec: dict[str, Any], side: str) -> ExactAmounts:

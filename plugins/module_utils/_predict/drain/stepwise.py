@@ -18,6 +18,7 @@ from ..._objects.kinds import dig
 from ..._objects.reference import Manifest
 from ..._schema.shapes import PREFERRED
 from ..._wording import abridged, sentences
+from ..advice import Adviser
 from ..cluster import Cluster
 from ..findings.not_together import NOT_TOGETHER
 from ..findings.skewed_spread import SKEWED_SPREAD
@@ -240,7 +241,8 @@ class _Attempt:
         self._evict(leaving.old, scheduler)
         staying = [node for node in self._cluster.nodes.values() if node.name not in self._drained_names]
         diagnosis = scheduler.diagnose(staying)
-        fixes = [] if diagnosis.feasible or not leaving.has_room_in_the_end else scheduler.fixes(diagnosis)
+        adviser = Adviser(self._cluster, None, scheduler.pod.spec, hosts=[])
+        fixes = [] if diagnosis.feasible or not leaving.has_room_in_the_end else adviser.fixes(scheduler, staying)
         reasons = ", ".join(sorted(f"{count} {reason}" for reason, count in diagnosis.reasons.items()))
         fixes = [f"{lead}: {fix}" for lead, fix in zip(("To fix", "Or"), fixes)]
         spread_keys = {constraint["topologyKey"] for constraint in hard_spread_constraints(scheduler.pod.spec)}

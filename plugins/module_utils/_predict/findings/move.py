@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..._findings.placement import Disruption
+from ..disruptions import Disruptions
 from ..prediction import Prediction
 from ..updates.update import Outcome
 
@@ -19,6 +22,14 @@ class Move(NamedTuple):
     # These are the predictions for all the workloads that were given, including this one.
     run: list[Prediction]
     deletes_stuck_pods: bool = False
+    disruptions: Disruptions = Disruptions()
+    # The run will be split into batches that keep to the disruption budgets.
+    is_in_batches: bool = False
+
+    @property
+    def own_disruptions(self) -> Sequence[Disruption]:
+        """What this workload's update takes from the budgets that it shares with others of the run."""
+        return self.disruptions.by_prediction.get(self.prediction, ())
 
     @property
     def fit_alone(self) -> int:

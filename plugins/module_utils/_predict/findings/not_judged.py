@@ -8,14 +8,17 @@ from ..._findings.finding import Finding
 from ..._findings.not_judged import NOT_JUDGED
 from ..._wording import sentences
 from ..admission.dry_run import RULES_CHANGE, describe_unseen
+from ..disruptions import BUDGET
+from ..kinds import HORIZONTAL_AUTOSCALER
 from ..prediction import Prediction
+from ..resizing import keeps_its_sizes
 from .move import Move
 
 
 def not_judged(move: Move) -> Iterator[Finding]:
     """Yield a finding if the workload's verdict needs objects that cannot be read, or a dry run that cannot be made."""
     prediction = move.prediction
-    kinds = unread_kinds_of(prediction)
+    kinds = [*unread_kinds_of(prediction), *([BUDGET] if prediction in move.disruptions.unread else [])]
     if not kinds and not prediction.why_not_tried:
         return
     fix = "grant those rights" if prediction.cluster.reader.is_live else "save those kinds in the snapshot"
@@ -33,4 +36,12 @@ def unread_kinds_of(prediction: Prediction) -> list[str]:
         kinds.append("Pod")
     if prediction.quotas.are_unread:
         kinds.append("ResourceQuota")
+    if prediction.may_have_unseen_autoscaler and _is_up_to_autoscaler(prediction):
+        kinds.append(HORIZONTAL_AUTOSCALER)
     return list(dict.fromkeys(kinds))
+
+
+def _is_up_to_autoscaler(prediction: Prediction) -> bool:
+    """Return whether the manifest leaves its replicas open, or changes the requests of a stored workload."""
+    is_resized = prediction.stored_workload is not None and not keeps_its_sizes(prediction)
+    return is_resized or "replicas" not in prediction.workload.spec

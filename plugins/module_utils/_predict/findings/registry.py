@@ -5,9 +5,13 @@ from __future__ import annotations
 from ..._findings.finding import Finding
 from ..candidate import Candidate
 from ..prediction import Prediction
+from .breaks_autoscaler import breaks_autoscaler
 from .downtime import downtime
+from .exceeds_budget import exceeds_budget
+from .host_paths import host_paths_left_behind
 from .loses_nodes import loses_nodes
 from .move import Move
+from .moves_autoscaler import moves_autoscaler
 from .new_architecture import new_architecture
 from .no_effect import no_effect
 from .not_judged import not_judged
@@ -21,16 +25,22 @@ from .skewed_spread import skewed_spread
 from .too_few import too_few
 from .unknown import unknown
 from .unschedulable import unschedulable
+from .wrong_os import wrong_os
 
 _CHECKS = (
     outage,
+    wrong_os,
+    exceeds_budget,
+    breaks_autoscaler,
     too_few,
     not_together,
     rollout_blocked,
     pods_stay,
     not_judged,
+    host_paths_left_behind,
     loses_nodes,
     downtime,
+    moves_autoscaler,
     new_architecture,
     skewed_spread,
     no_effect,

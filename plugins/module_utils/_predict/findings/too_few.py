@@ -20,7 +20,10 @@ def too_few(move: Move) -> Iterator[Finding]:
     if prediction.replicas_within_quotas < wanted or (has_some_place and move.fit_alone < wanted):
         # If the nodes cannot be read, only the quotas' limit is known.
         count = move.fit_alone if prediction.cluster.nodes else prediction.replicas_within_quotas
-        yield TOO_FEW.finding(sentences(f"{count} of {wanted} replicas fit", f"For the next, {prediction.shortfall}"))
+        summary = f"{count} of {wanted} replicas fit"
+        if prediction.autoscaler:
+            summary += f", and {prediction.autoscaler} keeps it at {wanted}"
+        yield TOO_FEW.finding(sentences(summary, f"For the next, {prediction.shortfall}"))
     elif outcome and outcome.obstacle.cause is Cause.DISK_ATTACHED_ELSEWHERE and not (outcome.kept or outcome.lost):
         summary = f"{outcome.started} of {wanted} replicas are sure to start"
         yield TOO_FEW.finding(sentences(summary, outcome.obstacle.explanation))

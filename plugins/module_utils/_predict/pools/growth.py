@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from ..._schema.selectors import Requirement, as_requirements, requirement_matches, requirement_text
+from ..._schema.selectors import Requirement, requirement_matches, requirement_text
 from ..._wording import nearest
 from ..cluster import Cluster
-from ..model import NewPod, node_selector_terms
+from ..model import NewPod
+from ..workload import Workload
 from .autoscaler_status import status_pools
+from .daemons import Daemons
 from .karpenter import karpenter_pools
 from .machines import machine_pools
 from .platforms import FARGATE, is_for_fargate, platform_pools
@@ -19,9 +21,10 @@ from .pool import Pool
 class Pools:
     """The pools that can grow. They are read only when a pod needs one, since most pods fit today's nodes."""
 
-    def __init__(self, cluster: Cluster, declared: Sequence[Pool] = ()) -> None:
+    def __init__(self, cluster: Cluster, declared: Sequence[Pool] = (), judged: Sequence[Workload] = ()) -> None:
         self._cluster = cluster
         self._declared = declared
+        self._daemons = Daemons(cluster, judged)
         self._matches_by_pod: dict[NewPod, list[Pool]] = {}
 
     @cached_property
@@ -38,19 +41,12 @@ class Pools:
             self._matches_by_pod[pod] = list(pools_by_name.values())
         return self._matches_by_pod[pod]
 
-    def fixes(self, pod: NewPod) -> list[str]:
-        """Return at most one change that would let a pool take a pod which no pool matches."""
-        for pool in self.all:
-            obstacle = pool.obstacle(pod)
-            if obstacle and pool.has_labels_for(pod):
-                return [obstacle]
-        requirements = as_requirements(pod.spec.get("nodeSelector") or {})
-        for term in node_selector_terms(pod.spec):
-            requirements += term.get("matchExpressions", ())
-        for requirement in requirements:
-            if hint := self.spelling_hint(requirement):
-                return [hint]
-        return []
+    def obstacle(self, pool: Pool, pod: NewPod) -> str:
+        """Say what keeps the pod off a new node that has its labels, apart from taints. It is empty if nothing does."""
+        # The DaemonSets are read only where they could tip the balance.
+        if (obstacle := pool.obstacle(pod, {})) or pod.is_daemon or not pool.allocatable:
+            return obstacle
+        return pool.obstacle(pod, self._daemons.requests_on(pool, pod))
 
     def spelling_hint(self, requirement: Requirement) -> str:
         """Return a "did you mean" for a label that nothing has, if the nearest spelling is a pool's and no node's."""
@@ -78,4 +74,5 @@ class Pools:
             return []
         if not pod.is_daemon and is_for_fargate(pod, self._cluster):
             return [FARGATE]
-        return [pool for pool in self.all if not pool.obstacle(pod) and pool.has_labels_for(pod)]
+        open_pools = [pool for pool in self.all if not pool.untolerated(pod) and pool.has_labels_for(pod)]
+        return [pool for pool in open_pools if not self.obstacle(pool, pod)]

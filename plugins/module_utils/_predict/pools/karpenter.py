@@ -21,6 +21,26 @@ _PROVIDER_KEYS = {
     "karpenter.azure.com": ("karpenter.azure.com/*", "kubernetes.azure.com/*"),
 }
 
+_PREFIXES = tuple(key.rstrip("*") for keys in _PROVIDER_KEYS.values() for key in keys)
+_INSTANCE_LABELS = (
+    "category family generation size hypervisor cpu cpu-manufacturer cpu-sustained-clock-speed-mhz memory local-nvme "
+    "ebs-bandwidth network-bandwidth encryption-in-transit-supported capability-flex tenancy gpu-name gpu-manufacturer "
+    "gpu-count gpu-memory accelerator-name accelerator-manufacturer accelerator-count"
+)
+_KNOWN_KEYS = (
+    *(
+        f"{group}/instance-{name}"
+        for group in ("karpenter.k8s.aws", "eks.amazonaws.com")
+        for name in _INSTANCE_LABELS.split()
+    ),
+    *(f"karpenter.k8s.aws/capacity-reservation-{name}" for name in ("id", "type", "interruptible")),
+    *(
+        "karpenter.k8s.aws/placement-group-id",
+        "karpenter.k8s.aws/placement-group-partition",
+        "topology.k8s.aws/zone-id",
+    ),
+)
+
 
 def karpenter_pools(cluster: Cluster) -> Iterator[Pool]:
     """Yield a pool for every NodePool that is active and has not reached its limits."""
@@ -28,7 +48,9 @@ def karpenter_pools(cluster: Cluster) -> Iterator[Pool]:
         room = _room_within_limits(node_pool)
         is_full = any(room.get(resource) == 0 for resource in ("cpu", "memory", "nodes"))
         if _is_active(node_pool) and not is_full:
-            yield _as_pool(name, node_pool, room)
+            # A label that a node has is no typo, however new it is.
+            on_nodes = {key for node in cluster.nodes.values() for key in node.labels if key.startswith(_PREFIXES)}
+            yield _as_pool(name, node_pool, room)._replace(known_keys=[*_KNOWN_KEYS, *sorted(on_nodes)])
 
 
 def _as_pool(name: str, node_pool: dict[str, Any], room: Amounts) -> Pool:

@@ -12,8 +12,8 @@ from ..._objects.kinds import dig
 from ..._schema.selectors import as_requirements
 from ..amounts import Amounts, node_amounts
 from ..cluster import Cluster
-from ..model import ARCHITECTURE, Node, Taint, taints_of
-from .pool import AUTOSCALER_LOWEST_PRIORITY, OS, WELL_KNOWN_KEYS, Pool, pool_like_node, without_ignored_taints
+from ..model import ARCHITECTURE, OS, Node, Taint, taints_of
+from .pool import AUTOSCALER_LOWEST_PRIORITY, WELL_KNOWN_KEYS, Pool, pool_like_node, without_ignored_taints
 
 _CLUSTER_API = "cluster.x-k8s.io"
 _OPENSHIFT = "machine.openshift.io"

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Collection
 from typing import Any
 
 from ..._schema.selectors import Requirement, as_requirements, requirement_matches, requirement_text, term_matches
-from ..._wording import abridged, counted, nearest
+from ..._wording import abridged, counted, nearest, nearest_first
 from ..model import Node, required_terms
 from .rule import Reasons, Rule
 
@@ -82,14 +83,26 @@ class NamedNodes(NodeAffinity):
 def hint_for_missing_label(key: str, node_labels: list[Any]) -> str:
     """Return a hint for a label key that no node has: the most similar key, if there is one."""
     key_counts = Counter(node_key for labels in node_labels for node_key in labels)
-    guess = nearest(key, key_counts)
-    if not guess:
-        # People often leave out the prefix, and write `zone` for `topology.kubernetes.io/zone`.
-        keys_by_last_part = {node_key.rpartition("/")[2]: node_key for node_key in key_counts}
-        guess = keys_by_last_part.get(nearest(key, keys_by_last_part, cutoff=0.7) or "")
-    if guess:
+    for guess, _likeness in label_keys_like(key, key_counts):
         return f"did you mean the label {guess} ({counted(key_counts[guess], 'node')})?"
-    return f"none has a label {key}"
+    return nodes_have(key, node_labels)
+
+
+def label_keys_like(key: str, keys: Collection[str]) -> list[tuple[str, float]]:
+    """Return the keys that a user may have meant by this one, each with its likeness and the nearest first."""
+    # People often leave out the prefix, and write `zone` for `topology.kubernetes.io/zone`.
+    keys_by_last_part = {other.rpartition("/")[2]: other for other in keys}
+    by_last_part = [
+        (keys_by_last_part[part], likeness) for part, likeness in nearest_first(key, keys_by_last_part, 0.7)
+    ]
+    return nearest_first(key, keys) or by_last_part
+
+
+def nodes_have(key: str, node_labels: list[Any]) -> str:
+    """Say which values the nodes have for a label, with the commonest first."""
+    value_counts = Counter(labels[key] for labels in node_labels if key in labels)
+    present_labels = (f"{key}={value}" for value, _count in value_counts.most_common())
+    return f"nodes have {abridged(present_labels, 5)}" if value_counts else f"none has a label {key}"
 
 
 def explain_unmet_requirement(requirement: Requirement, node_labels: list[Any]) -> str:
@@ -104,5 +117,4 @@ def explain_unmet_requirement(requirement: Requirement, node_labels: list[Any]) 
             guess = nearest(value, value_counts)
             if guess is not None:
                 return f"{fault}; did you mean {guess} ({counted(value_counts[guess], 'node')})?"
-    present_labels = (f"{key}={value}" for value, _count in value_counts.most_common())
-    return f"{fault}; nodes have {abridged(present_labels, 5)}"
+    return f"{fault}; {nodes_have(key, node_labels)}"

@@ -41,6 +41,10 @@ class NodeResourcesFit(Rule):
             parts.append(f"room for another pod (its limit is {best_node.allocatable.get('pods', 0)})")
         return f"the best node, {best_node.name}, lacks {' and '.join(parts)}"
 
+    def could_ever_fit(self, node: Node) -> bool:
+        """Return whether the node would have room for the pod if it were empty."""
+        return not self.reasons(node.without_pods())
+
     def _shortages(self, node: Node) -> Amounts:
         shortages = {}
         for resource, amount in self.pod.requests.items():

@@ -5,9 +5,9 @@ from __future__ import annotations
 from ..._wording import abridged
 from ..model import Node, Taint
 from .rule import Reasons, Rule
-from .taint_toleration import tolerates
+from .taint_toleration import CORDON_KEY, tolerates
 
-CORDON = Taint("node.kubernetes.io/unschedulable", "", "NoSchedule")
+CORDON = Taint(CORDON_KEY, "", "NoSchedule")
 
 
 class NodeUnschedulable(Rule):

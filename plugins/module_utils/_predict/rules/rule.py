@@ -34,3 +34,6 @@ class Rule:
 
     def count(self, other: Pod, change: int) -> None:
         """Update the counts that `prepare` made, when another pod arrives (1) or leaves (-1)."""
+
+    def reserve(self, replica: Pod, node: Node) -> None:
+        """Note on a replica what it takes on a node that has passed, before it is added to the cluster."""

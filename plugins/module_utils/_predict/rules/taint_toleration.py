@@ -7,9 +7,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..._schema.tolerations import toleration_matches
-from ..._wording import counted
+from ..._wording import abridged, counted
 from ..model import Node, Taint
 from .rule import Reasons, Rule
+
+CORDON_KEY = "node.kubernetes.io/unschedulable"
+_CONDITIONS = (
+    *("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "node.cilium.io/agent-not-ready"),
+    *("ToBeDeleted", "DeletionCandidate", "karpenter.sh/disrupt", "karpenter.sh/unregistered"),
+)
 
 
 class TaintToleration(Rule):
@@ -31,11 +37,21 @@ class TaintToleration(Rule):
         return ("node(s) had untolerated taint(s)",) if node.taints and self.untolerated(node) else ()
 
     def fix(self, nodes: list[Node]) -> str:
-        """Name the tolerations that would open the most nodes."""
-        node_counts = Counter(map(self.untolerated, nodes))
+        """Name the tolerations that would open the most nodes. A node that is unwell needs mending instead."""
+        # Uncordoning a node takes its taint away, and another rule offers that.
+        taint_sets = [
+            tuple(taint for taint in self.untolerated(node) if not (node.cordoned and taint.key == CORDON_KEY))
+            for node in nodes
+        ]
+        node_counts = Counter(taints for taints in taint_sets if not any(map(is_passing_condition, taints)))
+        if not node_counts:
+            keys = sorted(
+                {taint.key for node in nodes for taint in self.untolerated(node) if is_passing_condition(taint)}
+            )
+            return f"see why {abridged((node.name for node in nodes), 3)} is marked {abridged(keys, 2)}, and mend that"
 
         def merit(taints: tuple[Taint, ...]) -> tuple[bool, int]:
-            # Kubernetes' own taints mark control planes and sick nodes, which are seldom what the user meant.
+            # Kubernetes' own taints mark control planes, which are seldom what the user meant.
             are_users_own = not any("kubernetes.io/" in taint.key for taint in taints)
             return are_users_own, node_counts[taints]
 
@@ -47,6 +63,11 @@ class TaintToleration(Rule):
         if self.pod.bypasses_scheduler and taint.effect != "NoExecute":
             return False
         return not tolerates(self.pod.spec["tolerations"], taint)
+
+
+def is_passing_condition(taint: Taint) -> bool:
+    """Return whether a taint says that its node is unwell, not yet set up or about to go."""
+    return taint.key.startswith(_CONDITIONS)
 
 
 def fix_for_taints(taints: Sequence[Taint]) -> str:

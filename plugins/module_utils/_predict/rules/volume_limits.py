@@ -11,7 +11,8 @@ from ..model import NewPod, Node, Unknown
 
 def attach_limit_unknowns(pod: NewPod, nodes: list[Node], cluster: Cluster) -> list[Unknown]:
     """Return an unknown if the limit may matter, that is, if none of these nodes is sure to stay within it."""
-    drivers = {dig(volume, "spec", "csi", "driver") for volume in pod.volumes} - {None, ""}
+    drivers = {dig(volume, "spec", "csi", "driver") for volume in pod.volumes}
+    drivers = {*drivers, *(claim.provisioner for claim in pod.unbound_claims)} - {None, ""}
     if not drivers or not nodes:
         return []
     csi_nodes = cluster.objects("CSINode")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ..._layers.layers import CONTAINER_LISTS
-from ..._objects.kinds import dig, display_name, pod_template, with_pod_template
+from ..._objects.kinds import STANDS_FOR, dig, display_name, pod_template, with_pod_template
 from ..._objects.reference import Manifest, ObjectRef
 from ..._record.replay import redo, value_at
 from ..._schema.changes import Change, changes_between
@@ -206,6 +206,7 @@ def _stand_in(resource: Manifest, part: Part, pod: Pod) -> Manifest:
     words = re.findall(r"[a-z0-9]+", f"{resource['metadata']['name']} {part.name}".lower())
     name = "-".join(words)[:_MAX_NAME_LENGTH].rstrip("-")
     metadata = {"name": name, "namespace": dig(pod, "metadata", "namespace") or dig(resource, "metadata", "namespace")}
+    metadata["annotations"] = {STANDS_FOR: f"{display_name(resource)} ({part.name})"}
     if part.kind == "Pod":
         return {"apiVersion": "v1", "kind": "Pod", "metadata": {**metadata, "labels": labels}, "spec": spec}
     labels = labels or {"app": name}

@@ -259,3 +259,55 @@ def test_pools_are_read_from_a_live_cluster(shop):
     shop.create(status(("spare", 0, 1)))
     (placement,) = shop.check(shop.workload(**BATCH), mode="strict")
     assert (placement.nodes_summary, placement.refusal) == ("unknown: batch, spare may grow", "")
+
+
+@pytest.mark.parametrize(
+    ("daemon_spec", "verdict"),
+    [
+        ({"tolerations": [{"operator": "Exists"}]}, "unschedulable"),
+        ({"tolerations": [TAINT], "nodeSelector": {"kubernetes.io/os": "linux"}}, "unschedulable"),
+        ({"tolerations": [TAINT], "nodeSelector": {"pool": "general"}}, "unknown"),
+        ({}, "unknown"),
+    ],
+)
+@pytest.mark.parametrize("source", ["stored", "given", "pods"])
+def test_daemon_sets_take_their_share_of_a_new_node(predict, daemon_spec, verdict, source):
+    spec = {"containers": sized("1500m"), **daemon_spec}
+    daemon = workload("DaemonSet", name="agent", **spec)
+    stored = {"stored": [daemon], "given": [], "pods": running("agent", "a", kind="DaemonSet", **spec)}[source]
+    manifests = [*([daemon] if source == "given" else []), workload(containers=sized("15"), **BATCH)]
+    result = predict([*NODES, *stored], *manifests, node_pools=declared(allocatable={"cpu": 16}))
+    assert result["verdict"] == verdict
+    assert ("DaemonSets take 1500m, and the pod requests 15" in result["message"]) == (verdict == "unschedulable")
+
+
+FAMILY = "karpenter.k8s.aws/instance-family"
+
+
+@pytest.mark.parametrize(
+    ("term", "fix"),
+    [
+        (having(FAMILY, "In", "m5", "c5"), None),
+        (having(FAMILY, "NotIn", "m5"), None),
+        (having("karpenter.k8s.aws/instance-novelty", "In", "x"), None),
+        (
+            having(FAMILY, "In", "m5", "t3"),
+            f"needs a choice of 2 values of {FAMILY} (minValues), and the pod leaves it 1",
+        ),
+        (having("node.kubernetes.io/instance-type", "In", "m5.large"), "minValues"),
+        (
+            having("karpenter.k8s.aws/instance-famly", "In", "m5", "c5"),
+            f"did you mean the label {FAMILY} (pool batch)?",
+        ),
+        (
+            having("karpenter.k8s.aws/instance-sise", "In", "large"),
+            "did you mean the label karpenter.k8s.aws/instance-size",
+        ),
+    ],
+)
+def test_karpenter_needs_its_choice_and_knows_its_labels(predict, term, fix):
+    pool = karpenter((FAMILY, "In", "m5", "c5", "r5"))
+    pool["spec"]["template"]["spec"]["requirements"][0]["minValues"] = 2
+    result = predict([*NODES, pool], workload(affinity=node_terms(term), **BATCH))
+    assert result["verdict"] == ("unschedulable" if fix else "unknown")
+    assert (fix or "whether a node is added") in result["message"]
