@@ -5,6 +5,8 @@ import yaml
 
 from tests.support.crds import resource
 from tests.support.docs import code_blocks
+from tests.support.placement import sized
+from tools.binaries import ROOT
 from tools.kube import eventually
 from tools.kubelet import Kubelet, is_ready
 from tools.objects import POOL_NODES, SHARED_NODES, shop_application, workload
@@ -14,9 +16,11 @@ from tools.objects import POOL_NODES, SHARED_NODES, shop_application, workload
 def follow(apply, namespace):
     """The cluster is shared, so each task keeps to this test's namespace."""
 
-    def run(page):
+    def run(page, **options):
         [task] = yaml.safe_load(code_blocks(f"docs/how-to/{page}.md")[0])
-        return apply(**{"preflight": "fail", "components": None, **task["podspec.core.apply"], "namespace": namespace})
+        return apply(
+            **{"preflight": "fail", "components": None, **task["podspec.core.apply"], "namespace": namespace, **options}
+        )
 
     return run
 
@@ -69,7 +73,9 @@ def test_an_operators_pods(follow, kube, namespace):
 
 
 def test_right_size(follow, kube, namespace):
-    kube.create(workload("Deployment", "web", namespace, replicas=2, containers=sized("1500m"), nodeSelector={"pool": "shared"}))
+    kube.create(
+        workload("Deployment", "web", namespace, replicas=2, containers=sized("1500m"), nodeSelector={"pool": "shared"})
+    )
     with Kubelet(kube, namespace).running():
         eventually(lambda: sum(map(is_ready, kube.items("v1", "Pod", namespace))) == 2, "the first pods")
         done = follow("right-size", soak=0)

@@ -141,6 +141,7 @@ class Snapshot:
         if not self.contents:
             return self._may_have_none(kind.kind)
         return str(kind) in self.contents.saved or str(kind) not in self.contents.served
+
     def _may_have_none(self, kind: str) -> bool:
         """Return the same for a file from kubectl, which does not say which kinds were asked for."""
         if kind not in _BOUND_TO_EACH_OTHER:

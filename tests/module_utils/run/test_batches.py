@@ -9,9 +9,11 @@ from functools import partial
 import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
+from ansible_collections.podspec.core.plugins.module_utils._report.result_document import document_of
 from ansible_collections.podspec.core.plugins.module_utils._run import await_rollouts
 from tests.support.host import Host
 from tests.support.live import RECORD
+from tests.support.placement import budget, sized
 from tests.support.relay import Fault
 from tools.kube import KubeError, eventually
 from tools.kubelet import is_ready
@@ -385,3 +387,23 @@ def test_the_wait_and_the_rollback_follow_what_a_resource_owns(shop, operator, a
     for action in ("changed", "unchanged"):
         [row] = apply(components=EVERYTHING, wait=True, wait_timeout=1, fails=True).rows
         assert (row["action"], "its operator has not updated StatefulSet" in row["msg"]) == (action, True)
+
+
+def test_batches_keep_to_a_shared_budget(cluster, kube, namespace, shop, apply):
+    shop.add("a", "b", "c", kind="StatefulSet", labels={"group": "quorum"})
+    shop.add("d", kind="StatefulSet")
+    kube.create(budget(namespace, {"matchLabels": {"group": "quorum"}}, minAvailable=2))
+    with pytest.raises(PodspecError, match=r"\[exceeds_budget\] .* take down 3 pods at once.* set `serial`"):
+        apply(components=EVERYTHING, preflight="fail")
+    assert all(map(shop.is_as_created, "abcd"))
+    done = apply(components=EVERYTHING, preflight="fail", serial=4, soak=0)
+    assert {row["name"]: row["batch"] for row in done.rows} == {"a": 1, "b": 2, "c": 3, "d": 3}
+    assert "exceeds_budget" not in str(done.warnings)
+
+
+def test_a_move_frees_one_pool_and_adds_to_another(shop, apply):
+    shop.add("a", replicas=2, containers=sized("1"), nodeSelector={"pool": "shared"})
+    result = apply(components=EVERYTHING, preflight="fail").result
+    assert result["totals"] == {"namespaces": {}, "pools": {"dedicated": {"cpu": "+2"}, "shared": {"cpu": "-2"}}}
+    [table] = [table for table in document_of(result, "", [], False).tables if table.title == "Requests"]
+    assert [[cell.text for cell in row] for row in table.rows] == [["pool dedicated", "+2"], ["pool shared", "-2"]]

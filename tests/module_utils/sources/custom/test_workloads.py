@@ -91,3 +91,14 @@ def test_a_replica_set_counts_as_one_that_will_be_replaced(create, namespace):
     rollout.own(revision)
     done = rollout.apply(ON_POOL, preflight="strict")
     assert (done.rows[0]["nodes"], done.warnings) == (["dedicated-2"], [])
+
+
+def test_no_message_names_a_workload_that_does_not_exist(create, namespace):
+    kafka = create("Kafka", kafka={})
+    with pytest.raises(PodspecError) as refusal:
+        kafka.apply({"node_selector": "pool=none"}, preflight="fail")
+    [warning] = [
+        text for text in kafka.apply({"node_selector": "pool=none"}, preflight="warn").warnings if "[uns" in text
+    ]
+    assert warning.startswith(f"Kafka {namespace}/demo (kafka.template.pod): ")
+    assert "Deployment" not in f"{refusal.value} {warning}"
