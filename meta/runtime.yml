@@ -4,6 +4,7 @@ action_groups:
   k8s:
     - apply
     - drain
+    - manifests
     - placement_info
     - settings_info
     - snapshot

@@ -24,7 +24,7 @@ ORDER = (
     ("_report", "_rollouts"),
     ("_plan",),
     ("_run",),
-    ("_admission_policy", "_helm", "_scheduler", "_test_cluster"),
+    ("_admission_policy", "_checkout", "_helm", "_scheduler", "_test_cluster"),
     ("_commands",),
     ("plugin_utils",),
     ("action", "filter", "modules", "doc_fragments"),

@@ -22,7 +22,7 @@ else:
 
 # Aliases may make a text of more than MAX_SIZE this many times larger.
 _MAX_EXPANSION = 16
-_NULLS = frozenset(("", "~", "null", "Null", "NULL"))
+NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _RETYPE_NO_BREAK_SPACES = "retype the no-break spaces, which come with text copied from a web page"
@@ -252,7 +252,7 @@ def _scalar(event: Any) -> Any:
     is_quoted_or_block = bool(event.style)
     if is_quoted_or_block or event.tag in ("!unsafe", "tag:yaml.org,2002:str"):
         return event.value
-    return None if event.value in _NULLS else Unquoted(event.value)
+    return None if event.value in NULLS else Unquoted(event.value)
 
 
 def _is_missing_value(event: Any, previous: Any) -> bool:

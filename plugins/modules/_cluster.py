@@ -36,6 +36,7 @@ from ..module_utils._cluster.drain_writes import send_drain_writes
 from ..module_utils._commands.admission import installed_placement, plan_admission, policy_status
 from ..module_utils._commands.apply.plan import plan_apply
 from ..module_utils._commands.awx import plan_awx
+from ..module_utils._commands.manifests.command import write_manifests
 from ..module_utils._commands.placement_info.command import answer_placement
 from ..module_utils._commands.queries import reply_to
 from ..module_utils._commands.report_file import save_report
@@ -83,6 +84,7 @@ QUERIES: list[Callable[..., Any]] = [
     plan_apply,
     policy_status,
     read_back,
+    write_manifests,
     save_report,
     save_snapshot,
     server_version,

@@ -4,6 +4,9 @@ import subprocess
 
 import yaml
 
+from ansible_collections.podspec.core.plugins.module_utils._commands.manifests.command import manifests
+from ansible_collections.podspec.core.plugins.module_utils._commands.manifests.request import OPTIONS
+from tests.support.host import Host
 from tools.binaries import program
 
 
@@ -15,6 +18,18 @@ def write_files(folder, files):
         if isinstance(content, (dict, list)):
             content = yaml.safe_dump_all([content] if isinstance(content, dict) else content, sort_keys=False)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def written(path, kubeconfig=None, check_mode=False, fails=False, **options):
+    """Run podspec.core.manifests in this process. Without a cluster or a snapshot there is no preflight."""
+    defaults = {name: option.get("default") for name, option in OPTIONS.items()}
+    if not (kubeconfig or options.get("snapshot")):
+        defaults["preflight"] = "skip"
+    return Host(kubeconfig, check_mode).run(manifests, {**defaults, "path": str(path), **options}, "", fails=fails)
+
+
+def pod_of(workload):
+    return workload["spec"]["template"]["spec"]
 
 
 def files_in(folder):

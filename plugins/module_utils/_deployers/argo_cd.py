@@ -13,6 +13,8 @@ from .._objects.reference import Manifest, ObjectRef
 from .deployer import USE_ADMISSION, Deployer, source_text, use_manifests
 from .markers import annotation, entries_of_managers, label
 
+NO_POST_RENDERER = f"Argo CD has no post-renderer for a chart, so set this in the chart's values, or {USE_ADMISSION}"
+
 _APPLICATION = "Application.argoproj.io"
 _MANAGERS = ("argocd-controller", "argocd-application-controller")
 _USUAL_NAMESPACE = "argocd"
@@ -55,6 +57,13 @@ def argo_cd(live: Manifest, reader: ClusterReader) -> Deployer | None:
     )
 
 
+def has_helm_source(application: Manifest | None) -> bool:
+    """Return whether Argo CD renders one of the Application's sources with Helm."""
+    sources = dig(application, "spec", "sources") or [dig(application, "spec", "source")]
+    is_chart = any(isinstance(source, dict) and source.keys() & {"chart", "helm"} for source in sources)
+    return is_chart or dig(application, "status", "sourceType") == "Helm"
+
+
 def _application_name(live: Manifest) -> str:
     """Return `name` or `namespace_name` of the Application whose marks the object bears, or empty text."""
     ref = ObjectRef.of(live)
@@ -86,9 +95,8 @@ def _heals_itself(application: Manifest) -> bool:
 
 
 def _fix(application: Manifest, sources: list[dict[str, Any]]) -> str:
-    is_chart = any("chart" in source or "helm" in source for source in sources)
-    if is_chart or dig(application, "status", "sourceType") == "Helm":
-        return f"Argo CD has no post-renderer for a chart, so set this in the chart's values, or {USE_ADMISSION}"
+    if has_helm_source(application):
+        return NO_POST_RENDERER
     return use_manifests(sources[0].get("path") if len(sources) == 1 else None)
 
 

@@ -43,17 +43,24 @@ def helm_release(live: Manifest, _reader: ClusterReader) -> Deployer | None:
 
 def manifest_in_release(live: Manifest, storage: HelmStorage, reader: ClusterReader) -> Manifest | None:
     """Return the object as the deployed release has it, or None if that cannot be read."""
-    metadata = live["metadata"]
+    manifests, key = _deployed_manifests(storage, reader), (live["kind"], live["metadata"]["name"])
+    return manifests.get((*key, live["metadata"].get("namespace"))) or manifests.get((*key, None))
+
+
+def manifests_in_release(storage: HelmStorage, reader: ClusterReader) -> list[Manifest]:
+    """Return the manifests of the deployed release, or none if that cannot be read."""
+    return list(_deployed_manifests(storage, reader).values())
+
+
+def _deployed_manifests(storage: HelmStorage, reader: ClusterReader) -> dict[tuple[object, ...], Manifest]:
     for namespace in storage.namespaces:
         for listed in reader.list_objects("Secret", namespace, _DEPLOYED_RELEASES) or ():
             if label(listed, "name") != storage.release:
                 continue
             with tolerating(403):
                 secret = reader.get("Secret", namespace, listed["metadata"]["name"])
-                manifests = _manifests_by_name(dig(secret, "data", "release") or "")
-                key = live["kind"], metadata["name"]
-                return manifests.get((*key, metadata.get("namespace"))) or manifests.get((*key, None))
-    return None
+                return _manifests_by_name(dig(secret, "data", "release") or "")
+    return {}
 
 
 @lru_cache(maxsize=16)

@@ -35,6 +35,11 @@ class Settings(NamedTuple):
     parts_left_alone: Sequence[str] = ()
 
     @property
+    def all_layers(self) -> list[Layer]:
+        """Return the layers for all the pods, and those for each part."""
+        return [*self.layers, *(layer for layers in self.parts.values() for layer in layers)]
+
+    @property
     def is_empty(self) -> bool:
         """Return whether there is nothing to merge."""
         return not (self.layers or self.strategy or any(self.parts.values()))

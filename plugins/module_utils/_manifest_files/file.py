@@ -57,6 +57,14 @@ def read_manifest_file(file: str, must_parse: bool, warn: Warn) -> FileContent:
     """Return what a file holds. Unless it `must_parse`, bad YAML is a fault only if it looks like a manifest."""
     try:
         text = read_file(file)
+    except PodspecError as error:
+        return FileContent([], [f"{file}: {error}"], has_only_manifests=True)
+    return read_manifest_text(text, file, warn, must_parse)
+
+
+def read_manifest_text(text: str, file: str, warn: Warn, must_parse: bool = True) -> FileContent:
+    """Return what a file would hold with this text."""
+    try:
         documents = _documents_in(text, must_parse, lambda problem: warn(f"{file}: {problem}"))
     except PodspecError as error:
         return FileContent([], [f"{file}: {error}"], has_only_manifests=True)

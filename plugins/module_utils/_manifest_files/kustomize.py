@@ -18,7 +18,11 @@ _SECONDS_FOR_A_BUILD = 600
 _LONGEST_ERROR = 700
 # kustomize quotes whole patches, objects and literals in its errors, and any of them may hold a secret.
 _QUOTED_INPUT = re.compile(r"(?s)`.*`|\[patch: \".*\"\]|(?<=literal sources )\[.*|map\[.*|\{\".*|(?<=env file ).*")
-_QUOTED_BY_OUTER_LEVELS = re.compile(r"accumulation err='.*?': |accumulating (resources|components): |^[Ee]rror: ")
+# kustomize tries each resource as a file and as a folder, and also reports the attempt that could not succeed.
+_NOISE = re.compile(
+    r"^[Ee]rror: |accumulating (resources|components): |accumulation err='(accumulating resources from '[^']*': "
+    r"('[^']*' must resolve to a file|read \S+ is a directory)': )?|': must build at directory: .*"
+)
 _NEEDS_HELM = "--enable-helm"
 _NEEDS_PLUGIN = "external plugins disabled"
 
@@ -28,7 +32,7 @@ class BuildError(PodspecError):
 
     def __init__(self, output: str) -> None:
         lines = [line for line in output.splitlines() if not line.startswith("# Warning")]
-        reason = _QUOTED_INPUT.sub(HIDDEN, _QUOTED_BY_OUTER_LEVELS.sub("", "\n".join(lines)))
+        reason = _QUOTED_INPUT.sub(HIDDEN, _NOISE.sub("", "\n".join(lines)))
         reason = " ".join(redacted_message(reason).split())
         # The cause comes last, after the folders that led to it.
         super().__init__(reason if len(reason) <= _LONGEST_ERROR else f"...{reason[-_LONGEST_ERROR:]}")
@@ -36,8 +40,11 @@ class BuildError(PodspecError):
         self.needs = "Helm" if _NEEDS_HELM in output else "a plugin" if _NEEDS_PLUGIN in output else ""
 
 
-def build(folder: str) -> str:
-    """Return the text that the kustomization in a folder renders, or raise BuildError."""
+def build(folder: str, temporary_root: str = "") -> str:
+    """Return the text that the kustomization in a folder renders, or raise BuildError.
+
+    If the folder is a copy of the user's below `temporary_root`, an error names the user's own paths.
+    """
     command = [*_program(), *_OPTIONS, os.path.abspath(folder)]
     try:
         done = subprocess.run(
@@ -55,7 +62,7 @@ def build(folder: str) -> str:
     except OSError as error:
         raise PodspecError(f"{command[0]} cannot be run ({error.strerror}); install it again") from None
     if done.returncode:
-        raise BuildError(done.stderr)
+        raise BuildError(done.stderr.replace(temporary_root, ""))
     return done.stdout
 
 

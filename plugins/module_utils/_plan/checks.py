@@ -92,9 +92,9 @@ def with_object_findings(access: ClusterAccess, edits: Sequence[Edit], check: Ch
         return list(edits)
     judged = [edit for edit in edits if edit.result and not edit.is_undo]
     findings = {
-        edit.row.ref: check.with_accepted_marked(own, edit.row.ref)
+        edit.row.ref: check.with_accepted_marked([*edit.findings, *own], edit.row.ref)
         for edit, own in zip(judged, object_findings(access, judged, check.node_pools))
-        if own
+        if edit.findings or own
     }
     stops = [Stop(ref, list(filter(check.is_stopped_by, own))) for ref, own in findings.items()]
     refusal_by_ref = dict(zip(findings, refusals(stops, check)))

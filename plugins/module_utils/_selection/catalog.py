@@ -20,7 +20,7 @@ from .index import NAME, Index
 from .kinds import kind_called
 from .label_selector import LabelSelector
 from .namespaces import Scope, missing_namespace, namespace_names
-from .nodes import LASTING_TAINTS, OnNodes, PinnedTo, brief_pod_spec, recorded_text
+from .nodes import LASTING_TAINTS, NodeTest, OnNodes, PinnedTo, brief_pod_spec, recorded_text
 from .selector import EVERY_NAMESPACE, Selector
 
 
@@ -59,7 +59,7 @@ class Catalog:
         self._candidates: dict[str, Candidates] = {}
         self._selected_namespaces: dict[str, Collection[str]] = {}
         self._pods: dict[str, Index | None] = {}
-        self._node_tests: dict[str, OnNodes | PinnedTo] = {}
+        self._node_tests: dict[str, NodeTest] = {}
 
     def kinds(self, texts: Iterable[str]) -> list[ServedKind]:
         """Return the distinct kinds that these words stand for."""
@@ -94,14 +94,14 @@ class Catalog:
             self._pods[key] = None if forbidden_namespaces and not pods else Index(pods)
         return self._pods[key]
 
-    def node_test(self, key: str, selector: LabelSelector, scope: Scope) -> OnNodes | PinnedTo:
+    def node_test(self, key: str, selector: LabelSelector, scope: Scope) -> NodeTest:
         """Return the test of whether an object in the scope meets `on_nodes` or `pinned_to`, whichever `key` is."""
         cache_key = repr((recorded_text(key, selector), scope))
         if cache_key not in self._node_tests:
             self._node_tests[cache_key] = self._new_node_test(key, selector, scope)
         return self._node_tests[cache_key]
 
-    def _new_node_test(self, key: str, selector: LabelSelector, scope: Scope) -> OnNodes | PinnedTo:
+    def _new_node_test(self, key: str, selector: LabelSelector, scope: Scope) -> NodeTest:
         if self._listed_nodes is None:
             raise PodspecError(f"{key} needs the right to list nodes; grant it")
         pods = self.pods(scope)

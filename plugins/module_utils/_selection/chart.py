@@ -69,15 +69,18 @@ def settings_in_chart(
     """Return the settings for each of the chart's objects, in their order. The defaults go to all of them."""
     request = SelectionRequest(components, namespaces=(), owner="", prefix="helm_")
     # What the components leave alone still gets the defaults, so a warning says that it is about the components.
-    selection = _ChartSelection(ClusterReader(chart), lambda text: warn(f"helm_components: {text}"), request, context)
+    selection = RenderedSelection(ClusterReader(chart), lambda text: warn(f"helm_components: {text}"), request, context)
     if selection.unmatched:
         raise PodspecError("\n".join(selection.unmatched))
-    items = [selection.selected.get(_ref_by_place(manifest)) for manifest in chart.objects]
+    items = [selection.selected.get(ref_by_place(manifest)) for manifest in chart.objects]
     return [item.settings_over(defaults, reach_every_part=True) if item else Settings(list(defaults)) for item in items]
 
 
-class _ChartSelection(Selection):
+class RenderedSelection(Selection):
     """The selection, with the few rules and messages in which a chart differs from a cluster."""
+
+    # This is what messages call all the objects together.
+    _whole = "the chart"
 
     def _scope_of(self, component: Component) -> Scope:
         """Without a namespace, a component means the whole chart, wherever that is installed."""
@@ -94,18 +97,20 @@ class _ChartSelection(Selection):
         return kinds
 
     def _ref_of(self, manifest: Manifest) -> ObjectRef:
-        return _ref_by_place(manifest)
+        return ref_by_place(manifest)
 
     def _check_namespaces(self, label: str, names: Iterable[str]) -> bool:
         """A chart may leave a namespace unused, and Helm may be about to create one, so none is missing."""
         return True
 
     def _unknown_kind(self, error: UnknownKindError) -> str:
-        return f"the chart has no pods of kind {error.text!r}; {error.hint}"
+        return f"{self._whole} has no pods of kind {error.text!r}; {error.hint}"
 
     def _no_match(self, search: Search, with_hint: bool) -> str:
         selector, catalog = search.component.selector, self._catalog
-        place = f"the chart's namespace {' or '.join(selector.namespaces)}" if selector.namespaces else "the chart"
+        place = (
+            self._whole if search.scope.is_wide else f"{self._whole}'s namespace {' or '.join(search.scope.namespaces)}"
+        )
         if selector.namespace_selector:
             place += " where namespace_selector holds"
         problem = no_match(selector, search.kinds, place)
@@ -115,7 +120,7 @@ class _ChartSelection(Selection):
         if selector.name and (namesakes := of_any_kind.matching(selector)):
             kind = namesakes[0]["kind"]
             return f"{problem} (for the {kind} of that name, set kind: {kind})"
-        if any(kind.kind in ("Job", "Pod") for kind in search.kinds):
+        if self._whole == "the chart" and any(kind.kind in ("Job", "Pod") for kind in search.kinds):
             return f"{problem} (only Helm 4 lets settings reach a hook)"
         return problem
 
@@ -132,6 +137,6 @@ def _as_installed(manifest: Manifest, place: int, release_namespace: str) -> Man
     return {"apiVersion": kind_of(manifest).api_version, **manifest, "metadata": metadata}
 
 
-def _ref_by_place(manifest: Manifest) -> ObjectRef:
+def ref_by_place(manifest: Manifest) -> ObjectRef:
     """Tell an object by its place in the chart, since hooks may share a name or have none."""
     return ObjectRef.of(manifest)._replace(name=manifest["metadata"]["uid"])

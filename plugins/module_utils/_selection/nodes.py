@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from .._cluster.ownership import Ownership
 from .._cluster.views import View
@@ -36,6 +36,13 @@ def _lasting_taints(node: Manifest) -> tuple[str, tuple[_Taint, ...]]:
 
 
 LASTING_TAINTS = View(_lasting_taints)
+
+
+class NodeTest(Protocol):
+    """The test of `on_nodes` or of `pinned_to`."""
+
+    def holds(self, manifest: Manifest) -> bool:
+        """Return whether the object passes."""
 
 
 class _Pins(NamedTuple):

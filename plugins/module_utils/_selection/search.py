@@ -151,7 +151,7 @@ class Search:
             if self.catalog.node_test(key, selector, self.scope).holds(chain[0]):
                 continue
             # What has been moved stays selected, so that a second run changes nothing and an undo finds it.
-            if not any(recorded_text(key, selector) in _moved_from(manifest, owner) for manifest in with_record):
+            if not any(recorded_text(key, selector) in moved_from(manifest, owner) for manifest in with_record):
                 return False
         return True
 
@@ -189,7 +189,7 @@ class Search:
         return remaining
 
 
-def _moved_from(manifest: Manifest, owner: str) -> list[str]:
+def moved_from(manifest: Manifest, owner: str) -> list[str]:
     """Return the texts of the node selectors by which the owner has selected and set the object."""
     entries = [entry for entry in read_record(manifest).owners if matches_owner(entry, Owner(owner))]
     return [text for entry in entries for text in entry.settings.on_nodes]

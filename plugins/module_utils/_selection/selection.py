@@ -64,7 +64,7 @@ class Selection:
         self.selected, self._defined_by_label = read_definitions(reader, request.components, self._scope_of)
         definitions = [item.manifest for item in self.selected.values()]
         self.context = context or Context(reader, definitions)
-        self._catalog = Catalog(reader, self.context, definitions)
+        self._catalog = self._new_catalog(reader, definitions)
         self._exclusion_check = ExclusionCheck(self._catalog)
         self._select()
         self.pruned = self._prune() if request.prunes else []
@@ -142,7 +142,7 @@ class Selection:
         in_use = search.candidates.words(NAMESPACE)
         is_certain = search.has_matched and len(scope.namespaces) == 1
         to_check = [] if is_certain else [name for name in scope.named if name not in in_use]
-        if self._check_namespaces(component.label, to_check) and not search.has_matched:
+        if self._check_namespaces(component.label, to_check) and not self._has_matched(search):
             self.unmatched.append(f"{component.label}: {self._no_match(search, self._wants_hint)}")
 
     def _add(self, target: Target, match: Match) -> None:
@@ -249,7 +249,13 @@ class Selection:
     def _gets_settings(self, item: SelectedObject) -> bool:
         return self._request.has_defaults or not item.settings_over([]).is_empty
 
-    # A Helm chart differs from a cluster in the methods below, and in `_check_namespaces`.
+    # A Helm chart and a checkout differ from a cluster in the methods below, and in `_check_namespaces`.
+
+    def _new_catalog(self, reader: ClusterReader, definitions: list[Manifest]) -> Catalog:
+        return Catalog(reader, self.context, definitions)
+
+    def _has_matched(self, search: Search) -> bool:
+        return search.has_matched
 
     def _scope_of(self, component: Component) -> Scope:
         selector, request = component.selector, self._request
