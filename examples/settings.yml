@@ -1,12 +1,8 @@
 ---
 # ansible-playbook podspec.core.workloads -e @examples/settings.yml
 workloads_namespace: "*"
-workloads_owner: retire-shared
-workloads_defaults:
-  node_selector: {pool: dedicated}
-  tolerations: "system/dedicated=my-node-group:NoSchedule"
-workloads_components:
-  - {all: true, on_nodes: pool=shared}
-workloads_preflight: strict
-workloads_serial: 2
+workloads_owner: retire-old
+workloads_components: [{all: true, pinned_to: pool=old}]
+workloads_defaults: {unpin: [pool, nodegroup], node_selector: {pool: new}}
+workloads_serial: 3
 workloads_rollback: failed

@@ -1,4 +1,4 @@
-"""Retires a node pool on a throwaway real control plane, through a typo and a failed rollout, and undoes it."""
+"""Retires a node pool with no downtime on a throwaway real control plane, although one of the new pods crashes."""
 
 from __future__ import annotations
 
@@ -6,17 +6,17 @@ import json
 import subprocess
 import sys
 import tempfile
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import yaml
 
 from tools import binaries, objects
-from tools.control_plane import control_plane
+from tools.drain_proof_cases import Case
+from tools.drain_proof_observer import Observer, Record, shortfalls
+from tools.drain_proof_world import World, running_world, watching
 from tools.environment import isolated_environment
-from tools.kube import Kube, eventually
-from tools.kubelet import Kubelet, Pod, is_ready
+from tools.kube import eventually
+from tools.kubelet import Pod, Status, pod_statuses
 
 SETTINGS = binaries.ROOT / "examples" / "settings.yml"
 NAMESPACE = "shop"
@@ -29,83 +29,94 @@ def heading(text: str) -> None:
     print(f"\n{'=' * 100}\n{text}\n{'=' * 100}", flush=True)
 
 
-def run_playbook(environment: dict[str, str], expected: str, **variables: Any) -> None:
-    """Run the workloads playbook, and end the demo unless the output contains `expected`."""
-    command = ["ansible-playbook", "podspec.core.workloads", f"-e@{SETTINGS}", f"-e{json.dumps(variables)}"]
+def run_playbook(environment: dict[str, str], expected: str, playbook: str, *variables: str) -> None:
+    """Run one of the collection's playbooks, and end the demo unless the output contains `expected`."""
+    command = ["ansible-playbook", f"podspec.core.{playbook}", *(word for text in variables for word in ("-e", text))]
+    print("$", *command, flush=True)
     output = ""
     with subprocess.Popen(
-        command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        command,
+        env=environment,
+        cwd=binaries.ROOT,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
     ) as process:
         for line in process.stdout or ():
             output += line
-            # Ansible's `fatal:` line only repeats the error and the table, as JSON.
+            # Ansible's `fatal:` line only repeats the error.
             if line.strip() and not line.startswith("fatal: "):
                 print(line, end="", flush=True)
     if expected not in " ".join(output.split()):
         sys.exit(f"The demo went wrong: expected {expected!r} in the output above.")
 
 
-def show_pods(kube: Kube) -> None:
-    """Wait until every workload has one ready pod, and print the pods with their nodes."""
+def the_shop() -> Case:
+    """Return two pools, and an application in which only `search` is pinned to the old one."""
+    shop = Case(0, NAMESPACE)
+    for pool, group in (("old", "legacy"), ("new", "current")):
+        shop.nodes += [objects.node(f"{pool}-{number}", {"pool": pool, "nodegroup": group}) for number in (1, 2)]
+    for kind, app, replicas in (("Deployment", "web", 2), ("Deployment", "api", 1), ("StatefulSet", "db", 2)):
+        shop.add_workload(kind, app, replicas, nodeSelector={})
+    shop.add_workload("Deployment", "search", 1, nodeSelector={"pool": "old", "nodegroup": "legacy"})
+    shop.add_budget("api", minAvailable=1)
+    return shop
 
-    def ready_pods() -> list[Pod] | None:
-        pods = kube.items("v1", "Pod", NAMESPACE)
-        has_one_per_workload = len(pods) == len(objects.shop_application(NAMESPACE))
-        return pods if has_one_per_workload and all(is_ready(pod) for pod in pods) else None
 
+def show_pods(world: World, shop: Case) -> None:
+    """Wait until no pod is starting or ending, and print the pods with their nodes."""
+    wanted = sum(map(shop.pod_count, shop.workloads))
+    eventually(lambda: world.has_settled(shop) and len(world.pods(shop)) == wanted, "the pods to be ready")
     print(f"\n{'POD':32}NODE")
-    for pod in eventually(ready_pods, "the pods to be ready"):
+    for pod in world.pods(shop):
         print(f"{pod['metadata']['name']:32}{pod['spec']['nodeName']}", flush=True)
 
 
-def crashes_on_the_new_pool(kube: Kube, pod: Pod) -> bool:
-    """Return whether the pod is `search` on the new pool and, if it is, give it the status of a crash loop.
-
-    This stands for a failure that no preflight could foresee.
-    """
-    crashes = pod["metadata"]["labels"]["app"] == "search" and pod["spec"]["nodeName"] in objects.POOL_NODES
-    if crashes and not pod["status"].get("containerStatuses"):
-        status = {"name": "app", "image": "app:1", "imageID": "", "ready": False, "restartCount": 3}
-        state = {"waiting": {"reason": "CrashLoopBackOff"}}
-        kube.patch(pod, {"status": {"containerStatuses": [{**status, "state": state}]}}, "status")
-    return crashes
+def show_ready_counts(shop: Case, record: Record) -> None:
+    """Print what the observer has seen, and end the demo if a workload has had too few ready pods."""
+    print(f"\n{'WORKLOAD':12}{'REPLICAS':12}FEWEST READY AT ANY MOMENT")
+    for app, fewest in record.fewest_ready.items():
+        print(f"{app:12}{record.ready_before[app]:<12}{fewest}", flush=True)
+    if shortfalls(shop, record):
+        sys.exit("The demo went wrong: a workload has had fewer ready pods than its strategy allows.")
 
 
-def retire_the_pool(kube: Kube, kubelet: Kubelet, environment: dict[str, str]) -> None:
-    """Run the demo's four steps, and show the pods between them."""
-    show_pods(kube)
-    heading(f"The job: retire the pool `shared`\n\n{SETTINGS.read_text()}")
+def api_crashes(pod: Pod) -> Status | None:
+    """Give a new pod of `api` the status of a crash loop. This stands for a failure that no check could foresee."""
+    return pod_statuses.crashing(pod) if pod["metadata"]["labels"]["app"] == "api" else None
 
-    heading("1. A typo is refused before anything is written")
-    run_playbook(environment, "did you mean dedicated", workloads_defaults={"node_selector": "pool=dedicatd"})
 
-    heading("2. The move goes in batches. `search` crashes on the new pool, and is rolled back")
-    kubelet.unready = partial(crashes_on_the_new_pool, kube)
-    run_playbook(environment, "Deployment shop/search rolled back")
-    show_pods(kube)
+def retire_the_pool(world: World, shop: Case, environment: dict[str, str]) -> None:
+    """Run the demo's four steps."""
+    heading("1. Can the pool go? `search` is pinned to it, and kubectl drain would hang on `api` and take `web` down")
+    run_playbook(environment, "unpin: [nodegroup, pool]", "check", "check_without_nodes=pool=old")
 
-    heading("3. Once `search` is fixed, the same command finishes the move")
-    kubelet.unready = lambda _pod: False
-    run_playbook(environment, "failed=0")
-    show_pods(kube)
+    heading(f"2. Change only the workloads that cannot leave by themselves\n\n{SETTINGS.read_text()}")
+    run_playbook(environment, "failed=0", "workloads", f"@{SETTINGS.relative_to(binaries.ROOT)}")
 
-    heading("4. Undo, without the settings")
-    undo = {"state": "absent", "owner": "*", "prune": True, "defaults": None, "components": None, "serial": None}
-    run_playbook(environment, "failed=0", **{f"workloads_{name}": value for name, value in undo.items()})
-    show_pods(kube)
+    heading("3. Drain. The new pod of `api` crashes, so the old one serves on, and the nodes are uncordoned")
+    world.status_of = api_crashes
+    run_playbook(environment, "keeps crashing", "drain", "drain_nodes=pool=old")
+    world.status_of = lambda _pod: None
+    show_pods(world, shop)
+
+    heading("4. Once `api` is fixed, the same command finishes the drain")
+    run_playbook(environment, "failed=0", "drain", "drain_nodes=pool=old")
+    show_pods(world, shop)
 
 
 def demo_on_a_cluster(home: Path) -> None:
-    """Start a control plane with a small application, and run the demo on it."""
+    """Start a control plane with a small application, and run the demo on it before an observer."""
     heading("Starting etcd, kube-apiserver, kube-scheduler and kube-controller-manager on loopback")
-    with control_plane() as plane:
-        plane.start_scheduler()
-        plane.start_controllers()
-        objects.create_pools(plane.kube)
-        for manifest in (objects.namespace(NAMESPACE), *objects.shop_application(NAMESPACE)):
-            plane.kube.create(manifest)
-        with Kubelet(plane.kube, NAMESPACE).running() as kubelet:
-            retire_the_pool(plane.kube, kubelet, {**isolated_environment(home, plane.kubeconfig), **_QUIET})
+    with running_world() as world:
+        shop, observer = the_shop(), Observer(world.kube)
+        world.build(shop, starts_on_old_nodes=True)
+        show_pods(world, shop)
+        with watching(world.plane, "pods", observer.on_pod), observer.recording(shop) as record:
+            retire_the_pool(world, shop, {**isolated_environment(home, world.plane.kubeconfig), **_QUIET})
+        heading("The old pool is empty. An observer has watched every change to every pod")
+        show_ready_counts(shop, record)
 
 
 def demo_without_a_cluster(home: Path) -> None:

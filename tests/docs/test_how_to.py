@@ -50,9 +50,9 @@ def test_pin(follow, nodes):
     assert (on(SHARED_NODES, nodes()), nodes()["db"]) == ([], "dedicated-1")
 
 
-def test_retire_a_pool_and_undo(follow, nodes):
-    assert {row["batch"] for row in follow("retire-a-pool").rows} == {1, 2}
-    assert on(SHARED_NODES, nodes()) == ["mailer"]
+def test_undo(follow, nodes):
+    follow("pin")
+    assert on(SHARED_NODES, nodes()) == []
     assert set(follow("undo").actions.values()) == {"restored"}
     assert on(POOL_NODES, nodes()) == []
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from tools import binaries
-from tools.bench import combine, placement, workloads
+from tools.bench import combine, drain, placement, workloads
 
 GROUPS = {
     "workloads": workloads.rows,
@@ -13,6 +13,7 @@ GROUPS = {
     "batches": workloads.batch_rows,
     "record": workloads.record_rows,
     "combine": combine.rows,
+    "drain": drain.rows,
     "placement": placement.rows,
 }
 

@@ -3,7 +3,22 @@
 import pytest
 
 from tests.support.asking import asked, by_name, codes, saved
-from tests.support.placement import ZONE, apart, bound_claim, claiming, node, pod, running, thing, workload
+from tests.support.placement import (
+    HOST,
+    ZONE,
+    apart,
+    bound_claim,
+    claiming,
+    having,
+    node,
+    node_terms,
+    pod,
+    running,
+    sized,
+    spread,
+    thing,
+    workload,
+)
 
 NODES = [node("old-1", {"pool": "old", ZONE: "a"}), *(node(f"new-{at}", {"pool": "new", ZONE: "b"}) for at in (1, 2))]
 
@@ -88,3 +103,186 @@ def test_the_pool_that_goes_does_not_grow(drain):
 )
 def test_budgets_that_never_allow_an_eviction(drain, budgets, blocks):
     assert codes(drain(*ready(running("web", "old-1", "new-1")), *budgets)) == {"web-1": ["eviction_blocked"] * blocks}
+
+
+def deployed(name, *nodes, spec=None, **pod_spec):
+    """Return a Deployment with its ReplicaSet, and a ready pod on each of the nodes."""
+    deployment = workload("Deployment", len(nodes), spec, name, **pod_spec)
+    replica_set = workload("ReplicaSet", len(nodes), None, f"{name}-1", **pod_spec)
+    replica_set["metadata"]["ownerReferences"] = [{"kind": "Deployment", "name": name, "controller": True}]
+    labels = replica_set["spec"]["template"]["metadata"]["labels"] = {"app": name, "pod-template-hash": "1"}
+    replica_set["spec"]["selector"] = {"matchLabels": labels}
+    pods = ready(running(name, *nodes, **pod_spec))
+    return [deployment, replica_set, *({**each, "metadata": {**each["metadata"], "labels": labels}} for each in pods)]
+
+
+def message(result, name="web"):
+    return " ".join(finding["message"] for finding in by_name(result)[name]["findings"])
+
+
+def test_a_cordoned_node_is_still_a_domain_of_a_spread(drain):
+    everywhere = ("web", "old-1", "new-1", "new-2")
+    result = drain(*deployed(*everywhere, topologySpreadConstraints=spread("web", HOST)))
+    assert (codes(result), by_name(result)["web"]["verdict"]) == ({"web": ["unschedulable"]}, "unschedulable")
+    assert (
+        "it still counts old-1 despite a cordon or a taint, so give the constraint `nodeTaintsPolicy: Honor`"
+        in message(result)
+    )
+    assert not drain(
+        *deployed(*everywhere, topologySpreadConstraints=spread("web", HOST, nodeTaintsPolicy="Honor"))
+    ).get("failed")
+
+
+def test_why_offers_to_honour_taints_too(tmp_path):
+    cordoned = node(
+        "old-1", taints=[{"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}], cordoned=True
+    )
+    pods = running("web", "new-1", "new-2", None, topologySpreadConstraints=spread("web", HOST))
+    result = asked(snapshot=saved(tmp_path / "cluster.json", cordoned, *NODES[1:], *pods), pending=True)
+    assert "`nodeTaintsPolicy: Honor`" in message(result, "web-1")
+
+
+@pytest.mark.parametrize(
+    ("limit", "ours", "besides"),
+    [
+        ({"minAvailable": 1}, [], ["eviction_blocked"]),
+        ({"minAvailable": "100%"}, [], ["eviction_blocked"]),
+        ({"maxUnavailable": 0}, [], ["eviction_blocked"]),
+        ({"minAvailable": 2}, ["eviction_blocked"], []),
+        (None, [], ["downtime"]),
+    ],
+)
+def test_a_surge_gets_one_replica_past_what_stops_kubectl(drain, limit, ours, besides):
+    result = drain(*deployed("web", "old-1"), *([budget(**limit)] if limit else []))
+    assert (codes(result), bool(result.get("failed"))) == ({"web": ours}, bool(ours))
+    assert [finding["code"] for finding in by_name(result)["web"]["kubectl_findings"]] == besides
+    assert any("plain kubectl drain" in line for line in result["table"]) == bool(besides)
+
+
+@pytest.mark.parametrize(
+    ("objects", "cause"),
+    [
+        (deployed("web", "old-1", spec={"strategy": {"type": "Recreate"}}), "its strategy is Recreate"),
+        (deployed("web", "old-1", spec={"strategy": {"rollingUpdate": {"maxSurge": 0}}}), "its maxSurge is 0"),
+        (
+            [*deployed("web", "old-1", volumes=claiming("data")), *bound_claim("data", "b")],
+            "claim data is for one node",
+        ),
+        (deployed("web", "old-1", affinity=apart("web", "kubernetes.io/os")), "leave no node while the old pod runs"),
+        (
+            [*deployed("web", "old-1"), thing("ResourceQuota", "team", "shop", spec={"hard": {"pods": "1"}})],
+            "quota team",
+        ),
+        (
+            [
+                *deployed("web", "old-1"),
+                thing("Service", "canary", "shop", spec={"selector": {"pod-template-hash": "1"}}),
+            ],
+            "Service canary selects by pod-template-hash",
+        ),
+        ([*deployed("web", "old-1"), workload("DaemonSet", name="web")], "DaemonSet web selects its pods too"),
+    ],
+)
+def test_where_no_surge_is_possible_the_downtime_says_why(drain, objects, cause):
+    result = drain(*objects)
+    assert (codes(result), result.get("failed")) == ({"web": ["downtime"]}, None)
+    assert cause in message(result)
+
+
+IGNORE = {"action": "Ignore", "onPodConditions": [{"type": "DisruptionTarget"}]}
+FAIL_IF_KILLED = {"action": "FailJob", "onExitCodes": {"operator": "NotIn", "values": [1]}}
+
+
+@pytest.mark.parametrize(
+    ("spec", "failed", "fails"),
+    [
+        ({"backoffLimit": 0}, 0, True),
+        ({"backoffLimit": 1}, 0, True),
+        ({"backoffLimit": 2}, 0, False),
+        ({}, 4, False),
+        ({}, 5, True),
+        ({"backoffLimitPerIndex": 0}, 0, True),
+        ({"backoffLimitPerIndex": 1}, 9, False),
+        ({"backoffLimit": 0, "podFailurePolicy": {"rules": [IGNORE, FAIL_IF_KILLED]}}, 0, False),
+        ({"podFailurePolicy": {"rules": [FAIL_IF_KILLED, IGNORE]}}, 0, True),
+    ],
+)
+def test_a_job_with_two_pods_to_evict(drain, spec, failed, fails):
+    job = {**workload("Job", spec={"parallelism": 2, **spec}), "status": {"failed": failed}}
+    result = drain(job, *ready(running("web", "old-1", "old-1", kind="Job", restartPolicy="Never")))
+    assert (codes(result), bool(result.get("failed"))) == ({"web": ["job_fails"] * fails}, fails)
+
+
+def test_a_budget_that_cannot_count_its_pods_blocks(drain):
+    failure = {"type": "DisruptionAllowed", "status": "False", "reason": "SyncFailed", "message": "no scale"}
+    failed = {**budget(maxUnavailable=1), "status": {"observedGeneration": 1, "conditions": [failure]}}
+    assert codes(drain(*deployed("web", "old-1", "new-1"), failed)) == {"web": ["eviction_blocked"]}
+    pods = ready(running("web", "old-1", "new-1", kind="Job", restartPolicy="Never"))
+    assert codes(drain(workload("Job"), *pods, budget(maxUnavailable=1))) == {"web": ["eviction_blocked"]}
+    assert codes(drain(workload("Job"), *pods, budget(minAvailable=1))) == {"web": []}
+
+
+@pytest.mark.parametrize(
+    ("annotations", "asks"),
+    [
+        ({"karpenter.sh/do-not-disrupt": "true"}, True),
+        ({"karpenter.sh/do-not-disrupt": "false"}, False),
+        ({"cluster-autoscaler.kubernetes.io/safe-to-evict": "false"}, True),
+        ({"cluster-autoscaler.kubernetes.io/safe-to-evict": "true"}, False),
+    ],
+)
+def test_any_one_pod_may_ask_to_stay(drain, annotations, asks):
+    objects = deployed("web", "old-1", "old-1")
+    objects[-1]["metadata"]["annotations"] = annotations
+    assert codes(drain(*objects)) == {"web": ["asks_to_stay"] * asks}
+
+
+def test_a_pod_that_tolerates_a_cordon_may_come_back(drain):
+    assert codes(drain(*deployed("web", "old-1", tolerations=[{"operator": "Exists"}]))) == {"web": ["pods_stay"]}
+
+
+def test_pods_that_wait_for_room_take_it_first(drain):
+    objects = [*deployed("web", "old-1", containers=sized("3")), pod("busy", "new-1", cpu="4")]
+    assert codes(drain(*objects)) == {"web": []}
+    result = drain(*objects, pod("waiting", cpu="2"))
+    assert codes(result) == {"web": ["unschedulable"]}
+    assert "may take it first: shop/waiting" in message(result)
+    assert codes(drain(*objects, pod("too-large", cpu="5"), pod("placeholder", cpu="2", priority=-1))) == {"web": []}
+
+
+def test_the_pods_of_another_drain_take_their_room_first(drain):
+    other = node("other", cordoned=True)
+    objects = [*deployed("web", "old-1", containers=sized("3")), *running("theirs", "other", "other", cpu="3"), other]
+    assert codes(drain(*objects)) == {"web": []}
+    other["metadata"]["annotations"] = {"podspec.core/draining": "damaged"}
+    assert codes(drain(*objects)) == {"web": ["unschedulable"]}
+
+
+def test_a_controller_that_waits_for_quota_takes_it_first(drain):
+    quota = thing("ResourceQuota", "team", "shop", spec={"hard": {"pods": "1"}})
+    waiting = {**workload("StatefulSet", name="db"), "status": {"replicas": 0}}
+    assert "the missing pods of StatefulSet db" in message(drain(*deployed("web", "old-1"), quota, waiting))
+
+
+def test_room_that_only_one_order_of_the_nodes_would_find_is_not_counted_on(drain):
+    small, large = (
+        deployed("small", "old-1", "old-1", containers=sized("1")),
+        deployed("large", "old-2", containers=sized("4")),
+    )
+    assert codes(drain(node("old-2", {"pool": "old"}), *small, *large))["large"] in (
+        ["unschedulable"],
+        ["not_together"],
+    )
+    assert codes(drain(*small, *deployed("large", "old-1", containers=sized("4")))) == {"large": [], "small": []}
+
+
+def test_a_pin_comes_with_its_keys_and_its_deployer(drain):
+    affinity = node_terms(having(ZONE, "In", "a"))
+    objects = deployed("web", "old-1", nodeSelector={"pool": "old", "kubernetes.io/os": "linux"}, affinity=affinity)
+    objects[0]["metadata"]["annotations"] = {
+        "meta.helm.sh/release-name": "shop",
+        "meta.helm.sh/release-namespace": "shop",
+    }
+    objects[0]["metadata"]["labels"]["app.kubernetes.io/managed-by"] = "Helm"
+    text = message(drain(*objects))
+    assert (f"`unpin: [pool, {ZONE}]`" in text, "Helm release shop/shop" in text) == (True, True)
