@@ -65,7 +65,7 @@ def plan_drain(access: ClusterAccess, request: DrainRequest) -> Plan:
         pods_left = _pods_by_node(census)
         rows = [row._replace(pods_left=_titles(pods_left[row.ref.name])) if _is_node(row) else row for row in rows]
         clean_up = [] if access.check_mode else [RestoreNodes(names)]
-        return Plan(Changes([row.not_started() for row in rows], []), clean_up)
+        return Plan(Changes(rows, []), clean_up)
 
     # A node whose drain was killed is this run's to finish, or else to open again.
     own_names = [

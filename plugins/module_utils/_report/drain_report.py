@@ -23,13 +23,17 @@ def drain_result(report: Report) -> dict[str, Any]:
     nodes = [row for row in report.rows if (row.ref.group, row.ref.kind) == ("", "Node")]
     workloads = [row for row in report.rows if row.departures or row.placements]
     result = {
-        "changed": any(row.action.is_write or row.action is Action.UNCONFIRMED for row in report.rows),
+        "changed": not (report.check_mode and report.has_failed)
+        and any(row.action.is_write or row.action is Action.UNCONFIRMED for row in report.rows),
         "nodes": list(map(_node_result, nodes)),
         "workloads": list(map(_workload_result, workloads)),
         "table": _lines(nodes, workloads, report) if nodes else [],
     }
     if report.has_failed:
-        result.update(failed=True, msg="\n".join([*problem_lines(report.rows, report.error), _state_left(nodes)]))
+        result.update(
+            failed=True,
+            msg="\n".join([*problem_lines(report.rows, report.error), _state_left([] if report.check_mode else nodes)]),
+        )
     return result
 
 
