@@ -15,7 +15,9 @@ def manual_pages():
 
 
 def code_blocks(page, language="yaml"):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+    """The blocks of one language, also those that are indented under an item of a list."""
+    blocks = re.findall(rf"^ *```{language}\n(.*?)^ *```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+    return list(map(textwrap.dedent, blocks))
 
 
 def named_block(page, name, language="yaml"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from tools import binaries
-from tools.bench import combine, drain, placement, workloads
+from tools.bench import combine, drain, manifests, placement, workloads
 
 GROUPS = {
     "workloads": workloads.rows,
@@ -14,6 +14,7 @@ GROUPS = {
     "record": workloads.record_rows,
     "combine": combine.rows,
     "drain": drain.rows,
+    "manifests": manifests.rows,
     "placement": placement.rows,
 }
 

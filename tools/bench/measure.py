@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -65,9 +66,14 @@ def measure(
     return min(costs)
 
 
-def measure_play(tasks: list[dict[str, Any]], home: Path, kubeconfig: Path | None = None, runs: int = 1) -> Cost:
-    """Return the cost of a whole ansible-playbook run, Ansible's start included."""
+def measure_play(
+    tasks: list[dict[str, Any]], home: Path, kubeconfig: Path | None = None, runs: int = 1, programs: Path | None = None
+) -> Cost:
+    """Return the cost of a whole ansible-playbook run, Ansible's start included. `programs` comes first on its PATH."""
     playbook = home / "play.yml"
     playbook.write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}]))
     command = [Path(sys.executable).parent / "ansible-playbook", playbook]
-    return measure(command, isolated_environment(home, kubeconfig), home, runs)
+    environment = isolated_environment(home, kubeconfig)
+    if programs:
+        environment["PATH"] = f"{programs}{os.pathsep}{environment['PATH']}"
+    return measure(command, environment, home, runs)

@@ -14,6 +14,7 @@ from .api import Api
 from .errors import NotServedError, tolerating
 from .kinds import BUILT_IN_KINDS, WORKLOAD_KINDS, ServedKind
 from .once import Once
+from .snapshot import Snapshot
 from .views import WHOLE, WHOLE_WITH_FINISHED_PODS, View
 
 # A kind that every cluster has goes by its name, such as `Node`, and any other with its group: `NodePool.karpenter.sh`.
@@ -92,6 +93,11 @@ class ClusterReader:
     def is_live(self) -> bool:
         """Whether there is an API server, which can also make dry runs."""
         return isinstance(self._source, Api)
+
+    @property
+    def is_kubectl_dump(self) -> bool:
+        """Whether the source is a file that does not say which kinds were saved, so an empty kind proves nothing."""
+        return isinstance(self._source, Snapshot) and not self._source.contents
 
     @property
     def api(self) -> Api:

@@ -72,9 +72,8 @@ class Budgets:
         self._reader, self._scenario = reader, scenario
         self._pod_counts_by_namespace: dict[str, Counter[Budget]] = {}
         manifests = reader.list_objects("PodDisruptionBudget.policy")
-        if manifests is None:
-            warn(f"Disruption budgets were not checked: they {reader.why_unread}.")
-        elif not manifests and not reader.is_live:
+        self.are_unread = manifests is None
+        if not manifests and reader.is_kubectl_dump:
             warn(
                 "The snapshot holds no disruption budget. If the cluster has any, add `pdb` to the kinds that you save."
             )

@@ -12,6 +12,7 @@ from ..._objects.kinds import KINDS, dig
 from ..._objects.status import is_ready
 from ..._wording import counted
 from ..cluster import Cluster
+from ..disruptions import BUDGET
 from ..findings.asks_to_stay import asks_to_stay
 from ..findings.bare_pod import bare_pod
 from ..findings.downtime import DOWNTIME
@@ -42,6 +43,8 @@ def eviction_findings(mover: Mover, cluster: Cluster, budgets: Budgets) -> Itera
             remark = f"It would be allowed with a successor first, but {mover.why_no_surge}."
             blocks = [finding._replace(message=f"{finding.message} {remark}") for finding in blocks]
         yield from blocks or (eviction_waits(holding[0], surges) if holding else ())
+    if budgets.are_unread:
+        yield NOT_JUDGED.finding(f"A disruption budget may block the eviction. {cluster.describe_unread([BUDGET])}")
     yield from mover.job_findings
     yield from _unread_job(mover, cluster)
     yield from _shared_disk(mover)

@@ -153,3 +153,14 @@ def test_a_kind_that_may_not_be_listed_is_not_taken_to_be_empty(plane, tmp_path)
 )
 def test_no_kind_brings_a_secret_along(kind, fields):
     assert "canary" not in str(safe_object(thing(kind, "any", **fields)))
+
+
+def test_a_drain_whose_budgets_cannot_be_read_does_not_pass(plane, tmp_path):
+    path = tmp_path / "ours.json"
+    with relay_to(plane) as relay:
+        relay.before = lambda request: 403 if request.name == "poddisruptionbudgets" else None
+        saved_by_us(relay.kubeconfig, path)
+        live = asked(relay.kubeconfig, without_nodes="env=a")
+    for result in (live, asked(snapshot=str(path), without_nodes="env=a")):
+        assert "not_judged" in codes(result)["web"]
+        assert not [warning for warning in result["warnings"] if "holds no disruption budget" in warning]
