@@ -16,6 +16,9 @@ _KUBERNETES_GROUPS = (
     "storagemigration"
 )
 _GROUPS_WITHOUT_PODS = (*(f".{name}.k8s.io" for name in _KUBERNETES_GROUPS.split()), ".route.openshift.io")
+# A deployer's resources only name the manifests that hold pods, which needs no schema to tell.
+_GROUPS_OF_FLUX = ".fluxcd.io"
+_KINDS_OF_ARGO_CD = ("Application", "ApplicationSet", "AppProject")
 
 
 def source_of(manifest: Manifest, context: Context, is_bundled: bool = False) -> PodSource:
@@ -28,7 +31,7 @@ def source_of(manifest: Manifest, context: Context, is_bundled: bool = False) ->
     """
     if is_workload(manifest):
         return PodTemplate()
-    if not is_custom(manifest):
+    if not is_custom(manifest) or _is_of_deployer(manifest):
         return PodSource()
     # Most runs meet no custom resource, so they are spared loading that code.
     from .custom_source import custom_source
@@ -47,3 +50,8 @@ def is_custom(manifest: Manifest) -> bool:
 def is_custom_group(group: str) -> bool:
     """Tell whether an API group may hold an operator's kinds. The group of a CRD always has a dot."""
     return "." in group and not f".{group}".endswith(_GROUPS_WITHOUT_PODS)
+
+
+def _is_of_deployer(manifest: Manifest) -> bool:
+    group = str(manifest.get("apiVersion", "")).rpartition("/")[0]
+    return group.endswith(_GROUPS_OF_FLUX) or (group == "argoproj.io" and manifest["kind"] in _KINDS_OF_ARGO_CD)

@@ -22,10 +22,6 @@ from ..._sources.registry import source_of
 from ..._sources.source import PodSource
 from .request import Request
 
-# The resources of deployers hold no pods themselves, which needs no schema to tell.
-_DEPLOYERS_GROUP = ".toolkit.fluxcd.io"
-_ARGO_CD_KINDS = ("Application", "ApplicationSet", "AppProject")
-
 
 class Subject(NamedTuple):
     """An object with pods, or one that may have some."""
@@ -78,7 +74,7 @@ def subjects_of(
         for item in items:
             named = named_manifest(item.beneath, namespace)
             with errors_about(item):
-                source = PodSource() if _is_of_deployer(ObjectRef.of(named)) else source_of(named, context)
+                source = source_of(named, context)
             if source.has_pods or source.is_unknown:
                 yield Subject(item, named, source, keeps, release)
 
@@ -99,7 +95,3 @@ def errors_about(item: Item) -> Iterator[None]:
         is_named = str(error).startswith(f"{item.beneath['kind']} ")
         place = item.file if is_named else f"{item.file}: {display_name(item.beneath)}"
         raise PodspecError(f"{place}: {error}") from None
-
-
-def _is_of_deployer(ref: ObjectRef) -> bool:
-    return ref.group.endswith(_DEPLOYERS_GROUP) or (ref.group == "argoproj.io" and ref.kind in _ARGO_CD_KINDS)

@@ -27,7 +27,7 @@ from ..._schema.versions import TABLE_VERSION, minor_version
 from ..._sources.bundle import is_bundle
 from ..._sources.context import Context
 from ..._sources.registry import is_custom
-from ..._wording import first_lines
+from ..._wording import abridged, first_lines
 from .deploying_kinds import why_its_pods_are_unseen
 from .field_faults import unknown_field_faults
 from .findings.unknown_field import unknown_field
@@ -172,6 +172,7 @@ def _without_copies(in_files: Sequence[LocatedManifest], namespace: str, warn: W
     """Leave out the copies of a workload or a custom resource, because a cluster holds one object of a name."""
     first_by_ref: dict[ObjectRef, LocatedManifest] = {}
     distinct = []
+    differing: dict[str, str] = {}
     for located in in_files:
         manifest = located.manifest
         if dig(manifest, "metadata", "name") and (is_workload(manifest) or is_custom(manifest)):
@@ -179,7 +180,10 @@ def _without_copies(in_files: Sequence[LocatedManifest], namespace: str, warn: W
             if first is not located:
                 if first.manifest == manifest:
                     continue
-                files = f"{first.location.file} and {located.location.file}"
-                warn(f"{display_name(manifest)} is defined differently in {files}, and both were judged")
+                differing.setdefault(display_name(manifest), f"{first.location.file} and {located.location.file}")
         distinct.append(located)
+    if differing:
+        (name, files), *others = differing.items()
+        more = f" So it is with {abridged((name for name, _files in others), 3)}." if others else ""
+        warn(f"{name} is defined differently in {files}, and each version has a row.{more}")
     return distinct

@@ -67,7 +67,7 @@ def judge_workloads(access: ClusterAccess, request: Request, scenario: Scenario)
         scenario=scenario,
         writes=[consequence.edit.row.ref for consequence in workloads],
     )
-    if not judgements:
+    if not (judgements or unjudged or given.unrendered):
         subject = "components select" if request.definition is None else "definition holds"
         access.warn(f"{subject} no workload, so nothing was judged.")
     if unjudged_objects := [item.label for item in unselected]:

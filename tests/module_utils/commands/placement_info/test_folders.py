@@ -216,6 +216,29 @@ def test_a_helm_release_is_not_judged_and_can_be_accepted(gate, has_crd):
     assert "failed" not in accepted
 
 
+def test_a_deployers_sources_need_no_schema_and_draw_no_warning(gate):
+    source = {**thing("OCIRepository", "charts", "shop", spec={}), "apiVersion": "source.toolkit.fluxcd.io/v1"}
+    release = {**thing("HelmRelease", "redis", "shop", spec={}), "apiVersion": "helm.toolkit.fluxcd.io/v2"}
+    result = gate({"redis.yml": [source, release]})
+    assert codes(result) == {"redis": ["not_judged"]}
+    assert not [warning for warning in result["warnings"] if "no workload" in warning]
+
+
+def test_many_unjudged_resources_of_a_kind_get_one_entry_that_passes_them(gate):
+    releases = [
+        {**thing("HelmRelease", name, "shop", spec={}), "apiVersion": "helm.toolkit.fluxcd.io/v2"} for name in "abc"
+    ]
+    result = gate({"web.yml": WEB, "releases.yml": releases})
+    assert "add {code: not_judged, kind: HelmRelease} to" in result["msg"]
+    assert "failed" not in gate({}, accept={"code": "not_judged", "kind": "HelmRelease"})
+
+
+def test_workloads_that_are_defined_twice_share_one_warning(gate):
+    result = gate({f"{count}.yml": [workload(name=name, replicas=count) for name in "ab"] for count in (1, 2)})
+    [warning] = [warning for warning in result["warnings"] if "defined differently" in warning]
+    assert ("shop/a is" in warning, "with Deployment shop/b" in warning, len(result["workloads"])) == (True, True, 4)
+
+
 def test_an_old_misspelt_field_can_be_accepted_for_one_workload(gate):
     files = {"web.yml": WEB, "old.yml": [workload(name="old", nodeSelecter={"a": "b"})]}
     with pytest.raises(PodspecError, match=r"\{code: unknown_field, kind: Deployment, namespace: shop, name: old\}"):
