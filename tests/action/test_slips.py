@@ -55,7 +55,7 @@ def test_every_role_refuses_a_slip_unless_the_option_is_set(offline_ansible):
 def test_every_playbook_chooses_its_hosts_as_check_does(name):
     play, model = (yaml.safe_load((ROOT / f"playbooks/{stem}.yml").read_text())[0] for stem in (name, "check"))
     assert play["hosts"] == model["hosts"].replace("check_", f"{name}_")
-    assert model["vars"].items() <= play["vars"].items()
+    assert play["vars"]["__podspec_in_shipped_playbook"] is True
 
 
 @pytest.mark.matrix

@@ -77,6 +77,7 @@ def test_the_gate(fleet):
 
 def test_what_depends_on_a_pool(ansible):
     [command] = commands("docs/how-to/retire-a-pool.md")
+    command = [word.replace("pool=old", "pool=shared") for word in command]
     run = ansible.command(*command, "-e", "check_fail_on=outage")  # Other tests' pods may run there.
     assert "Without 2 nodes: shared-1, shared-2" in run.text
 

@@ -133,7 +133,8 @@ class _PatchWriter:
         if not is_tested and _name(steps) in self._read_fields and not is_secret(steps, before):
             self._write("test", steps, before)
             is_tested = True
-        for key in {**before, **after}:
+        # kustomize and the API server sort the keys, so a patch that is made again from their copy must not differ.
+        for key in sorted({*before, *after}) if self._is_reversible else {**before, **after}:
             self.compare((*steps, key), before.get(key, _ABSENT), after.get(key, _ABSENT), is_tested)
 
     def _set(self, steps: Steps, before: Any, after: Any, is_tested: bool) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from .._objects.reference import Manifest
 from .._schema.changes import is_contained
+from .entries import name_of
 from .json_patch import Operation, is_secret
 
 # This stands for a former value that a patch does not name, because it may be a secret.
@@ -35,7 +36,7 @@ def _take_back(manifest: Manifest, operation: Operation, test: Operation) -> Non
     for step in steps[:-1]:
         holder = holder[int(step) if isinstance(holder, list) else step]
     if isinstance(holder, list):
-        _take_back_in_list(holder, steps[-1], operation, test)
+        _take_back_in_list(holder, steps[-2], steps[-1], operation, test)
         return
     _require(_holds(holder.get(steps[-1]), operation.get("value")))
     written = holder.pop(steps[-1], None)
@@ -46,21 +47,32 @@ def _take_back(manifest: Manifest, operation: Operation, test: Operation) -> Non
         holder[steps[-1]] = [_UNKNOWN] if steps[-1] in ("args", "command") else _UNKNOWN
 
 
-def _take_back_in_list(entries: list[Any], step: str, operation: Operation, test: Operation) -> None:
+def _take_back_in_list(entries: list[Any], list_name: str, step: str, operation: Operation, test: Operation) -> None:
     if step == "-":
         del entries[max(index for index, entry in enumerate(entries) if _holds(entry, operation["value"]))]
     elif operation["op"] == "move":
-        _require(entries[int(step)]["name"] == test["value"] or entries[int(step)] == test["value"])
+        _require(test["value"] in (name_of(entries[int(step)]), entries[int(step)]))
         entries.insert(int(operation["from"].rpartition("/")[2]), entries.pop(int(step)))
     elif operation["op"] == "remove":
         is_whole = test["path"] == operation["path"]
         identity = test["value"] if is_whole else {"name": test["value"]}
-        _require(not any(_holds(entry, identity) for entry in entries))
-        entries.insert(int(step), deepcopy(identity))
+        # A duplicate of the removed entry may remain earlier in the list.
+        _require(not any(_is_entry(entry, identity) for entry in entries[int(step) :]))
+        entries.insert(int(step), deepcopy(identity) if is_whole else _entry_with_secret(list_name, test["value"]))
     else:
         _require(_holds(entries.pop(int(step)), operation["value"]))
         if operation["op"] == "replace":
-            entries.insert(int(step), {"name": operation["value"]["name"], "value": _UNKNOWN})
+            entries.insert(int(step), _entry_with_secret(list_name, operation["value"]["name"]))
+
+
+def _entry_with_secret(list_name: str, name: str) -> dict[str, Any]:
+    """Return a stand-in for a variable or a container that a patch only names. A later patch will only name it too."""
+    return {"name": name, **({"value": _UNKNOWN} if list_name == "env" else {"args": [_UNKNOWN]})}
+
+
+def _is_entry(entry: Any, identity: Any) -> bool:
+    """Return whether a list's entry is the one that a patch means: by its name, or else by all of its fields."""
+    return name_of(entry) == name_of(identity) if name_of(identity) else bool(entry == identity)
 
 
 def _holds(value: Any, expected: Any) -> bool:

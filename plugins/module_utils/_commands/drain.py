@@ -33,7 +33,8 @@ OPTIONS: dict[str, dict[str, Any]] = {
 def drain(host: Host, options: dict[str, Any], prefix: str) -> dict[str, Any]:
     """Plan on the task's host, carry the plan out, and return the task's result."""
     request = _read_request(options, prefix, host.warn)
-    plan = host.query(plan_drain if options["state"] == "drained" else plan_uncordon, request)
+    is_drain = options["state"] == "drained"
+    plan = host.query(plan_drain, request) if is_drain else host.query(plan_uncordon, request)
     return drain_result(run_plan(host, plan))
 
 

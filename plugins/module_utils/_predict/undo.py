@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 
 from .._findings.finding import Code, Finding
 from .._objects.kinds import dig, ordinal_of
@@ -28,7 +29,9 @@ def findings_that_stop_an_undo(
     ready_names = {pod.name for pod in pods if is_ready(manifests[pod.name])}
     if harmful[0].code is Code.OUTAGE:
         return harmful if any(pod.name in ready_names for pod in lost_pods) else []
-    # A prediction that finds no node at all has not looked for the workload's own pods.
+    # A prediction that finds no node at all has not looked for the workload's own pods. These may have no node, which
+    # the prediction's other readers do not expect.
+    prediction = copy(prediction)
     prediction.own_pods = prediction.own_pods or set(pods)
     return harmful if ready_names and _stops_ready_pod(prediction, pods, ready_names) else []
 

@@ -27,7 +27,7 @@ from .expectation import PartExpectation, unmet_in_bare_pod, unmet_in_pod, unmet
 from .progress import Awaited, Gap, Progress, Unverified, pod_names
 from .revisions import newest_revision, revision_of
 from .stuck import StuckPod, stuck_pods
-from .troubles import PATIENCE, Trouble, gravest, is_failed_by_node, trouble_of, trouble_with_events
+from .troubles import PATIENCE, Trouble, container_statuses, gravest, is_failed_by_node, trouble_of, trouble_with_events
 
 # A controller gets this many seconds to act on a write. Until then its conditions may speak of the spec before.
 SETTLING = 3
@@ -307,9 +307,14 @@ def _node_failure(workload: Manifest, pods: _Pods | None, context: Context) -> T
         return None
     trouble = trouble_of(max(failed, key=lambda pod: pod["metadata"]["creationTimestamp"]))
     # Failed pods may be left from long ago, so they count for nothing while a successor is on its way.
-    if len(failed) < _FAILURES_FOR_A_LOOP or not all(map(is_ready, pods.new)):
+    if len(failed) < _FAILURES_FOR_A_LOOP or any(map(_is_on_its_way, pods.new)):
         return trouble
     return Trouble(f"{trouble.text} ({len(failed)} pods have ended so)", PATIENCE)
+
+
+def _is_on_its_way(pod: Manifest) -> bool:
+    """Return whether a node has taken the pod, or it waits for one. A loop of refusals always has a newer pod too."""
+    return not is_ready(pod) and bool(container_statuses(pod) or find_condition(pod, "PodScheduled", "False"))
 
 
 def _refusal(workload: Manifest, pods: _Pods | None, context: Context) -> str | None:

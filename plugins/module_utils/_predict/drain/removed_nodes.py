@@ -36,6 +36,8 @@ def read_removed_nodes(value: Any, where: Where, nodes: Mapping[str, Node], warn
         raise where.error("the cluster has no nodes, or this account may not list them; grant it that right")
     if _has_only_bare_words(value):
         words = [word.removeprefix("node/") for word in read_names(value, where, warn)]
+        if not words:
+            raise where.error("it names no node; give names, or a selector such as pool=old")
         unknown_names = [word for word in words if word not in nodes]
         if not unknown_names:
             return RemovedNodes(set(words))

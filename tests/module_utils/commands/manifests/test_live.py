@@ -108,7 +108,7 @@ def test_a_release_with_two_owners_and_a_post_renderer_of_its_own(flux):
     flux.deploy()
     steps = [
         (MOVE, {"owner": "a", "components": [{"all": True, "exclude": {"name": "api"}}]}),
-        ({"tolerations": "spot"}, {"owner": "b", "components": [{"kind": "HelmRelease", "name": "shop"}]}),
+        ({"tolerations": "spot:NoSchedule"}, {"owner": "b", "components": [{"kind": "HelmRelease", "name": "shop"}]}),
     ]
     for settings, options in steps:
         flux.write(settings, **options)

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import yaml
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from ansible_collections.podspec.core.plugins.module_utils._checkout.json_patch import patch_between
@@ -22,6 +22,8 @@ CASES = int(os.environ.get("MANIFESTS_CASES", "60"))
 BATCH = 10
 CASE = st.tuples(st.sampled_from(["Deployment", "CronJob"]), POD_SPECS, LAYERS)
 BATCHES = st.lists(CASE, min_size=BATCH, max_size=BATCH)
+# Each attempt at shrinking costs a build, so a failure would take minutes to report.
+WITHOUT_SHRINKING = (Phase.explicit, Phase.generate)
 
 
 class Dumper(yaml.SafeDumper):
@@ -67,7 +69,7 @@ def test_an_edited_file_reads_as_the_merge(case, style, line_end):
         assert not written(folder, components=[{"all": True, "settings": layer}]).result["changed"]
 
 
-@settings(max_examples=CASES // BATCH)
+@settings(max_examples=CASES // BATCH, phases=WITHOUT_SHRINKING)
 @given(BATCHES)
 def test_an_overlay_renders_the_merge(kustomize, cases):
     manifests = workloads_of(cases)
@@ -81,14 +83,21 @@ def test_an_overlay_renders_the_merge(kustomize, cases):
         assert built(folder) == expected
 
 
-@settings(max_examples=CASES // BATCH)
+@settings(max_examples=5 * CASES)
+@given(CASE)
+def test_a_post_renderer_is_the_same_after_its_deploy(case):
+    [manifest], layer = workloads_of([case]), case[2]
+    operations = patch_between(manifest, merge(manifest, layer), (), is_reversible=True).operations
+    bare = without_patch(merge(manifest, layer), operations)
+    assert patch_between(bare, merge(bare, layer), (), is_reversible=True).operations == operations
+
+
+@settings(max_examples=CASES // BATCH, phases=WITHOUT_SHRINKING)
 @given(BATCHES)
-def test_a_post_renderer_gives_the_merge_and_is_the_same_after_its_deploy(kustomize, cases):
+def test_a_post_renderer_gives_the_merge(kustomize, cases):
     manifests, patches, expected = workloads_of(cases), [], []
     for manifest, (_kind, _pod, layer) in zip(manifests, cases):
         expected.append(merged := merge(manifest, layer))
         if operations := patch_between(manifest, merged, (), is_reversible=True).operations:
             patches.append(json_patch_for(manifest, operations, []))
-            bare = without_patch(merged, operations)
-            assert patch_between(bare, merge(bare, layer), (), is_reversible=True).operations == operations
     assert post_rendered(manifests, [{"kustomize": {"patches": patches}}]) == expected

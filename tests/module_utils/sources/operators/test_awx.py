@@ -263,7 +263,7 @@ def test_web_and_task_cannot_leave_the_node_of_their_projects(create_awx, kube, 
     kube.create(thing("PersistentVolume", namespace, spec=volume))
     created = kube.create(thing("PersistentVolumeClaim", "demo-projects-claim", namespace, spec=claim))
     kube.patch(created, {"status": {"phase": "Bound"}}, "status")
-    with pytest.raises(PodspecError, match=rf"web \(.*task \(.*volume {namespace} needs a node with {HOST}=shared-1"):
+    with pytest.raises(PodspecError, match=rf"web, task: .*volume {namespace} needs a node with {HOST}=shared-1"):
         awx.apply(ON_POOL, {"preflight": "fail"})
     assert awx.apply(None, {"preflight": "fail"}, postgres=ON_POOL).result["placement"]["postgres"]["verdict"] == "fits"
 
