@@ -165,11 +165,11 @@ def is_stranded(pod: Pod) -> bool:
 
 
 @contextmanager
-def running_world() -> Iterator[World]:
+def running_world(*more_controllers: str) -> Iterator[World]:
     """Run a control plane with the scheduler, the controllers and the stand-ins until the block ends."""
     with control_plane() as plane:
         plane.start_scheduler()
-        plane.start_controllers("disruption", "resourcequota")
+        plane.start_controllers("disruption", "resourcequota", *more_controllers)
         world = World(plane)
         with watching(plane, "pods", world.on_pod), watching(plane, "nodes", world.on_node):
             yield world
