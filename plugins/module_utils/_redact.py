@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 HIDDEN = "(hidden)"
+# A list's entry has its name under one of these keys. The second is that of an operator's `extra_settings`.
+NAMING_KEYS = ("name", "setting")
 
 # Hiding a short value such as `1` wherever it occurs would ruin a message.
 _SHORTEST_SECRET = 4
@@ -40,7 +42,7 @@ def redacted_value(kind: str, path: Sequence[Any], value: Any) -> Any:
     if isinstance(value, list):
         return [redacted_value(kind, keys, item) for item in value]
     if isinstance(value, dict):
-        is_variable = "name" in value or "setting" in value
+        is_variable = any(key in value for key in NAMING_KEYS)
         return {
             key: HIDDEN if is_variable and key == "value" else redacted_value(kind, [*keys, key], item)
             for key, item in value.items()

@@ -6,11 +6,18 @@ import json
 from collections import Counter
 from typing import Any
 
+from .._redact import NAMING_KEYS
+
+
+def naming_key(entry: Any) -> str | None:
+    """Return the key that holds the name of a list's entry, if it has one."""
+    return next((key for key in NAMING_KEYS if isinstance(entry, dict) and isinstance(entry.get(key), str)), None)
+
 
 def name_of(entry: Any) -> str | None:
     """Return the name of a list's entry, if it has one."""
-    name = entry.get("name") if isinstance(entry, dict) else None
-    return name if isinstance(name, str) else None
+    key = naming_key(entry)
+    return entry[key] if key else None
 
 
 def identities(entries: list[Any]) -> list[tuple[str, int]]:

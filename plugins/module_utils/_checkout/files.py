@@ -69,7 +69,10 @@ def check_inside(changes: Sequence[FileChange], root: str) -> None:
 
 @contextmanager
 def locked(path: str) -> Iterator[None]:
-    """Keep other runs, such as those of a play's other hosts, out of the path's folder. No file is made for that."""
+    """Keep other runs, such as those of a play's other hosts, out of the path's folder.
+
+    The folder itself is locked, so that no lock file lands in the checkout.
+    """
     try:
         descriptor = os.open(path if os.path.isdir(path) else os.path.dirname(path) or ".", os.O_RDONLY)
     except OSError:
@@ -94,13 +97,13 @@ def replace_files(changes: Sequence[FileChange]) -> None:
         try:
             _replace(change.path, change.after)
         except OSError as error:
-            left = [earlier.path for earlier in reversed(done) if not _is_restored(earlier)]
+            left = [earlier.path for earlier in reversed(done) if not _try_to_restore(earlier)]
             not_restored = f". These could not be put back, so restore them with git: {', '.join(left)}" if left else ""
             raise PodspecError(f"{change.path}: it cannot be written ({error.strerror}){not_restored}") from None
         done.append(change)
 
 
-def _is_restored(change: FileChange) -> bool:
+def _try_to_restore(change: FileChange) -> bool:
     try:
         _replace(change.path, change.before)
     except OSError:

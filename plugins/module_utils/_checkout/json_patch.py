@@ -16,7 +16,7 @@ from .._objects.reference import Manifest
 from .._objects.unknown_fields import Steps
 from .._redact import redacted_value
 from .._schema.shapes import PATCH, PREFERRED, REQUIRED
-from .entries import identities, name_of
+from .entries import identities, naming_key
 
 Operation = dict[str, Any]
 
@@ -170,8 +170,7 @@ class _PatchWriter:
                     self.compare((*steps, index), old[key], new[key], is_tested)
         for index, key in reversed(list(enumerate(old_keys))):
             if key not in new:
-                is_whole = self._is_reversible and not is_secret(steps, old[key])
-                self._test_entry((*steps, index), old[key], is_whole)
+                self._test_entry((*steps, index), old[key], is_whole=self._is_reversible)
                 self._write("remove", (*steps, index))
         order = [key for key in old_keys if key in new]
         for index, key in enumerate(new_keys):
@@ -201,10 +200,12 @@ class _PatchWriter:
             self._write("test", steps, [])
 
     def _test_entry(self, steps: Steps, entry: Any, is_whole: bool = False) -> None:
-        if name_of(entry) and not is_whole:
-            self._write("test", (*steps, "name"), entry["name"])
-        else:
+        """Test that an entry is in its place. One that holds a secret is told by a field that holds none."""
+        key = naming_key(entry)
+        if not is_secret(steps, entry) and (is_whole or not key):
             self._write("test", steps, entry)
+        elif key := key or next((own for own in sorted(entry) if not is_secret((*steps, own), entry[own])), None):
+            self._write("test", (*steps, key), entry[key])
 
     def _is_open(self, steps: Steps, value: Any) -> bool:
         """Return whether the patch can add to this mapping or list whether it is there or not."""

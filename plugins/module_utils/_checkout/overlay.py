@@ -14,12 +14,12 @@ from .._objects.kinds import dig, display_name
 from .._objects.reference import Manifest
 from .._record.owners import EVERY_OWNER
 from .authorship import owner_of_text, reminders_in
+from .destination import Item, Planned, Wanted
 from .differences import Difference, differences
 from .files import FileChange, content_of
 from .json_patch import patch_between
 from .kustomization_file import KustomizationFile
 from .rendering import rendered_with
-from .target import Item, Planned, Wanted
 from .transformers import Patched, ambiguity, transformers_text
 
 _GENERATED_NAME = re.compile(r"(?:\./)?podspec-([-\w.]+)\.yaml")
@@ -29,7 +29,7 @@ _REFERRING_KEYS = ("name", "secretName", "claimName", "serviceAccountName", "ser
 
 
 class Overlay:
-    """The `Target` for a kustomization. Generated files come last in `transformers`, in the order of their owners."""
+    """The `Destination` for a kustomization. Generated files come last in `transformers`, owner after owner."""
 
     keeps_originals = True
 

@@ -12,17 +12,17 @@ from .._objects.kinds import dig, display_name
 from .._objects.reference import Manifest
 from .._text import read_file
 from .._wording import first_lines
+from .destination import Item, Planned, Wanted
 from .files import FileChange, content_of, encoded_like
 from .generated import refuse_generated, warn_of_jsonnet
 from .post_renderer import in_place_of_own, without_own
-from .target import Item, Planned, Wanted
 from .text_editor import TextEditor, UnsafeEditError
 
 _ENDS_IN_BLOCK_TEXT = re.compile(r"[|>]\r?\n[^|>]*[^\n]\Z")
 
 
 class PlainFiles:
-    """The `Target` for plain files. Only a HelmRelease's post-renderers tell who wrote them."""
+    """The `Destination` for plain files. Only a HelmRelease's post-renderers tell who wrote them."""
 
     keeps_originals = False
 

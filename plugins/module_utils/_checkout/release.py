@@ -10,6 +10,7 @@ from .._manifest_files.kustomize import BuildError
 from .._objects.kinds import display_name
 from .._objects.reference import Manifest
 from .authorship import reminders_in
+from .destination import Item, Wanted
 from .differences import differences
 from .json_patch import patch_between
 from .live_release import LiveRelease, with_defaults_marked
@@ -27,7 +28,6 @@ from .post_renderer import (
     with_entries,
 )
 from .reverse_patch import without_patch
-from .target import Item, Wanted
 
 
 class Release:

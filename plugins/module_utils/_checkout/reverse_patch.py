@@ -55,19 +55,19 @@ def _take_back_in_list(entries: list[Any], list_name: str, step: str, operation:
         entries.insert(int(operation["from"].rpartition("/")[2]), entries.pop(int(step)))
     elif operation["op"] == "remove":
         is_whole = test["path"] == operation["path"]
-        identity = test["value"] if is_whole else {"name": test["value"]}
+        identity = test["value"] if is_whole else {test["path"].rpartition("/")[2]: test["value"]}
         # A duplicate of the removed entry may remain earlier in the list.
         _require(not any(_is_entry(entry, identity) for entry in entries[int(step) :]))
-        entries.insert(int(step), deepcopy(identity) if is_whole else _entry_with_secret(list_name, test["value"]))
+        entries.insert(int(step), deepcopy(identity) if is_whole else _entry_with_secret(list_name, identity))
     else:
         _require(_holds(entries.pop(int(step)), operation["value"]))
         if operation["op"] == "replace":
-            entries.insert(int(step), _entry_with_secret(list_name, operation["value"]["name"]))
+            entries.insert(int(step), _entry_with_secret(list_name, {"name": operation["value"]["name"]}))
 
 
-def _entry_with_secret(list_name: str, name: str) -> dict[str, Any]:
-    """Return a stand-in for a variable or a container that a patch only names. A later patch will only name it too."""
-    return {"name": name, **({"value": _UNKNOWN} if list_name == "env" else {"args": [_UNKNOWN]})}
+def _entry_with_secret(list_name: str, identity: dict[str, Any]) -> dict[str, Any]:
+    """Return a stand-in for an entry that a patch only names. A later patch will only name it too."""
+    return {**identity, **({"value": _UNKNOWN} if list_name == "env" else {"args": [_UNKNOWN]})}
 
 
 def _is_entry(entry: Any, identity: Any) -> bool:

@@ -80,8 +80,12 @@ def _kustomizations_under(top: Path) -> Iterator[Manifest]:
 
 def _builds(kustomization: Manifest, file: str) -> bool:
     """Return whether the Kustomization's path is that of the file's folder, or of a folder above it."""
-    path = Path(str(dig(kustomization, "spec", "path") or "."))
-    return bool(path.parts) and f"/{path}/".replace("//", "/") in os.path.realpath(file)
+    path = Path(str(dig(kustomization, "spec", "path") or ".").lstrip("/"))
+    folders = list(folders_up_to_checkout(file))
+    if (folders[-1] / ".git").exists():
+        return folders[-1] / path in folders
+    # Without git, any folder above the file may be the top of the repository.
+    return any(top / path in folders for top in folders)
 
 
 def _substitutes(kustomization: Manifest) -> bool:

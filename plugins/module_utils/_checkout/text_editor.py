@@ -62,11 +62,14 @@ class TextEditor:
         self.documents = document_nodes(self._text)
         self._splices: list[_Splice] = []
         self._is_json = False
+        self._is_json_by_document: dict[int, bool] = {}
 
     def change(self, document_index: int, steps: Steps, before: dict[str, Any], after: dict[str, Any]) -> None:
         """Edit the mapping that the steps lead to in a document, so that it reads as `after` and not `before`."""
         node = self.documents[document_index]
-        self._is_json = node.is_flow and all(key.style == '"' for key in _keys_in(node))
+        if document_index not in self._is_json_by_document:
+            self._is_json_by_document[document_index] = node.is_flow and all(key.style == '"' for key in _keys_in(node))
+        self._is_json = self._is_json_by_document[document_index]
         for step in steps:
             _refuse_shared(node)
             child = node.child(step)

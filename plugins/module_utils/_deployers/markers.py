@@ -24,3 +24,13 @@ def entries_of_managers(manifest: Manifest, *name_starts: str) -> list[dict[str,
     return [
         entry for entry in entries if entry.get("manager", "").startswith(name_starts) and not entry.get("subresource")
     ]
+
+
+def is_made_anew(manifest: Manifest) -> bool:
+    """Return whether the manifest asks Argo CD or Flux to delete and create the object where a change is refused."""
+    force = "kustomize.toolkit.fluxcd.io/force"
+    return (
+        bool(annotation(manifest, "argocd.argoproj.io/hook"))
+        or "Force=true" in annotation(manifest, "argocd.argoproj.io/sync-options")
+        or "enabled" in (annotation(manifest, force).lower(), label(manifest, force).lower())
+    )

@@ -40,8 +40,8 @@ class Departure(NamedTuple):
     at_once: int = 1
     # The update strategy lets so many replicas be unready. None means that it sets no limit.
     max_unavailable: int | None = None
-    # Where room is tight, the pods with a higher priority get their nodes first.
-    priority: int = 0
+    # Where room is tight, the pods with a higher precedence get their nodes first.
+    precedence: int = 0
     # A quota covers the successors, so a surge must wait for room in it.
     has_quota: bool = False
     # A cordon does not keep the successors off the drained nodes.

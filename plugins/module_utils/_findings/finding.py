@@ -71,6 +71,8 @@ class FindingKind(NamedTuple):
     stops: Stops
     # A run that waits announces such a finding before it writes.
     takes_pods_down: bool = False
+    # Such a finding stops a drain under `fail`, since the drain would lose pods or data, or hang.
+    stops_every_drain: bool = False
 
     def finding(self, message: str) -> Finding:
         """Return a finding of this kind."""

@@ -32,6 +32,8 @@ INTERMEDIATE_KINDS = {"Deployment": "ReplicaSet", "DeploymentConfig": "Replicati
 KINDS_THAT_KEEP_PODS = ("ReplicaSet", "ReplicationController")
 # A made-up workload, which stands for one that an operator has not made yet, has its name for messages here.
 STANDS_FOR = "podspec.core/stands-for"
+# A workload that is judged for a custom resource's only part has that resource here, as `Kind/name`.
+SCALED_AS = "podspec.core/scaled-as"
 PLACEMENT_FIELDS = ("nodeSelector", "tolerations", "affinity", "topologySpreadConstraints")
 
 

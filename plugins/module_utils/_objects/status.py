@@ -53,11 +53,11 @@ def may_wait_for_unready_pod(workload: Manifest) -> bool:
     spec, status = workload["spec"], workload.get("status") or {}
     if workload["kind"] != "StatefulSet" or dig(spec, "updateStrategy", "type") == "OnDelete":
         return False
-    enough_to_wait = unavailable_budget(spec) if spec.get("podManagementPolicy") == "Parallel" else 1
+    enough_to_wait = stated_max_unavailable(spec) if spec.get("podManagementPolicy") == "Parallel" else 1
     return enough_to_wait is not None and status.get("replicas", 0) - status.get("readyReplicas", 0) >= enough_to_wait
 
 
-def unavailable_budget(spec: dict[str, Any]) -> int | None:
+def stated_max_unavailable(spec: dict[str, Any]) -> int | None:
     """Return a StatefulSet's `maxUnavailable` as a number of pods, or None. It is rounded down, but not to 0."""
     budget = dig(spec, "updateStrategy", "rollingUpdate", "maxUnavailable")
     if isinstance(budget, str):

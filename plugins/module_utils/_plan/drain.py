@@ -56,7 +56,8 @@ def plan_drain(access: ClusterAccess, request: DrainRequest) -> Plan:
     batches = batches_of(names, request.serial)
     node_rows = list(_node_rows(batches, nodes, census))
     busy_names = [row.ref.name for row in node_rows if row.action is Action.DRAINED]
-    cordons = [cordon(nodes[name], UnfinishedDrain(run_id, _headcounts_of(name, judged.duties))) for name in busy_names]
+    headcounts = _headcounts_by_node(busy_names, judged.duties)
+    cordons = [cordon(nodes[name], UnfinishedDrain(run_id, headcounts[name])) for name in busy_names]
 
     rows = [*node_rows, *judged.rows]
     if not any(row.problem for row in rows):
@@ -209,14 +210,14 @@ def _is_node(row: Row) -> bool:
     return row.ref == node_ref(row.ref.name)
 
 
-def _headcounts_of(node_name: str, duties: Sequence[Duty]) -> dict[ObjectRef, Headcount]:
-    """Return what a node's mark must hold, so that a later run can wait for the successors of its pods."""
-    return {
-        duty.departure.controller: duty.headcount
-        for duty in duties
-        if any(pod.node_name == node_name for pod in duty.departure.pods)
-        or (duty.is_inherited and not duty.departure.pods)
-    }
+def _headcounts_by_node(node_names: Sequence[str], duties: Sequence[Duty]) -> dict[str, dict[ObjectRef, Headcount]]:
+    """Return what each node's mark must hold, so that a later run can wait for the successors of its pods."""
+    headcounts: dict[str, dict[ObjectRef, Headcount]] = defaultdict(dict)
+    for duty in duties:
+        own_nodes = [pod.node_name for pod in duty.departure.pods]
+        for name in own_nodes or (node_names if duty.is_inherited else ()):
+            headcounts[name][duty.departure.controller] = duty.headcount
+    return headcounts
 
 
 def _writes_to_try(

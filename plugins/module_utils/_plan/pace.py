@@ -49,7 +49,7 @@ class Serial(NamedTuple):
 
 
 class Pace(NamedTuple):
-    """The checked values of `PACE_OPTIONS`."""
+    """The checked values of `PACE_OPTIONS`, except `request_timeout`."""
 
     retries: int
     wait: bool = False
@@ -65,11 +65,11 @@ class Pace(NamedTuple):
 def read_pace(options: Mapping[str, Any], prefix: str) -> Pace:
     """Check the options. `prefix` is what the user writes before their names."""
     serial, rollback = _read_serial(options["serial"], f"{prefix}serial"), Rollback(options["rollback"])
-    is_careful = serial is not None or rollback is not Rollback.NONE
-    soak = _read_soak(options["soak"], f"{prefix}soak", _DEFAULT_SOAK if is_careful else 0)
+    has_batches_or_rollback = serial is not None or rollback is not Rollback.NONE
+    soak = _read_soak(options["soak"], f"{prefix}soak", _DEFAULT_SOAK if has_batches_or_rollback else 0)
     return Pace(
         retries=read_count(options, "retries", prefix),
-        wait=options["wait"] or is_careful or soak > 0,
+        wait=options["wait"] or has_batches_or_rollback or soak > 0,
         wait_timeout=read_count(options, "wait_timeout", prefix),
         serial=serial,
         rollback=rollback,

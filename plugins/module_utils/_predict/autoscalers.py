@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from .._errors import PodspecError
-from .._objects.kinds import KINDS, dig
+from .._objects.kinds import dig
 from .._objects.reference import Manifest
 from .._schema.quantity import parse_quantity
 from .cluster import Cluster
@@ -85,12 +85,9 @@ class Autoscalers:
         if key not in self._by_target_name:
             self._by_target_name[key] = defaultdict(list)
             for manifest in (self._cluster.objects_beside(*key) or self._cluster.planned(*key)).values():
-                self._by_target_name[key][_target_of(manifest).get("name", "")].append(manifest)
-        for manifest in self._by_target_name[key].get(workload.name, ()):
-            target_kind = _target_of(manifest).get("kind") or "Deployment"
-            # The pods of a custom resource such as a Rollout are judged as a workload that has the resource's name.
-            if target_kind == workload.kind or target_kind not in KINDS:
-                yield manifest
+                self._by_target_name[key][_target_of(manifest)].append(manifest)
+        for target in workload.scale_targets:
+            yield from self._by_target_name[key].get(target, ())
 
     def _from_horizontal(self, manifest: Manifest, namespace: str) -> Autoscaler:
         name, spec, status = manifest["metadata"]["name"], manifest["spec"], manifest.get("status") or {}
@@ -116,7 +113,7 @@ class Autoscalers:
         return autoscaler._replace(
             minimum=0 if is_paused else spec.get("minReplicaCount") or 0,
             maximum=spec.get("maxReplicaCount", _KEDA_DEFAULT_MAXIMUM),
-            metrics=_trigger_metrics(spec, status),
+            metrics=() if is_paused else _trigger_metrics(spec, status),
             stored_metrics=_trigger_metrics(stored["spec"], {}) if stored else (),
             rests_at_zero=spec.get("idleReplicaCount") is not None,
         )
@@ -137,8 +134,9 @@ def wanted_replicas(workload: Workload, autoscaler: Autoscaler | None, cluster: 
     return autoscaler.bounded(0 if stated == 0 else max(counts, default=1))
 
 
-def _target_of(manifest: Manifest) -> dict[str, Any]:
-    return dig(manifest, "spec", "scaleTargetRef") or dig(manifest, "spec", "targetRef") or {}
+def _target_of(manifest: Manifest) -> str:
+    target = dig(manifest, "spec", "scaleTargetRef") or dig(manifest, "spec", "targetRef") or {}
+    return f"{target.get('kind') or 'Deployment'}/{target.get('name')}"
 
 
 def _horizontal_metrics(spec: dict[str, Any], status: dict[str, Any]) -> list[Metric]:

@@ -62,6 +62,7 @@ class Cluster:
         self._replaced_kinds = set(_ALWAYS_REPLACED)
         if will_write:
             self._replaced_kinds |= {"LimitRange", "Namespace", "RuntimeClass"}
+        self._stored_by_name: dict[tuple[str, str], dict[str, dict[str, Any]]] = {}
         self._stored_and_planned: dict[tuple[str, str | None], dict[str, Any] | None] = {}
 
         self._are_pods_readable: bool | None = None
@@ -126,9 +127,10 @@ class Cluster:
 
     def stored_object(self, kind: str, namespace: str, name: str) -> dict[str, Any] | None:
         """Return an object as it is stored, even if a manifest takes its place."""
-        return next(
-            (stored for stored in self._stored(kind, namespace) or () if stored["metadata"]["name"] == name), None
-        )
+        if (kind, namespace) not in self._stored_by_name:
+            stored = self._stored(kind, namespace) or ()
+            self._stored_by_name[kind, namespace] = {manifest["metadata"]["name"]: manifest for manifest in stored}
+        return self._stored_by_name[kind, namespace].get(name)
 
     def planned(self, kind: str, namespace: str | None = None) -> dict[str, Any]:
         """Return a kind's planned objects by name, in one namespace or in all."""

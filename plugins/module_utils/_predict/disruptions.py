@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 from .._findings.placement import Disruption
 from .._objects.kinds import dig
@@ -20,6 +20,8 @@ from .updates.stateful_set import max_unavailable
 from .workload import resolve_percentage
 
 BUDGET = "PodDisruptionBudget"
+
+_PodsByLabel = dict[Optional[tuple[str, str]], list[tuple[Prediction, Pod]]]
 
 
 class Disruptions(NamedTuple):
@@ -48,8 +50,9 @@ def disruptions_of(writes: Mapping[Prediction, Hashable], cluster: Cluster) -> D
         budgets = cluster.objects_beside(BUDGET, namespace)
         if budgets is None:
             unread.update(predictions)
+        pods_by_label = _running_pods_by_label(predictions)
         for budget in (budgets or cluster.planned(BUDGET, namespace)).values():
-            taken = _taken_from(budget, namespace, predictions, cluster)
+            taken = _taken_from(budget, namespace, pods_by_label, cluster)
             if len({writes[prediction] for prediction in taken}) > 1:
                 for prediction, disruption in taken.items():
                     disruptions[prediction].append(disruption)
@@ -57,25 +60,36 @@ def disruptions_of(writes: Mapping[Prediction, Hashable], cluster: Cluster) -> D
     return Disruptions(dict(disruptions), dict(by_budget), frozenset(unread))
 
 
+def _running_pods_by_label(predictions: Sequence[Prediction]) -> _PodsByLabel:
+    """File the pods under each of their labels and under None, so that a budget is not compared with every pod."""
+    pods_by_label: _PodsByLabel = defaultdict(list)
+    for prediction in predictions:
+        for pod in running_pods(prediction):
+            for label in (None, *pod.labels.items()):
+                pods_by_label[label].append((prediction, pod))
+    return pods_by_label
+
+
 def _taken_from(
-    budget: Manifest, namespace: str, predictions: Sequence[Prediction], cluster: Cluster
+    budget: Manifest, namespace: str, pods_by_label: _PodsByLabel, cluster: Cluster
 ) -> dict[Prediction, Disruption]:
     # An empty selector covers every pod, and a missing one covers none.
     selector = dig(budget, "spec", "selector")
     if selector is None:
         return {}
-    covered = {
-        prediction: [pod for pod in running_pods(prediction) if selector_matches(selector, pod.labels)]
-        for prediction in predictions
-    }
-    if sum(map(bool, covered.values())) < 2:
+    required_labels = (None, *(selector.get("matchLabels") or {}).items())
+    covered = defaultdict(list)
+    for prediction, own_pod in min((pods_by_label[label] for label in required_labels), key=len):
+        if selector_matches(selector, own_pod.labels):
+            covered[prediction].append(own_pod)
+    if len(covered) < 2:
         return {}
     manifests = cluster.objects("Pod", namespace) or {}
     pods = [pod for pod in manifests.values() if selector_matches(selector, pod["metadata"].get("labels") or {})]
     pods = [pod for pod in pods if not is_terminating(pod)]
     ready_names = {pod["metadata"]["name"] for pod in pods if pod["spec"].get("nodeName") and is_serving(pod)}
     expected = max(dig(budget, "status", "expectedPods") or 0, len(pods))
-    allowed = max(0, len(ready_names) - _must_stay(budget["spec"], expected))
+    allowed = max(0, len(ready_names) - pods_that_must_stay(budget["spec"], expected))
     taken = {}
     for prediction, own_pods in covered.items():
         if count := _ready_pods_down(prediction, own_pods, ready_names):
@@ -84,7 +98,7 @@ def _taken_from(
     return taken
 
 
-def _must_stay(spec: Manifest, expected: int) -> int:
+def pods_that_must_stay(spec: Manifest, expected: int) -> int:
     """Return how many pods the budget wants to be ready. The controller rounds either percentage up."""
     if spec.get("maxUnavailable") is not None:
         return max(0, expected - math.ceil(resolve_percentage(spec["maxUnavailable"], expected)))

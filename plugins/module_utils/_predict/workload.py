@@ -6,7 +6,7 @@ import math
 import re
 from typing import Any, NamedTuple
 
-from .._objects.kinds import INTERMEDIATE_KINDS, KINDS, STANDS_FOR, dig, pod_selector, pod_template
+from .._objects.kinds import INTERMEDIATE_KINDS, KINDS, SCALED_AS, STANDS_FOR, dig, pod_selector, pod_template
 from .._schema.selectors import selector_matches
 from .cluster import Cluster
 from .manifest import checked_placement_fields
@@ -32,6 +32,8 @@ class Workload:
         self.namespace: str = metadata.get("namespace", default_namespace)
         # Messages use this name. A stand-in for a workload that does not exist goes by what it stands for.
         self.label: str = dig(metadata, "annotations", STANDS_FOR) or str(self)
+        # An autoscaler may aim at the workload under any of these names.
+        self.scale_targets = [f"{self.kind}/{self.name}", *filter(None, [dig(metadata, "annotations", SCALED_AS)])]
         self.is_daemon = self.kind == "DaemonSet"
         # `template` holds only the checked fields that decide placement, and `whole_template` all that the user gave.
         self.template = pod_template(fields)

@@ -22,7 +22,7 @@ _MOST_ROWS_WITHOUT_FINDING = 100
 
 
 def placement_lines(rows: Sequence[Row], labels_by_node: LabelsByNode, failed_rows: Sequence[Row]) -> list[str]:
-    """Return a table with the gravest rows first. A failure's table is cut short, as are many good rows."""
+    """Return a table with the gravest rows first. A long one leaves out the rows that matter least."""
     if not rows:
         return []
     count_with_findings = sum(bool(placement_of(row).findings) for row in rows)

@@ -18,7 +18,7 @@ from .._predict.pod_groups import CONTROLLER_KINDS, controller_of, own_ref, owne
 from .._predict.pool_labels import pool_of
 from .._redact import redacted_message, secrets_in
 from .events import events_of
-from .troubles import trouble_of
+from .troubles import is_only_starting
 
 
 class Replicas(NamedTuple):
@@ -65,7 +65,7 @@ class Replicas(NamedTuple):
         wanted = self.wanted(headcount) - len(self.released)
         unready = [pod for pod in self.owned if not is_ready(pod)]
         # The successor of a pod that was only starting should start too.
-        excused = sum(pod["spec"].get("nodeName") not in node_names or not _is_starting(pod) for pod in unready)
+        excused = sum(pod["spec"].get("nodeName") not in node_names or not is_only_starting(pod) for pod in unready)
         missing = wanted - len(self.owned)
         is_held_up = unready and dig(self.controller, "spec", "podManagementPolicy") == "OrderedReady"
         if missing > 0 and (is_held_up or self.refusal(reader)):
@@ -157,7 +157,3 @@ def _count_of_indexes(text: str) -> int:
     """Return how many indexes a text such as `1,3-5` names."""
     ranges = [entry.split("-") for entry in text.split(",") if entry]
     return sum(int(bounds[-1]) - int(bounds[0]) + 1 for bounds in ranges)
-
-
-def _is_starting(pod: Manifest) -> bool:
-    return dig(pod, "status", "phase") == "Pending" and not trouble_of(pod).holds_up

@@ -9,7 +9,7 @@ from .._objects.kinds import dig
 from .._objects.reference import Manifest
 from .._objects.status import is_held_back, is_observed, is_ready, is_terminating
 from .revisions import revision_of
-from .troubles import trouble_of
+from .troubles import is_only_starting
 
 RETURNS_OUTDATED = (
     "Kubernetes may make it again at the old revision, since updateStrategy has no rollingUpdate; "
@@ -77,9 +77,8 @@ def _is_stuck(workload: Manifest, pod: Manifest) -> bool:
     if is_ready(pod) or is_terminating(pod) or revision_of(pod) == due_revision:
         return False
     # A pod that Kubernetes has just made again at the old revision is starting, and the rollout goes on after that.
-    is_starting = dig(pod, "status", "phase") == "Pending" and not trouble_of(pod).holds_up
     has_old_revision = revision_of(pod) == dig(workload, "status", "currentRevision")
-    return not (is_starting and has_old_revision and _returns_pods_outdated(workload))
+    return not (is_only_starting(pod) and has_old_revision and _returns_pods_outdated(workload))
 
 
 def _returns_pods_outdated(workload: Manifest) -> bool:

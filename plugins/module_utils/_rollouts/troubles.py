@@ -42,20 +42,20 @@ _SIGNS_OF_A_MISSING_SOURCE = ('" not found', "references non-existent", "hostPat
 
 
 class Trouble(NamedTuple):
-    """Something that holds a rollout up."""
+    """Why a pod is not ready, or what else holds a rollout up."""
 
     text: str
     # The trouble will not fix itself once it has lasted this many seconds. With None, it may do so at any time.
     patience: float | None = None
     # No node takes the pod for now.
-    is_pending: bool = False
+    is_unscheduled: bool = False
     # The pod gives no cause, and may be just starting.
     is_vague: bool = False
 
     @property
-    def holds_up(self) -> bool:
+    def is_worse_than_starting(self) -> bool:
         """Whether the pod is doing worse than merely starting."""
-        return self.patience is not None or self.is_pending
+        return self.patience is not None or self.is_unscheduled
 
 
 def gravest(troubles: Iterable[Trouble]) -> Trouble | None:
@@ -63,7 +63,7 @@ def gravest(troubles: Iterable[Trouble]) -> Trouble | None:
 
     def rank(trouble: Trouble) -> tuple[float, bool, bool]:
         patience = float("inf") if trouble.patience is None else trouble.patience
-        return patience, trouble.is_vague, not trouble.is_pending
+        return patience, trouble.is_vague, not trouble.is_unscheduled
 
     return min(troubles, key=rank, default=None)
 
@@ -81,7 +81,7 @@ def container_statuses(pod: Manifest) -> list[dict[str, Any]]:
 
 
 def is_failed_by_node(pod: Manifest) -> bool:
-    """Return whether the pod's node has refused, evicted or stopped it. A pod whose program fails has no reason."""
+    """Return whether the pod's node has refused, evicted or stopped it. Only then is `status.reason` set."""
     return dig(pod, "status", "phase") == "Failed" and bool(dig(pod, "status", "reason"))
 
 
@@ -92,12 +92,17 @@ def trouble_of(pod: Manifest) -> Trouble:
         return Trouble(f"{title} {_what_the_node_did(pod)}")
     if unscheduled := find_condition(pod, "PodScheduled", "False"):
         cause = unscheduled.get("message") or unscheduled.get("reason")
-        return Trouble(f"{title} is Pending: {cause}", is_pending=True)
+        return Trouble(f"{title} is Pending: {cause}", is_unscheduled=True)
     troubles = (_container_trouble(pod, status) for status in container_statuses(pod))
     trouble = gravest(filter(None, troubles))
     if trouble is None:
         return Trouble(f"{title} is not ready", is_vague=True)
     return trouble._replace(text=f"{title}: {trouble.text}")
+
+
+def is_only_starting(pod: Manifest) -> bool:
+    """Return whether the pod has not started yet, and nothing keeps it from starting."""
+    return dig(pod, "status", "phase") == "Pending" and not trouble_of(pod).is_worse_than_starting
 
 
 def trouble_with_events(pod: Manifest, reader: ClusterReader) -> Trouble:
@@ -109,7 +114,7 @@ def trouble_with_events(pod: Manifest, reader: ClusterReader) -> Trouble:
     events = events_of(reader, pod, *_SETUP_FAILURES, *_PAST_SETUP)
     if not events or any(event["reason"] in _PAST_SETUP for event in events):
         return trouble
-    # The kubelet follows the event with the cause by others that only say that it has timed out.
+    # Prefer the event that names the cause, because later ones only report a time-out.
     lasting = list(filter(_names_a_missing_source, events))
     event = (lasting or events)[-1]
     text = f"{pod_title(pod)} cannot start ({event['reason']}){_quoted(event.get('message'), pod)}"

@@ -88,7 +88,7 @@ def why_old_pods_stay(workload: Manifest, awaited: Awaited, context: Context) ->
     if staying := [entry.text for entry in progress.unverified if entry.gap is not Gap.NOT_JUDGED]:
         return "; ".join(staying)
     trouble = progress.trouble
-    if not (trouble and trouble.holds_up and has_outdated_pods(workload)) or progress.stuck:
+    if not (trouble and trouble.is_worse_than_starting and has_outdated_pods(workload)) or progress.stuck:
         return ""
     pods = _sorted_pods(workload, PartExpectation(), context)
     return _staying(pods.old if pods else [], f"its rollout is held up: {trouble.text}").text
@@ -290,7 +290,9 @@ def _stuck_troubles(stuck: Sequence[StuckPod], pods: _Pods | None) -> list[Troub
     troubles = []
     for stuck_pod in stuck:
         cause = trouble_of(by_uid[stuck_pod.uid])
-        troubles.append(Trouble(f"{cause.text}. {stuck_pod.fix}", STUCK_PATIENCE if cause.holds_up else None))
+        troubles.append(
+            Trouble(f"{cause.text}. {stuck_pod.fix}", STUCK_PATIENCE if cause.is_worse_than_starting else None)
+        )
     return troubles
 
 

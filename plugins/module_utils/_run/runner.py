@@ -34,7 +34,10 @@ _STEP_FUNCTIONS: dict[type, Callable[[Any, RunState], None]] = {
 
 
 def run_plan(host: Host, plan: Plan) -> Report:
-    """Carry out the plan, and report how far it got. After a failure, only the steps that are meant for that run."""
+    """Carry out the plan, and report how far it got.
+
+    Once a row has failed, the steps that lack `runs_after_failure` are skipped. An error ends the run at once.
+    """
     run = RunState(host, plan)
     error = plan.refusal
     try:

@@ -158,7 +158,7 @@ def _with_trouble(watch: Watch, progress: Progress, now: float, is_crowded: bool
     return watch._replace(
         troubled_since=since,
         last_awaited=progress.awaited,
-        last_cause=trouble.text if trouble and not (trouble.is_vague or trouble.is_pending) else watch.last_cause,
+        last_cause=trouble.text if trouble and not (trouble.is_vague or trouble.is_unscheduled) else watch.last_cause,
         crowded_until=now if progress.is_refusal and is_crowded else watch.crowded_until,
     )
 

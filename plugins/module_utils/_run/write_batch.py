@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from .._errors import PodspecError
 from .._findings.check import Check
@@ -10,10 +10,8 @@ from .._objects.reference import ObjectRef
 from .._plan.goal import Goal
 from .._plan.plan import Changes, WriteBatch
 from .._plan.planner import plan_afresh
-from .._report.causes import Saying, by_cause
-from .._report.rows import Row
 from .baselines import take_baselines
-from .host import Host
+from .downtime import announce_downtime
 from .state import RunState
 from .undo_secrets import with_undo_secrets_stored
 from .writer import NO_LONGER_SELECTED, Writer
@@ -39,7 +37,7 @@ def write_batch(step: WriteBatch, run: RunState) -> None:
         run.update([*lost, *(row.not_started() for row in changes.rows)])
         return
     if step.announces_downtime:
-        _announce_downtime(run.host, changes.rows)
+        announce_downtime(run.host, changes.rows)
     writer = write_until_settled(run, changes, run.goals, step.check, step.retries)
     run.update(writer.final_rows())
     run.reverts.update(writer.reverts)
@@ -68,14 +66,3 @@ def _changes_of_batch(step: WriteBatch, run: RunState) -> Changes:
         goals = [run.goals[ref] for ref in run.in_plan_order(step.refs)]
         return run.as_approved(run.host.query(plan_afresh, goals, step.check, bool(run.expectations)))
     return run.planned_changes(step.refs)
-
-
-def _announce_downtime(host: Host, rows: Sequence[Row]) -> None:
-    sayings = (
-        Saying(str(row.ref), row.ref.name, str(finding))
-        for row in rows
-        for finding in row.findings
-        if finding.kind.takes_pods_down
-    )
-    for cause in by_cause(sayings):
-        host.show(str(cause))

@@ -71,6 +71,12 @@ def test_the_count_is_the_live_one_within_the_bounds(predict, stated, stored, sc
     assert predict(cluster, web(replicas=stated))["replicas"] == count
 
 
+def test_an_autoscaler_of_another_kind_leaves_a_namesake_alone(predict):
+    scaler = autoscaler(20, 30)
+    scaler["spec"]["scaleTargetRef"] = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "name": "web"}
+    assert predict([*NODES, scaler], web(replicas=1))["replicas"] == 1
+
+
 def test_the_row_says_whether_the_maximum_fits(predict):
     assert "maximum of 6 fits" in predict([*NODES, autoscaler(2, 6)], web())["message"]
     result = predict([*NODES, autoscaler(2, 7)], web())

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from ..._checkout.destination import Destination
 from ..._checkout.files import FileChange, check_inside, locked, replace_files
 from ..._checkout.post_renderer import is_helm_release
-from ..._checkout.target import Target
 from ..._cluster.access import ClusterAccess
 from ..._cluster.reader import ClusterReader
 from ..._cluster.snapshot import Snapshot
@@ -17,6 +17,7 @@ from ..._report.rows import Row
 from ..._run.host import Host
 from ..._sources.context import Context
 from ..._wording import abridged
+from .destinations import open_destinations
 from .judging import judged_rows
 from .merging import merge_subjects, plan_files
 from .outcome import refuse_unrelated_task
@@ -24,7 +25,6 @@ from .request import Request, read_request
 from .result import task_result
 from .selecting import settings_of_subjects
 from .subjects import Subject, read_releases, subjects_of
-from .targets import open_targets
 
 _USE_GIT = "plain manifests keep no record of their former values; take the change back with git, as in `git revert`"
 
@@ -46,28 +46,28 @@ def write_manifests(access: ClusterAccess, request: Request) -> dict[str, Any]:
 
 
 def _plan(access: ClusterAccess, request: Request) -> tuple[list[Row], list[FileChange]]:
-    targets, remarks = open_targets(request, access.warn)
-    items = [item for target in targets for item in target.items]
+    destinations, remarks = open_destinations(request, access.warn)
+    items = [item for destination in destinations for item in destination.items]
     releases = read_releases(access, request, items)
     needs_cluster = request.check.mode is not Preflight.SKIP or releases or request.snapshot
     context = Context(access.reader if needs_cluster else None, [item.beneath for item in items])
-    subjects = subjects_of(targets, releases, request, context)
+    subjects = subjects_of(destinations, releases, request, context)
     if request.is_undo:
-        _check_undo(request, targets, subjects, access.warn)
+        _check_undo(request, destinations, subjects, access.warn)
         merged = {}
     else:
-        settings = settings_of_subjects(access, request, context, targets, releases, subjects, remarks)
+        settings = settings_of_subjects(access, request, context, destinations, releases, subjects, remarks)
         merged = merge_subjects(request, context, subjects, settings, access.warn)
-    changes, outcomes = plan_files(targets, releases, subjects, merged, request.is_undo, access.warn)
+    changes, outcomes = plan_files(destinations, releases, subjects, merged, request.is_undo, access.warn)
     check_inside(changes, request.path)
     refuse_unrelated_task(outcomes, request)
     return judged_rows(access, request, context, outcomes, items), changes
 
 
-def _check_undo(request: Request, targets: Sequence[Target], subjects: Sequence[Subject], warn: Warn) -> None:
+def _check_undo(request: Request, destinations: Sequence[Destination], subjects: Sequence[Subject], warn: Warn) -> None:
     """Raise if the path holds nothing but plain manifests, which do not tell what was written into them."""
-    has_release = any(is_helm_release(item.beneath) for target in targets for item in target.items)
-    if not (has_release or any(target.keeps_originals for target in targets)):
+    has_release = any(is_helm_release(item.beneath) for destination in destinations for item in destination.items)
+    if not (has_release or any(destination.keeps_originals for destination in destinations)):
         raise PodspecError(f"{request.prefix}state cannot be absent for {request.path}: {_USE_GIT}")
     if files := {subject.item.file for subject in subjects if subject.source.has_pods and not subject.keeps_original}:
         warn(f"The workloads in {abridged(sorted(files), 3)} stay as they are, since {_USE_GIT}")

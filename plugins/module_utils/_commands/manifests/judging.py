@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ..._checkout.target import Item
+from ..._checkout.destination import Item
 from ..._cluster.access import ClusterAccess
 from ..._cluster.errors import tolerating
+from ..._deployers.markers import is_made_anew
 from ..._errors import no_warning
 from ..._findings.breaks_deploy import BREAKS_DEPLOY
 from ..._findings.check import Preflight
 from ..._findings.finding import Finding
 from ..._findings.overridden import OVERRIDDEN
-from ..._objects.kinds import dig, is_workload
+from ..._objects.kinds import is_workload
 from ..._plan.checks import check_for, checked_edits, warn_of_idle_accept, with_object_findings
 from ..._plan.edit import Edit
 from ..._plan.manifest_edit import manifest_edit, named_manifest
@@ -22,9 +23,6 @@ from ..._report.rows import Action, Row
 from ..._sources.context import Context
 from .outcome import Outcome
 from .request import Request
-
-# With one of these annotations, a deployer deletes an object and creates it anew.
-_RECREATING = ("argocd.argoproj.io/hook", "kustomize.toolkit.fluxcd.io/force")
 
 
 def judged_rows(
@@ -81,9 +79,7 @@ def _findings(access: ClusterAccess, outcome: Outcome) -> Iterator[Finding]:
 
 def _is_immutable(access: ClusterAccess, outcome: Outcome) -> bool:
     manifest = outcome.result
-    annotations = dig(manifest, "metadata", "annotations") or {}
-    is_recreated = any(key in annotations for key in _RECREATING) or "Force=true" in str(annotations)
-    if is_workload(manifest) and manifest["kind"] in ("Job", "Pod") and not is_recreated:
+    if is_workload(manifest) and manifest["kind"] in ("Job", "Pod") and not is_made_anew(manifest):
         with tolerating(403, 404):
             return bool(access.reader.get_object(outcome.subject.ref, manifest["apiVersion"]))
     return False

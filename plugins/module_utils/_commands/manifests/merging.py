@@ -1,4 +1,4 @@
-"""Merges each subject's settings, and has the targets plan the files that give the result."""
+"""Merges each subject's settings, and has the destinations plan the files that give the result."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..._checkout.authorship import reminder
+from ..._checkout.destination import Destination, Item, Wanted
 from ..._checkout.files import FileChange
 from ..._checkout.json_patch import fields_read_by
 from ..._checkout.release import Release
 from ..._checkout.substitution import Substitution
-from ..._checkout.target import Item, Target, Wanted
 from ..._errors import Warn
 from ..._layers.settings import Settings
 from ..._objects.reference import Manifest
@@ -50,7 +50,7 @@ def merge_subjects(
 
 
 def plan_files(
-    targets: Sequence[Target],
+    destinations: Sequence[Destination],
     releases: Sequence[Release],
     subjects: Sequence[Subject],
     merged: Mapping[Item, Merged],
@@ -68,10 +68,10 @@ def plan_files(
             wanted[release.item] = release.wanted_resource(wanted_of(release.items), warn)
     changes: list[FileChange] = []
     results: dict[Item, tuple[Manifest, Manifest]] = {}
-    for target in targets:
-        planned = target.plan(wanted_of(target.items))
+    for destination in destinations:
+        planned = destination.plan(wanted_of(destination.items))
         changes += planned.file_changes
-        results.update(zip(target.items, zip(planned.own_results, planned.results)))
+        results.update(zip(destination.items, zip(planned.own_results, planned.results)))
     for release in releases:
         with errors_about(release.item):
             own_results = [own.manifest for own in wanted_of(release.items)]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..._checkout.authorship import reminder
+from ..._checkout.destination import Destination
 from ..._checkout.release import Release
-from ..._checkout.target import Target
 from ..._cluster.access import ClusterAccess
 from ..._errors import PodspecError, Warn
 from ..._layers.settings import Settings
@@ -30,7 +30,7 @@ def settings_of_subjects(
     access: ClusterAccess,
     request: Request,
     context: Context,
-    targets: Sequence[Target],
+    destinations: Sequence[Destination],
     releases: Sequence[Release],
     subjects: Sequence[Subject],
     remarks: Sequence[str],
@@ -42,7 +42,7 @@ def settings_of_subjects(
         _refuse_unknown(subjects, remarks)
         problem = f"{request.prefix}path: {request.path} holds no workload that can be set"
         raise PodspecError(sentences(problem, *remarks) if remarks else f"{problem}; check the path")
-    checkout = _checkout(access, request, targets, releases, subjects)
+    checkout = _checkout(access, request, destinations, releases, subjects)
     selected, unmatched = select_in_checkout(checkout, request.selection, context, access.warn)
     for release, item in zip(releases, selected[len(subjects) :]):
         if item and not release.is_installed and _is_asked_for_by_kind(item):
@@ -61,17 +61,19 @@ def settings_of_subjects(
 def _checkout(
     access: ClusterAccess,
     request: Request,
-    targets: Sequence[Target],
+    destinations: Sequence[Destination],
     releases: Sequence[Release],
     subjects: Sequence[Subject],
 ) -> Checkout:
     positions = {release: position for position, release in enumerate(releases, len(subjects))}
-    reminders = set().union(*(target.reminders for target in targets), *(release.reminders for release in releases))
+    reminders = set().union(
+        *(destination.reminders for destination in destinations), *(release.reminders for release in releases)
+    )
     resources = [named_manifest(release.item.beneath, release.live.own_namespace) for release in releases]
     return Checkout(
         [*(subject.named for subject in subjects), *resources],
         {index: positions[subject.release] for index, subject in enumerate(subjects) if subject.release},
-        _namespace_labels(access, request, targets, subjects),
+        _namespace_labels(access, request, destinations, subjects),
         access.reader,
         lambda text, ref: reminder(text, ref) in reminders,
         has_plain_files=not all(subject.keeps_original for subject in subjects),
@@ -96,12 +98,17 @@ def _refuse_unknown(subjects: Sequence[Subject], remarks: Sequence[str]) -> None
 
 
 def _namespace_labels(
-    access: ClusterAccess, request: Request, targets: Sequence[Target], subjects: Sequence[Subject]
+    access: ClusterAccess, request: Request, destinations: Sequence[Destination], subjects: Sequence[Subject]
 ) -> dict[str, dict[str, str]]:
     """Return what a `namespace_selector` needs. The cluster is asked only if the files lack a namespace."""
     if not any(selector.namespace_selector for item in request.selection.components for selector in item.selectors):
         return {}
-    namespaces = [item.beneath for target in targets for item in target.items if item.beneath["kind"] == "Namespace"]
+    namespaces = [
+        item.beneath
+        for destination in destinations
+        for item in destination.items
+        if item.beneath["kind"] == "Namespace"
+    ]
     defined = {dig(namespace, "metadata", "name") for namespace in namespaces}
     if any(subject.namespace not in defined for subject in subjects):
         listed = access.reader.list_objects("Namespace")

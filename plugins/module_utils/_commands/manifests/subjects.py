@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from ..._checkout.authorship import owner_key
+from ..._checkout.destination import Destination, Item
 from ..._checkout.live_release import read_live_release
 from ..._checkout.post_renderer import entries_of, is_helm_release, is_own
 from ..._checkout.release import Release
-from ..._checkout.target import Item, Target
 from ..._cluster.access import ClusterAccess
 from ..._errors import PodspecError
 from ..._findings.check import Preflight
@@ -66,7 +66,7 @@ def read_releases(access: ClusterAccess, request: Request, items: Sequence[Item]
 
 
 def subjects_of(
-    targets: Sequence[Target], releases: Sequence[Release], request: Request, context: Context
+    destinations: Sequence[Destination], releases: Sequence[Release], request: Request, context: Context
 ) -> list[Subject]:
     """Return the objects that have pods or may have, first those in the files and then those of the releases."""
 
@@ -79,8 +79,10 @@ def subjects_of(
                 yield Subject(item, named, source, keeps, release)
 
     subjects: list[Subject] = []
-    for target in targets:
-        subjects += subjects_in(target.items, request.only_namespace or "default", target.keeps_originals, None)
+    for destination in destinations:
+        subjects += subjects_in(
+            destination.items, request.only_namespace or "default", destination.keeps_originals, None
+        )
     for release in releases:
         subjects += subjects_in(release.items, release.live.target_namespace, True, release)
     return subjects

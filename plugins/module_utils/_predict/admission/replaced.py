@@ -1,4 +1,4 @@
-"""Tells which settings a dry run has replaced, and words that for a finding."""
+"""Finds the settings that an object does not show, and describes them for a finding."""
 
 from __future__ import annotations
 
@@ -12,15 +12,15 @@ from ..._schema.shapes import Shape
 from ..._wording import abridged
 from ..comparison import unmet_changes
 
-PLACING_FIELDS = (*PLACEMENT_FIELDS, "priorityClassName", "runtimeClassName", "schedulerName")
+PLACEMENT_AND_CLASS_FIELDS = (*PLACEMENT_FIELDS, "priorityClassName", "runtimeClassName", "schedulerName")
 # A message shows the values of only these fields, since any other may hold a secret.
-_FIELDS_WITH_SHOWN_VALUES = (*PLACING_FIELDS, "resources")
+_FIELDS_WITH_SHOWN_VALUES = (*PLACEMENT_AND_CLASS_FIELDS, "resources")
 
 
 def replaced_settings(shape: Shape, settings: Sequence[Change], actual: Any) -> list[Change]:
     """Return the settings' changes that a value does not show. A default that fills a removed field does not count."""
-    telling = [change for change in settings if not change.is_bookkeeping and not _may_get_default(change)]
-    return unmet_changes(telling, actual, shape)
+    comparable = [change for change in settings if not change.is_bookkeeping and not _may_get_default(change)]
+    return unmet_changes(comparable, actual, shape)
 
 
 def describe_replaced(shape: Shape, replaced: Sequence[Change], actual: Any) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -15,8 +14,8 @@ from ..._objects.kinds import dig
 from ..._objects.reference import Manifest
 from ..._objects.status import find_condition, is_ready, is_terminating
 from ..._schema.selectors import selector_matches
+from ..disruptions import pods_that_must_stay
 from ..scenario import Scenario, pods_in
-from ..workload import resolve_percentage
 
 
 class Budget:
@@ -28,7 +27,7 @@ class Budget:
         self.namespace: str = manifest["metadata"].get("namespace") or "default"
         self.spec: dict[str, Any] = manifest["spec"]
         self.status: dict[str, Any] = manifest.get("status") or {}
-        self.limit_field = "maxUnavailable" if "maxUnavailable" in self.spec else "minAvailable"
+        self.limit_field = "minAvailable" if self.spec.get("maxUnavailable") is None else "maxUnavailable"
 
     def covers(self, labels: dict[str, str]) -> bool:
         """Return whether the budget selects a pod of its namespace that has these labels."""
@@ -41,15 +40,15 @@ class Budget:
 
     def allows_eviction_when_ready(self, with_successor: bool = False) -> bool:
         """Return whether the budget would allow an eviction with all its pods ready, and perhaps one successor."""
-        limit = math.ceil(resolve_percentage(self.spec.get(self.limit_field, 0), self.pod_count))
-        spare_pods = limit if self.limit_field == "maxUnavailable" else self.pod_count - limit
-        return spare_pods + with_successor > 0
+        return self.pod_count + with_successor > pods_that_must_stay(self.spec, self.pod_count)
 
     def why_it_cannot_count(self, pod: Manifest) -> str:
         """Return why the budget's controller cannot tell how many pods there should be, or empty text if it can."""
         failure = find_condition({"status": self.status}, "DisruptionAllowed", "False") or {}
         if failure.get("reason") == "SyncFailed":
             return str(failure.get("message") or "its status says SyncFailed").rstrip(".")
+        if self.spec.get(self.limit_field) is None:
+            return "it has neither minAvailable nor maxUnavailable"
         # Only a number in minAvailable can be checked without asking the pods' controllers for their scale.
         if self.limit_field == "minAvailable" and not isinstance(self.spec.get("minAvailable"), str):
             return ""

@@ -28,7 +28,8 @@ from .movers import Mover
 def eviction_findings(mover: Mover, cluster: Cluster, budgets: Budgets) -> Iterator[Finding]:
     """Yield the findings about one controller's pods that do not depend on room."""
     for successors in mover.groups:
-        yield from local_data(successors.group.pods[0], successors.pod.volumes if successors.pod else [])
+        for pod in successors.group.pods:
+            yield from local_data(pod, successors.pod.volumes if successors.pod else [])
     for pod in mover.pods:
         yield from bare_pod(pod)
         yield from asks_to_stay(pod)

@@ -37,11 +37,6 @@ from .surge import rule_out_surges
 from .trial import try_placing_all
 from .waiting_pods import give_room_to_waiting_pods
 
-# A change of settings that meets one of these leaves the old pods running. A drain would lose pods or data, or hang.
-_STOP_EVERY_DRAIN = {
-    *(Code.TOO_FEW, Code.NOT_TOGETHER, Code.PODS_STAY, Code.BARE_POD),
-    *(Code.EVICTION_BLOCKED, Code.JOB_FAILS, Code.ASKS_TO_STAY, Code.LOCAL_DATA),
-}
 _ABOUT_ROOM = (Code.UNSCHEDULABLE, Code.TOO_FEW, Code.NOT_TOGETHER)
 
 
@@ -225,6 +220,6 @@ def _is_said(finding: Finding, findings: Sequence[Finding], mover: Mover) -> boo
 
 
 def _for_a_drain(finding: Finding) -> Finding:
-    if finding.code not in _STOP_EVERY_DRAIN:
+    if not finding.kind.stops_every_drain:
         return finding
     return finding._replace(kind=finding.kind._replace(stops=Stops.UNDER_FAIL))

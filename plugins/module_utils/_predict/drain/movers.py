@@ -12,7 +12,7 @@ from ..._findings.departures import Departure, LeavingPod, Method
 from ..._findings.finding import Finding
 from ..._objects.kinds import dig
 from ..._objects.reference import Manifest, ObjectRef
-from ..._objects.status import is_ready, unavailable_budget
+from ..._objects.status import is_ready, stated_max_unavailable
 from ..findings.job_fails import job_fails
 from ..pod_groups import controller_of, read_controllers
 from ..rules.node_unschedulable import CORDON
@@ -32,7 +32,7 @@ class Mover:
         self.pods = [pod for successors in groups for pod in successors.group.pods]
         # The words say why no successor can start before its old pod goes. They are empty if one can.
         self.why_no_surge = ""
-        self.priority = 0
+        self.precedence = 0
         self.may_return = False
         # Trying the drain step by step has found these.
         self.findings_on_the_way: list[Finding] = []
@@ -54,7 +54,7 @@ class Mover:
             return None
         if self.ref.kind == "Deployment":
             return Workload(self.controller).update_limits
-        return UpdateLimits(surge=0, unavailable=unavailable_budget(self.controller["spec"]) or 1)
+        return UpdateLimits(surge=0, unavailable=stated_max_unavailable(self.controller["spec"]) or 1)
 
     @property
     def keeps_running(self) -> bool:
@@ -82,7 +82,7 @@ class Mover:
             self._at_once(),
             # With no surge, one pod must go although the strategy allows none. The drain announces that.
             max(self.limits.unavailable, 1) if self.limits else None,
-            self.priority,
+            self.precedence,
             any(successors.has_quota for successors in self.groups),
             self.may_return,
         )

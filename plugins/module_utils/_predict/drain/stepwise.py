@@ -135,7 +135,7 @@ def _search(leaving: Sequence[_Leaving], batches: Sequence[set[str]], cluster: C
             return attempts
         changes_of_order += 1
         for mover in stuck_movers:
-            mover.priority = changes_of_order
+            mover.precedence = changes_of_order
 
 
 class _Attempt:
@@ -170,8 +170,8 @@ class _Attempt:
         queues: dict[Mover, list[_Leaving]] = defaultdict(list)
         for entry in self._random.sample(leaving, len(leaving)):
             queues[entry.mover].append(entry)
-        for priority in sorted({mover.priority for mover in queues}, reverse=True):
-            active = [queue for mover, queue in queues.items() if mover.priority >= priority]
+        for precedence in sorted({mover.precedence for mover in queues}, reverse=True):
+            active = [queue for mover, queue in queues.items() if mover.precedence >= precedence]
             has_moved = True
             while has_moved:
                 self._random.shuffle(active)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..._findings.finding import Code, Finding, FindingKind, Stops
 from ..._objects.reference import Manifest
 
-ASKS_TO_STAY = FindingKind(Code.ASKS_TO_STAY, Stops.UNDER_STRICT)
+ASKS_TO_STAY = FindingKind(Code.ASKS_TO_STAY, Stops.UNDER_STRICT, stops_every_drain=True)
 
 # Karpenter takes "true" or a duration. The second key is what it read before its version 0.32.
 _KARPENTER_KEYS = ("karpenter.sh/do-not-disrupt", "karpenter.sh/do-not-evict")

@@ -8,7 +8,7 @@ from ..._cluster.ownership import has_controller
 from ..._findings.finding import Code, Finding, FindingKind, Stops
 from ..._objects.reference import Manifest
 
-BARE_POD = FindingKind(Code.BARE_POD, Stops.UNDER_STRICT)
+BARE_POD = FindingKind(Code.BARE_POD, Stops.UNDER_STRICT, stops_every_drain=True)
 
 
 def bare_pod(pod: Manifest) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from ..._objects.reference import Manifest
 from ..._wording import abridged
 from ..drain.budgets import Budget
 
-EVICTION_BLOCKED = FindingKind(Code.EVICTION_BLOCKED, Stops.UNDER_STRICT)
+EVICTION_BLOCKED = FindingKind(Code.EVICTION_BLOCKED, Stops.UNDER_STRICT, stops_every_drain=True)
 
 
 def eviction_blocked(pod: Manifest, budgets: Sequence[Budget], surges: bool) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from ..._objects.kinds import dig
 from ..._objects.reference import Manifest
 from ..._wording import counted
 
-JOB_FAILS = FindingKind(Code.JOB_FAILS, Stops.UNDER_STRICT)
+JOB_FAILS = FindingKind(Code.JOB_FAILS, Stops.UNDER_STRICT, stops_every_drain=True)
 
 _DEFAULT_BACKOFF_LIMIT = 6
 _FAILURES_OF_INDEX = "batch.kubernetes.io/job-index-failure-count"

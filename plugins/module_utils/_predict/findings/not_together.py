@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..._findings.finding import Code, Finding, FindingKind, Stops
 from .move import Move
 
-NOT_TOGETHER = FindingKind(Code.NOT_TOGETHER, Stops.UNDER_STRICT)
+NOT_TOGETHER = FindingKind(Code.NOT_TOGETHER, Stops.UNDER_STRICT, stops_every_drain=True)
 
 
 def not_together(move: Move) -> Iterator[Finding]:

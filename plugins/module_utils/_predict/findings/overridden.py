@@ -12,7 +12,7 @@ from ..._objects.kinds import dig
 from ..._schema.changes import Change, changes_between, is_within, path_text
 from ..._schema.shapes import TEMPLATE
 from ..._wording import abridged
-from ..admission.replaced import PLACING_FIELDS, describe_replaced, replaced_settings
+from ..admission.replaced import PLACEMENT_AND_CLASS_FIELDS, describe_replaced, replaced_settings
 from ..kinds import VERTICAL_AUTOSCALER
 from ..prediction import Prediction
 
@@ -83,7 +83,7 @@ def _placing_changes(template: dict[str, Any]) -> list[Change]:
     """Return the template's placement and resources, as changes to a template that has neither."""
     spec = template["spec"]
     bare: dict[str, Any] = {}
-    placed = {field: spec[field] for field in PLACING_FIELDS if field in spec}
+    placed = {field: spec[field] for field in PLACEMENT_AND_CLASS_FIELDS if field in spec}
     for list_name in CONTAINER_LISTS:
         containers = spec.get(list_name) or ()
         bare[list_name] = [{"name": container.get("name")} for container in containers]

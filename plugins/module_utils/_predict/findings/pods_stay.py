@@ -14,7 +14,7 @@ from ..updates.simulation import outdates_pods, running_pods
 from ..updates.stateful_set import max_unavailable
 from .move import Move
 
-PODS_STAY = FindingKind(Code.PODS_STAY, Stops.UNDER_STRICT)
+PODS_STAY = FindingKind(Code.PODS_STAY, Stops.UNDER_STRICT, stops_every_drain=True)
 
 
 def pods_stay(move: Move) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from ..._wording import sentences
 from ..updates.update import Cause
 from .move import Move
 
-TOO_FEW = FindingKind(Code.TOO_FEW, Stops.UNDER_STRICT)
+TOO_FEW = FindingKind(Code.TOO_FEW, Stops.UNDER_STRICT, stops_every_drain=True)
 
 
 def too_few(move: Move) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from random import Random
 
 from ..._objects.kinds import dig, ordinal_of
-from ..._objects.status import find_condition, unavailable_budget
+from ..._objects.status import find_condition, stated_max_unavailable
 from ..model import NewPod, Pod
 from ..prediction import Prediction
 from .update import Outcome, Update
@@ -20,7 +20,7 @@ def max_unavailable(prediction: Prediction) -> int | None:
     stored StatefulSet tells, if it has a `rollingUpdate`. Otherwise the manifest is believed.
     """
     workload = prediction.workload
-    budget = unavailable_budget(workload.spec)
+    budget = stated_max_unavailable(workload.spec)
     stored_settings = dig(workload.stored(prediction.cluster), "spec", "updateStrategy", "rollingUpdate")
     if stored_settings is None:
         return budget

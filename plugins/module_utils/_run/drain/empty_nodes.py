@@ -20,10 +20,11 @@ from ..._rollouts.observation import Observation
 from ..._rollouts.progress import Awaited
 from ..._wording import abridged
 from ..await_rollouts import PROGRESS_INTERVAL
+from ..downtime import announce_downtime
 from ..state import RunState
 from ..watch import Limits, Look, Phase, Watch, next_watch
 from .look import DrainRound, Outlook, look_at_drain
-from .rows import add_problem, announce_downtime, update_row
+from .rows import add_problem, update_row
 from .turns import Turn
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2
@@ -183,7 +184,7 @@ class _Emptying:
                 self._fail(row.ref, f"the cluster has changed since the drain began. {row.problem}")
             if new_findings := [finding for finding in row.findings if finding not in earlier.findings]:
                 update_row(run, row.ref, own_findings=[*earlier.own_findings, *new_findings])
-                announce_downtime(run, [row._replace(placements={}, own_findings=new_findings)])
+                announce_downtime(run.host, [row._replace(placements={}, own_findings=new_findings)])
         for duty in judged.duties:
             # The first judgement knows how the controller stood before the drain, and which pods have left since.
             if first := run.duties.get(duty.departure.controller):

@@ -95,18 +95,18 @@ def _is_due(duty: Duty, due_names: Collection[str]) -> bool:
 
 
 def _turns(standings: Sequence[Standing], allowances: Allowances) -> dict[ObjectRef, Turn]:
-    """Return every controller's turn. None sends a pod on its way while one of higher priority still needs room."""
+    """Return every controller's turn. None sends a pod on its way while one of higher precedence still needs room."""
     for standing in standings:
         standing.reserve_quota(allowances)
     turns = {}
-    least_priority = 0
-    for standing in sorted(standings, key=lambda standing: -standing.duty.departure.priority):
+    least_precedence = 0
+    for standing in sorted(standings, key=lambda standing: -standing.duty.departure.precedence):
         departure = standing.duty.departure
         turn = standing.turn(allowances)
-        if departure.priority < least_priority:
+        if departure.precedence < least_precedence:
             turn = turn._replace(beginnings=())
         elif turn.awaits_room:
-            least_priority = departure.priority
+            least_precedence = departure.precedence
         turns[departure.controller] = turn
     return turns
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Any
 
 from ..._objects.reference import ObjectRef
-from ..._report.rows import Row, joined_sentences
+from ..._report.rows import joined_sentences
 from ..state import RunState
 
 
@@ -18,11 +17,3 @@ def update_row(run: RunState, ref: ObjectRef, **fields: Any) -> None:
 def add_problem(run: RunState, ref: ObjectRef, problem: object) -> None:
     """Give a row a problem, which fails the run. The row's action still says what has been done."""
     update_row(run, ref, problem=joined_sentences(run.rows[ref].problem, " ".join(str(problem).split())))
-
-
-def announce_downtime(run: RunState, rows: Iterable[Row]) -> None:
-    """Say at once which workloads will lose pods, since Ansible may hold warnings back until the task ends."""
-    for row in rows:
-        for finding in row.findings:
-            if finding.kind.takes_pods_down:
-                run.host.show(f"{row.ref}: {finding}")

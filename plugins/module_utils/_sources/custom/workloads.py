@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ..._layers.layers import CONTAINER_LISTS
-from ..._objects.kinds import STANDS_FOR, dig, display_name, pod_template, with_pod_template
+from ..._objects.kinds import SCALED_AS, STANDS_FOR, dig, display_name, pod_template, with_pod_template
 from ..._objects.reference import Manifest, ObjectRef
 from ..._record.replay import redo, value_at
 from ..._schema.changes import Change, changes_between
@@ -63,6 +63,8 @@ def expected_workloads(
         if part.name not in live_by_part and not _is_external_database(part, resource, layout, context):
             stand_in = _stand_in(resource, part, _with_claims(pods.after, part, resource, context))
             expected[ObjectRef.of(stand_in), part.name] = ExpectedWorkload(part.name, stand_in)
+    if len(layout.parts) == len(expected) == 1:
+        return [only._replace(manifest=_scaled_as(resource, only.manifest)) for only in expected.values()]
     return list(expected.values())
 
 
@@ -91,6 +93,16 @@ def why_left_out(resource: Manifest, layout: Layout, context: Context) -> Iterat
             f"It owns {abridged(map(display_name, strays), 5)}, but no part is known to be for those pods, so they "
             "were not judged. To fix: look at them after the change."
         )
+
+
+def _scaled_as(resource: Manifest, workload: Manifest) -> Manifest:
+    """Return the workload, marked so that an autoscaler which aims at the resource counts for it."""
+    metadata = workload["metadata"]
+    annotations = {
+        **(metadata.get("annotations") or {}),
+        SCALED_AS: f"{resource['kind']}/{resource['metadata']['name']}",
+    }
+    return {**workload, "metadata": {**metadata, "annotations": annotations}}
 
 
 def _live_workloads(resource: Manifest, layout: Layout, context: Context) -> Matches:

@@ -64,7 +64,7 @@ class Override(Form):
         )
 
     def can_restore(self, raw: Any) -> bool:
-        """Tell whether the value resets the override. AWX keeps its stored one while the setting is empty or absent."""
+        """Tell whether writing this earlier value back would take effect. AWX ignores an empty or absent one."""
         return _read_override(raw) is not None
 
 

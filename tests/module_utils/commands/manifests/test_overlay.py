@@ -151,8 +151,9 @@ def test_text_stays_text(repo):
     assert metadata == {"annotations": annotations, "labels": {"app": "web", "on": "no", "1.10": "1.10"}}
 
 
-def test_what_flux_would_substitute_is_escaped(repo):
-    spec = {"path": "./prod", "postBuild": {"substitute": {"a": "b"}}}
+@pytest.mark.parametrize("path", ["./prod", "prod/", "./", None])
+def test_what_flux_would_substitute_is_escaped(repo, path):
+    spec = {"path": path, "postBuild": {"substitute": {"a": "b"}}}
     flux = {**thing("Kustomization", "apps", spec=spec), "apiVersion": "kustomize.toolkit.fluxcd.io/v1"}
     write_files(repo.root, {".git/HEAD": "", "clusters/apps.yaml": flux})
     settings = {"env": {"A": "${HOME} $$ $HOME"}}
@@ -237,6 +238,14 @@ def test_a_custom_resource_is_set_by_the_crd_beside_it(repo):
     repo.write({**MOVE, "containers": {"proxy": {"image": "proxy:2"}}})
     assert repo.pod()["containers"] == [*sized("1"), {**SIDECAR, "image": "proxy:2"}]
     assert repo.pod()["tolerations"] == [TOLERATION]
+
+
+def test_no_secret_of_the_base_is_copied_into_the_generated_file(repo):
+    override = {"setting": "DEFAULT_EXECUTION_QUEUE_POD_SPEC_OVERRIDE", "value": repr('{"spec": {"priority": 1}}')}
+    spec = {"extra_settings": [override, {"setting": "AUTH_LDAP_BIND_PASSWORD", "value": "'canary'"}]}
+    repo.base({**thing("AWX", "awx", "shop", spec=spec), "apiVersion": "awx.ansible.com/v1beta1"})
+    assert repo.write(components=[{"kind": "AWX", "name": "prod-awx", "parts": {"jobs": MOVE}}]).result["changed"]
+    assert "canary" not in str(files_in(repo.prod))
 
 
 def test_no_env_value_is_shown(repo):

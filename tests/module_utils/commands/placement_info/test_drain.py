@@ -82,6 +82,12 @@ def test_the_page_shows_the_pods_that_stay_too(drain, tmp_path):
     assert '<td class="can">● 2 ✓</td><td class="going">● 1</td>' in (tmp_path / "page.html").read_text()
 
 
+def test_the_data_of_every_pod_counts_and_not_only_that_of_the_first(drain):
+    first, second = running("web", "old-1", "old-1")
+    second = {**second, "spec": {**second["spec"], "volumes": [{"name": "cache", "emptyDir": {}}]}}
+    assert codes(drain(first, second)) == {"web-1": ["local_data"]}
+
+
 def test_the_pool_that_goes_does_not_grow(drain):
     pinned, pools = running("web", "old-1", nodeSelector={"pool": "old"}), [{"name": "old", "labels": {"pool": "old"}}]
     assert codes(drain(*pinned, node_pools=pools)) == {"web-1": ["unschedulable"]}
@@ -92,6 +98,7 @@ def test_the_pool_that_goes_does_not_grow(drain):
     ("budgets", "blocks"),
     [
         ([budget(maxUnavailable=0)], True),
+        ([budget()], True),
         ([budget(minAvailable=2)], True),
         ([budget(minAvailable="51%")], True),
         ([budget(maxUnavailable=1), budget("second", minAvailable=0)], True),

@@ -8,7 +8,7 @@ import yaml
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from tests.support.asking import asked, by_name, codes, saved
-from tests.support.placement import node, running, sized, thing, workload
+from tests.support.placement import autoscaler, node, running, sized, thing, workload
 
 WEB = yaml.safe_dump(workload(), sort_keys=False)
 
@@ -254,3 +254,11 @@ def test_an_old_misspelt_field_can_be_accepted_for_one_workload(gate):
 def test_standard_input_is_refused_with_the_way_around(gate, option):
     with pytest.raises(PodspecError, match=rf"{option}: Ansible does not pass its standard input .* save the input"):
         gate({"web.yml": WEB}, **{option: "/dev/stdin"})
+
+
+def test_a_rollout_is_judged_for_its_autoscalers_minimum(gate):
+    rollout = {**workload(replicas=1), "apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout"}
+    scaler = autoscaler(3, 5)
+    scaler["spec"]["scaleTargetRef"] = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "name": "web"}
+    [row] = gate({"web.yml": [rollout, scaler]})["workloads"]
+    assert row["replicas"] == 3

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ..._checkout.authorship import owner_key
+from ..._checkout.destination import Destination, Item
 from ..._checkout.overlay import Overlay
 from ..._checkout.plain_files import PlainFiles
-from ..._checkout.target import Item, Target
 from ..._deployers.argo_cd import NO_POST_RENDERER, has_helm_source
 from ..._errors import PodspecError, Warn
 from ..._manifest_files.survey import survey
@@ -17,22 +17,22 @@ from ..._wording import abridged, first_lines
 from .request import Request
 
 
-def open_targets(request: Request, warn: Warn) -> tuple[list[Target], list[str]]:
-    """Return the targets, and a remark about each kind of thing under the path whose pods are out of reach."""
+def open_destinations(request: Request, warn: Warn) -> tuple[list[Destination], list[str]]:
+    """Return the destinations, and a remark about each kind of thing under the path whose pods are out of reach."""
     found = survey(request.path, f"{request.prefix}path")
     if found.faults:
         raise PodspecError("\n".join(first_lines(found.faults, "{} more faults follow.")))
     key = owner_key(request.selection.owner)
-    targets: list[Target] = [Overlay(kustomization, key, warn) for kustomization in found.kustomizations]
+    destinations: list[Destination] = [Overlay(kustomization, key, warn) for kustomization in found.kustomizations]
     if not request.is_undo:
-        _refuse_alternatives(targets, request)
+        _refuse_alternatives(destinations, request)
     if found.plain_files:
-        targets.append(PlainFiles(found.plain_files, found.plain_files == [request.path], key, warn))
-    items = [item for target in targets for item in target.items]
-    return targets, list(_remarks(found.chart_folders, items))
+        destinations.append(PlainFiles(found.plain_files, found.plain_files == [request.path], key, warn))
+    items = [item for destination in destinations for item in destination.items]
+    return destinations, list(_remarks(found.chart_folders, items))
 
 
-def _refuse_alternatives(overlays: Sequence[Target], request: Request) -> None:
+def _refuse_alternatives(overlays: Sequence[Destination], request: Request) -> None:
     """Raise for a path with the overlays of several clusters, since the preflight can speak for only one."""
     files: dict[ObjectRef, str] = {}
     for item in (item for overlay in overlays for item in overlay.items if is_workload(item.beneath)):

@@ -25,9 +25,10 @@ class Wanted(NamedTuple):
     """What an object is to become."""
 
     manifest: Manifest
-    # The result of `fields_read_by` for its settings.
+    # The merge depends on these fields, so the patch must fail if they change.
     read_fields: Collection[str] = ()
-    # These comments keep it selected by `on_nodes` and `pinned_to`.
+    # These comments go into the generated file. They keep the object selected once its pods have left the nodes that
+    # `on_nodes` or `pinned_to` has named.
     reminders: Sequence[str] = ()
 
 
@@ -40,7 +41,7 @@ class Planned(NamedTuple):
     results: list[Manifest]
 
 
-class Target(Protocol):
+class Destination(Protocol):
     """A kustomization, or some plain files, as one owner sees them."""
 
     items: list[Item]
@@ -49,4 +50,4 @@ class Target(Protocol):
     keeps_originals: bool
 
     def plan(self, wanted: Sequence[Wanted]) -> Planned:
-        """Return the changes that give each item what is wanted of it. Raise unless a new reading shows just that."""
+        """Return the changes that give each item what is wanted of it. Raise if they would render anything else."""
