@@ -6,7 +6,9 @@ import os
 import sys
 import time
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stderr, redirect_stdout
 from functools import cached_property
+from io import StringIO
 from typing import Any, TypeVar
 
 from ..module_utils._cluster.connection import Connection, connection_argument_spec
@@ -176,7 +178,10 @@ class HostAction(KubernetesAction):
             self._local_connection = Connection(validated(connection_argument_spec(), self._credentials))
         # A local module starts there too. This process ends with the task.
         os.chdir(self.playbook_directory)
-        return reply_to(call, [function], self._local_connection)
+        # Ansible forks while it holds the lock on these streams, so a library that warns in a thread would hang for
+        # ever. What a module prints there is dropped too.
+        with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
+            return reply_to(call, [function], self._local_connection)
 
     def _reply_of_module(self, call: str) -> str:
         result = self.run_module("podspec.core._cluster", {**self._credentials, "call": call})

@@ -54,3 +54,12 @@ def test_both_ways_give_the_same_results(ansible, kube, namespace):
     for here, in_module in ansible.play(tasks, keep=f"[{pairs}]").kept:
         assert here.get("table") or "no-such-namespace" in here["msg"]
         assert {**here, "exception": None} == {**in_module, "exception": None}
+
+
+@pytest.mark.matrix
+def test_a_library_that_warns_in_a_thread_does_not_hang_the_task(ansible, kube, namespace):
+    kube.create(workload("Deployment", "web", namespace, replicas=0))
+    # urllib3 warns of each request that checks no certificate, and the kinds are listed side by side.
+    options = {"namespace": namespace, "components": [{"all": True}], "validate_certs": False}
+    run = ansible.play([{"podspec.core.placement_info": options, "register": "asked"}], keep="asked.workloads")
+    assert [row["name"] for row in run.kept] == ["web"]
