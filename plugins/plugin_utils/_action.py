@@ -105,7 +105,10 @@ class KubernetesAction(AnsibleAction):
         context = self.context or os.environ.get("K8S_AUTH_CONTEXT")
         if host in (None, "localhost", context):
             return [f"Cluster {context}"] if context else []
-        return [f"Cluster {host} (context {context})" if context else f"Cluster {host}"]
+        if context:
+            return [f"Cluster {host} (context {context})"]
+        # The host of a delegated task is often a node, as in a play that patches them.
+        return [f"For {host}" if self.variables.get("ansible_delegated_vars") else f"Cluster {host}"]
 
     def _variable(self, name: str) -> Any:
         """Return a variable's value, or None if it is not defined."""

@@ -69,8 +69,8 @@ class FindingKind(NamedTuple):
 
     code: Code
     stops: Stops
-    # A run that waits announces such a finding before it writes.
-    takes_pods_down: bool = False
+    # A run that waits says this before it writes, since pods will go down or the wait will be in vain.
+    is_announced: bool = False
     # Such a finding stops a drain under `fail`, since the drain would lose pods or data, or hang.
     stops_every_drain: bool = False
 

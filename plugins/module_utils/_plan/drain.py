@@ -161,7 +161,7 @@ def _with_refused_failed(rows: Sequence[Row], request: DrainRequest) -> list[Row
 
 
 def _with_only_downtime(row: Row) -> Row:
-    findings = [finding for finding in row.findings if finding.kind.takes_pods_down]
+    findings = [finding for finding in row.findings if finding.code is Code.DOWNTIME]
     return row._replace(placements={"": placement_of(row)._replace(findings=findings)})
 
 

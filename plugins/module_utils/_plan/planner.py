@@ -60,7 +60,7 @@ def plan_run(
     if changes.writes:
         refusal = refusal_of_other_plan(plan_id, pace.approved, f"{check.prefix}approved")
     elif pace.approved and not any(row.problem for row in changes.rows):
-        access.warn(f"Nothing is left to change, so `{check.prefix}approved` has let nothing through.")
+        access.warn(f"Nothing is left to change, so `{check.prefix}approved` was not needed.")
     if refusal or any(row.problem for row in changes.rows):
         return Plan(changes._replace(writes=[]), steps=[], plan_id=plan_id, refusal=refusal)
     steps = plan_steps(in_order, numbers, check, pace, context, access.check_mode)

@@ -151,7 +151,7 @@ class Adviser:
         """Explain why no node has the labels that the pod asks for, and correct a typo if that lets the pod fit."""
         unmet = next((entry for entry in _requirements_of(pod.spec) if not self._is_met(entry, pod)), None)
         if unmet is None:
-            return [NodeAffinity(pod, self._cluster).fix([])] if self._cluster.nodes else []
+            return [NodeAffinity(pod, self._cluster).fix([]) + self._way_to_unpin(pod)] if self._cluster.nodes else []
         node_labels = [node.labels for node in self._cluster.nodes.values()]
         fault = f"no {'node or pool' if self._described_pools() else 'node'} has {requirement_text(unmet)}"
         if unmet not in _requirements_of(self._requested):
@@ -165,6 +165,22 @@ class Adviser:
         if sure_guesses and (rest := self._rest(pod, unmet, sure_guesses[0])):
             return [f"{fault}; did you mean {sure_guesses[0].text}? {rest}"]
         return [f"{fault}; {nodes_have(unmet['key'], node_labels)}"]
+
+    def _way_to_unpin(self, pod: NewPod) -> str:
+        """Offer to drop the fewest keys that hold the pods on today's nodes, if the pod then fits."""
+        requirements = _requirements_of(pod.spec)
+        met_today = [
+            entry for entry in requirements if all(requirement_matches(entry, node.labels) for node in self._hosts)
+        ]
+        new_keys = {entry["key"] for entry in requirements if entry not in met_today}
+        choices = {
+            tuple(sorted({entry["key"] for entry in met_today if not requirement_matches(entry, node.labels)}))
+            for node in (self._cluster.nodes.values() if self._hosts else ())
+        }
+        for keys in sorted(choices, key=lambda keys: (len(keys), keys))[: _MOST_GUESSES + 1]:
+            if keys and new_keys.isdisjoint(keys) and self._fits(pod.with_spec(**_unpinned_spec(pod.spec, keys))):
+                return f"; to move it, add `unpin: [{', '.join(keys)}]` to the settings"
+        return ""
 
     def _rest(self, pod: NewPod, unmet: Requirement, guess: _Guess) -> str:
         """Say what else the pod needs once its typo is corrected."""
@@ -232,6 +248,17 @@ def _with_terms(spec: dict[str, Any], terms: Sequence[Any]) -> dict[str, Any]:
     """Return the field that gives a pod these terms of required node affinity."""
     node_affinity = {REQUIRED: {"nodeSelectorTerms": terms}} if terms else {}
     return {"affinity": {**(spec.get("affinity") or {}), "nodeAffinity": node_affinity}}
+
+
+def _unpinned_spec(spec: dict[str, Any], keys: Sequence[str]) -> dict[str, Any]:
+    terms = [
+        {**term, "matchExpressions": [entry for entry in term.get("matchExpressions", ()) if entry["key"] not in keys]}
+        for term in node_selector_terms(spec)
+    ]
+    # A term that is left with no requirement lets the pod onto every node.
+    is_free = not all(term["matchExpressions"] or term.get("matchFields") for term in terms)
+    selector = {key: value for key, value in (spec.get("nodeSelector") or {}).items() if key not in keys}
+    return {"nodeSelector": selector, **_with_terms(spec, [] if is_free else terms)}
 
 
 def _corrected(pod: NewPod, wrong: Requirement, right: Requirement) -> NewPod:

@@ -56,7 +56,7 @@ def preflight(
         unannounced = [
             finding
             for finding in _worth_a_warning(judged)
-            if not (check.announces_downtime and finding.kind.takes_pods_down)
+            if not (check.announces_downtime and finding.kind.is_announced)
         ]
         if not stopping and (warning := _joined(unannounced)):
             workloads_by_warning[warning].append(judged.prediction.workload.label)

@@ -73,6 +73,13 @@ def _signed(resource: str, amount: int) -> str:
 def _in_words(amounts: Mapping[str, str]) -> str:
     parts = []
     for sign, verb in _VERBS.items():
-        if own := [f"{quantity[1:]} of {resource}" for resource, quantity in amounts.items() if quantity[0] == sign]:
+        if own := [
+            _amount_in_words(quantity[1:], resource) for resource, quantity in amounts.items() if quantity[0] == sign
+        ]:
             parts.append(f"{verb} {' and '.join(own)}")
     return "; ".join(parts)
+
+
+def _amount_in_words(amount: str, resource: str) -> str:
+    """Return words such as `500m of cpu`, or `2 cpu` for a number that has no unit."""
+    return f"{amount} {resource}" if amount[-1].isdigit() else f"{amount} of {resource}"

@@ -10,12 +10,12 @@ from .host import Host
 
 
 def announce_downtime(host: Host, rows: Iterable[Row]) -> None:
-    """Say at once which workloads will lose pods, since Ansible may hold warnings back until the task ends."""
+    """Say at once which workloads will lose pods or get none, since Ansible may hold warnings back for long."""
     sayings = (
         Saying(str(row.ref), row.ref.name, str(finding))
         for row in rows
         for finding in row.findings
-        if finding.kind.takes_pods_down
+        if finding.kind.is_announced
     )
     for cause in by_cause(sayings):
         host.show(str(cause))

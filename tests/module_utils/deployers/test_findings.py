@@ -4,6 +4,7 @@ import pytest
 
 from ansible_collections.podspec.core.plugins.module_utils._errors import PodspecError
 from tests.fixtures.workloads import serve_group
+from tests.support.asking import asked
 from tests.support.kubectl import kubectl
 from tools.objects import POOL_KEY, POOL_VALUE, workload
 
@@ -171,3 +172,18 @@ def test_an_undo_is_not_judged_against_the_deployer(argo_cd, apply):
     argo_cd(OLD_POOL, self_heal=True)
     apply(DEDICATED)
     assert apply(state="absent", preflight="strict").actions == {"web": "restored"}
+
+
+@pytest.mark.parametrize("flags", [(), FORCED])
+def test_nodes_cannot_go_while_the_deployer_would_pin_a_workload_to_them_again(
+    cluster, deploy, apply, namespace, flags
+):
+    def codes_without_the_old_pool():
+        rows = asked(cluster.kubeconfig, without_nodes="pool=shared")["workloads"]
+        return [finding["code"] for row in rows if row["namespace"] == namespace for finding in row["findings"]]
+
+    deploy("kubectl-client-side-apply" if not flags else "kubectl", OLD_POOL, *flags)
+    apply(DEDICATED, preflight="warn")
+    assert "breaks_deploy" in codes_without_the_old_pool()
+    deploy("kubectl-client-side-apply" if not flags else "kubectl", {"nodeSelector": {"pool": "dedicated"}}, *flags)
+    assert "breaks_deploy" not in codes_without_the_old_pool()

@@ -134,3 +134,10 @@ def test_admission_is_named_where_it_changed_the_value_at_fault(predict):
     message = predict([*UNTIDY, runtime], workload(runtimeClassName="kata"))["message"]
     assert "admission puts pool=generl into its node selector" in message
     assert "did you mean" not in message
+
+
+@pytest.mark.parametrize(("tolerations", "is_offered"), [([POOL_TAINT], True), ([], False)])
+def test_a_move_that_an_old_pin_blocks_is_offered_unpin_if_that_is_enough(predict, tolerations, is_offered):
+    moved = workload(nodeSelector={ZONE: "a", "pool": "dedicated"}, tolerations=tolerations)
+    message = predict([*CLUSTER, *running("web", "shared-2")], moved)["message"]
+    assert (f"add `unpin: [{ZONE}]`" in message) == is_offered

@@ -109,7 +109,7 @@ def _way_back(workload: Manifest, healthy: Revision, is_our_change: bool, reader
         parent = metadata["ownerReferences"][0]
         return f"take the change back in {parent['kind']} {parent['name']}, whose controller may overrule `{command}`"
     deployer = deployer_of(workload, reader)
-    return f"`{command}`" + (f", and take it back in {deployer} too if it came from there" if deployer else "")
+    return f"`{command}`" + (f". If the change came from {deployer}, take it back there too" if deployer else "")
 
 
 def _last_owner(workload: Manifest) -> str | None:

@@ -31,6 +31,7 @@ from .evictions import downtime_findings, eviction_findings, kubectl_findings
 from .movers import Mover, movers_of
 from .pins import idle_pinned_workloads, is_pinned, way_to_unpin
 from .removed_nodes import RemainingPools, RemovedNodes, batches_of
+from .returning_pins import returning_pins
 from .stepwise import try_stepwise
 from .successors import Successors
 from .surge import rule_out_surges
@@ -84,8 +85,8 @@ def judge_drain(
     exemptions = list(map(_not_moved, pods))
     evicted_pods = [pod for pod, exemption in zip(pods, exemptions) if not exemption]
     groups = group_pods(evicted_pods, reader)
+    removed_nodes = [nodes[name] for name in removed.names]
     if options.deletes_nodes:
-        removed_nodes = [nodes[name] for name in removed.names]
         groups += idle_pinned_workloads(cluster, removed_nodes, {group.workload for group in groups}, warn)
 
     admission = Admission(cluster, dry_runs=True)
@@ -107,6 +108,9 @@ def judge_drain(
     for mover in movers:
         workload = mover.groups[0].group.workload
         placements[workload] = _with_findings_of(mover, placements[workload], cluster, budgets)
+    for workload, finding in returning_pins(cluster, removed_nodes) if options.deletes_nodes else ():
+        has_left = Placement(Verdict.FITS, nodes=[], message="It has no pod on these nodes now.")
+        placements[workload] = placements.get(workload, has_left).with_findings([finding])
     if warning := sentences(cluster.unread_warning(), admission.unseen_warning()):
         warn(warning)
     return DrainJudgement(

@@ -22,7 +22,8 @@ from ..rules.volume_binding import VolumeBinding
 from ..scheduler import filter_by_node
 from ..workload import Workload
 
-_KINDS_THAT_MAY_IDLE = ("Deployment", "StatefulSet", "CronJob")
+# These kinds make pods again later, even if they have none now.
+LASTING_KINDS = ("Deployment", "StatefulSet", "CronJob")
 _PINNING_FIELDS = ("nodeName", "nodeSelector", "affinity")
 
 
@@ -97,13 +98,12 @@ def idle_pinned_workloads(
         return workload if chooses_nodes and own_ref(workload) not in evicted else None
 
     groups, unread_kinds = [], []
-    for kind in _KINDS_THAT_MAY_IDLE:
+    for kind in LASTING_KINDS:
         workloads = cluster.reader.list_objects(kind, None, View(keep_if_it_may_be_pinned))
         if workloads is None:
             unread_kinds.append(f"{kind}s")
         for workload in workloads or ():
-            pod = pod_before_admission(Workload(workload))
-            if not filter_by_node(pod, cluster).feasible and _asks_for_one_of(removed_nodes, pod, cluster):
+            if needs_one_of(removed_nodes, workload, cluster):
                 groups.append(PodGroup(own_ref(workload), [], workload))
     if unread_kinds:
         reason = f"{abridged(unread_kinds)} {cluster.reader.why_unread}"
@@ -111,6 +111,10 @@ def idle_pinned_workloads(
     return groups
 
 
-def _asks_for_one_of(nodes: Sequence[Node], pod: NewPod, cluster: Cluster) -> bool:
+def needs_one_of(removed_nodes: Sequence[Node], workload: Manifest, cluster: Cluster) -> bool:
+    """Return whether a workload's template asks for one of the removed nodes, and allows none of those that stay."""
+    pod = pod_before_admission(Workload(workload))
+    if filter_by_node(pod, cluster).feasible:
+        return False
     affinity = NodeAffinity(pod, cluster)
-    return any(pod.node_name in ("", node.name) and affinity.matches(node) for node in nodes)
+    return any(pod.node_name in ("", node.name) and affinity.matches(node) for node in removed_nodes)

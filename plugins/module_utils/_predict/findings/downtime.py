@@ -11,7 +11,7 @@ from ..updates.simulation import replaces_pods, running_pods
 from ..updates.stateful_set import max_unavailable, unready_pod_names
 from .move import Move
 
-DOWNTIME = FindingKind(Code.DOWNTIME, Stops.NEVER, takes_pods_down=True)
+DOWNTIME = FindingKind(Code.DOWNTIME, Stops.NEVER, is_announced=True)
 
 
 def downtime(move: Move) -> Iterator[Finding]:

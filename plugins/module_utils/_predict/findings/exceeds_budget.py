@@ -8,7 +8,7 @@ from ..._findings.finding import Code, Finding, FindingKind, Stops
 from ..._wording import abridged, counted
 from .move import Move
 
-EXCEEDS_BUDGET = FindingKind(Code.EXCEEDS_BUDGET, Stops.UNDER_FAIL, takes_pods_down=True)
+EXCEEDS_BUDGET = FindingKind(Code.EXCEEDS_BUDGET, Stops.UNDER_FAIL, is_announced=True)
 
 
 def exceeds_budget(move: Move) -> Iterator[Finding]:

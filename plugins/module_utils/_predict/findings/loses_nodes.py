@@ -10,7 +10,7 @@ from ..pool_labels import describe_by_pool
 from ..updates.simulation import running_pods
 from .move import Move
 
-LOSES_NODES = FindingKind(Code.LOSES_NODES, Stops.NEVER, takes_pods_down=True)
+LOSES_NODES = FindingKind(Code.LOSES_NODES, Stops.NEVER, is_announced=True)
 
 
 def loses_nodes(move: Move) -> Iterator[Finding]:

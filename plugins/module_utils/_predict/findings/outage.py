@@ -10,7 +10,7 @@ from ..model import Pod
 from ..workload import Workload
 from .move import Move
 
-OUTAGE = FindingKind(Code.OUTAGE, Stops.UNDER_FAIL, takes_pods_down=True)
+OUTAGE = FindingKind(Code.OUTAGE, Stops.UNDER_FAIL, is_announced=True)
 
 
 def outage(move: Move) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from ..._findings.finding import Code, Finding, FindingKind, Stops
 from ..._findings.placement import Verdict
 from .move import Move
 
-UNSCHEDULABLE = FindingKind(Code.UNSCHEDULABLE, Stops.UNDER_FAIL)
+UNSCHEDULABLE = FindingKind(Code.UNSCHEDULABLE, Stops.UNDER_FAIL, is_announced=True)
 
 
 def unschedulable(move: Move) -> Iterator[Finding]:
