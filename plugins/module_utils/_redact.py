@@ -47,7 +47,7 @@ def redacted_value(kind: str, path: Sequence[Any], value: Any) -> Any:
             key: HIDDEN if is_variable and key == "value" else redacted_value(kind, [*keys, key], item)
             for key, item in value.items()
         }
-    is_secret = _is_secret_data(kind, keys) or is_env_value(keys) or _is_command_line(keys)
+    is_secret = _is_secret_data(kind, keys) or is_env_value(keys) or is_command_line(keys)
     return HIDDEN if is_secret or _is_text_with_secrets(value) else value
 
 
@@ -108,7 +108,7 @@ def is_env_value(keys: Sequence[str]) -> bool:
     return False
 
 
-def _is_command_line(keys: list[str]) -> bool:
+def is_command_line(keys: Sequence[str]) -> bool:
     """Return whether these keys lead into a command or its arguments, in any operator's spelling."""
     return any(map(_COMMAND_KEY.search, keys)) and not _is_label(keys)
 

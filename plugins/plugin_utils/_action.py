@@ -129,7 +129,9 @@ class KubernetesAction(AnsibleAction):
         if self._is_in_shipped_playbook:
             options.add(f"{prefix}hosts")
         unset = [name for name in sorted(options) if self.variables.get(name) is defaults.get(name)]
-        refuse_slips((name for name in self.variables if name.startswith(prefix) and name not in options), unset)
+        # A shipped playbook has no variables of the user's own play, so there the slip may be in the prefix too.
+        start = prefix[:2] if self._is_in_shipped_playbook else prefix
+        refuse_slips((name for name in self.variables if name.startswith(start) and name not in options), unset)
 
     def _connection_options(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """Return the connection options that a kubernetes.core.k8s task would have here. They leave `arguments`."""

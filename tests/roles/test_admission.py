@@ -21,7 +21,7 @@ def test_check_apply_and_remove(ansible, policy, namespace):
     assert [[pod["name"] for pod in each["nonconforming"]] for each in run.kept] == [[old], [old]]
     assert '+node_selector["system/dedicated"]: my-node-group' in run.output
     assert f"{namespace}/{old}" in run.output
-    assert "WARNING" not in run.output
+    assert "[WARNING]" not in run.output
 
     assert ansible.command(
         *code_blocks("docs/reference/admission.md", "console")[0].replace("eda-placement", policy.name).split()

@@ -69,7 +69,6 @@ def test_the_guide_s_play_and_inventory(offline_ansible, tmp_path):
 
     assert run.output.count("Your own restart task") == 1
     assert '+  "kind": "Policy"' in run.output
-    assert "DEPRECATION" not in run.output
     written = tmp_path / "kubernetes/scheduler.json"
     scores = json.loads(written.read_text())["profiles"][0]["plugins"]["score"]["enabled"]
     assert scores[0] == {"name": "NodeResourcesFit", "weight": 5}

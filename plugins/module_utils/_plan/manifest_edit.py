@@ -7,6 +7,7 @@ from .._errors import Warn
 from .._layers.settings import Settings
 from .._objects.reference import Manifest, ObjectRef
 from .._record.record import SPELLING
+from .._record.spelling import in_live_spelling
 from .._report.rows import Action, Row
 from .._schema.changes import changes_between
 from .._sources.context import Context
@@ -33,6 +34,8 @@ def manifest_edit(
     result, changes = base, []
     if settings and not settings.is_empty:
         result = source.merge(base, settings, warn)
+        if not is_custom(result) and source.has_pods:
+            result = source.put(result, in_live_spelling(source.shape, source.get(base), source.get(result)))
         if is_custom(result) and result != base and (stored := _as_the_server_would_store(result, live, context)):
             source.check_stored(base, result, stored, settings, warn)
         changes = list(changes_between(source.shape, source.get(base), source.get(result)))

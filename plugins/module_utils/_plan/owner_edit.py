@@ -39,7 +39,13 @@ from .field_managers import fields_that_differ, restored_fields
 from .next_record import original_values, record_after, stands_in
 from .owner_merge import listed_paths
 from .rebuild import Rebuilt, rebuild
-from .taken_back import adopted_changes, changes_taken_back, declared_view, describe_renamed_containers, fields_named_by
+from .taken_back import (
+    adopted_changes,
+    changes_taken_back,
+    declared_view,
+    describe_renamed_containers,
+    unrelated_fields,
+)
 from .undo_secrets import check_literals_are_known, planned_undo_secret
 from .write import planned_write
 
@@ -145,10 +151,9 @@ class _OwnerEdit:
         entry, option = self._new_entry, self._unset_owner_option
         if not (option and taken_back and entry) or entry.settings.is_empty or self._definition:
             return
-        former_fields = fields_named_by(self._former_entry)
-        if former_fields.isdisjoint(fields_named_by(entry)):
+        if fields := unrelated_fields(self._former_entry, entry):
             raise PodspecError(
-                f"an earlier task has set its {abridged(sorted(former_fields))}, which this one would take back. Tasks "
+                f"an earlier task has set its {abridged(fields)}, which this one would take back. Tasks "
                 "that name no owner share the owner `default`, and an owner's new settings replace its former ones. To "
                 f"keep both, give this task a name of its own in `{option}`. To replace them, set `{option}: default`"
             )
@@ -237,12 +242,12 @@ class _OwnerEdit:
             undo_secret=planned_undo_secret(self._access, safe, self._live or stored),
         )
         pod_changes = self._pod_changes(rebuilt, stored)
-        notes = describe_renamed_containers(self._source.shape, self._record, self._source.get(stored))
+        notes = describe_renamed_containers(self._source.shape, self._record, self._source.get(self._current))
+        self._warn(*notes)
         if adopted:
             notes.append(
                 f"{self._deployer} now declares {listed_paths([change.path for change in adopted])}, so that stays"
             )
-        self._warn(*notes)
         row = Row.of(stored, self._action(), [*pod_changes, *self._other_changes(stored)])
         row = row._replace(note="; ".join(notes), deployer=str(self._deployer or ""))
         return Edit(row, stored, write, pod_changes, self._source, deployer=self._deployer)

@@ -16,6 +16,7 @@ from .._record.original import Original, edits_inside, find_original
 from .._record.owners import is_replayed, without_edited_changes
 from .._record.record import Owner, Record
 from .._record.replay import redo
+from .._record.spelling import in_live_spelling
 from .._schema.changes import Change, Path, path_key
 from .._sources.source import PodSource
 from .overruled import Situation, overruling_edits, with_edits
@@ -78,7 +79,7 @@ def rebuild(
     additions = [addition._replace(before=None) for addition in original.edited_additions]
     former_view = redo(shape, original.value, [*original.undone, *additions])
     edited_view = with_edits(Document(shape, redo(shape, merged.view.get(), added_inside)), overruling, former_view)
-    result_view = in_live_order(shape, live_view, former_view, edited_view)
+    result_view = in_live_spelling(shape, live_view, in_live_order(shape, live_view, former_view, edited_view))
     overruled_paths = {path_key(edit.path) for edit in overruling}
     revived_paths = [path for path in original.revived_paths if path_key(path) not in overruled_paths]
     return Rebuilt(

@@ -25,7 +25,11 @@ from .._wording import abridged
 # These keys of a layer set no field themselves.
 _NOT_FIELDS = ("apiVersion", "kind", "container", "name", "$patch")
 _ADDED_WHOLE = ("Container", "Volume", "Probe", "ContainerPort")
-_FIELDS_BEHIND_KEYS = {"unpin": ("nodeSelector", "affinity"), "autopilot": ("resources",)}
+_MAPPINGS_OF_ENTRIES = ("nodeSelector", "labels", "annotations", "requests", "limits")
+_FIELDS_BEHIND_KEYS = {
+    "unpin": ("nodeSelector", "affinity"),
+    **dict.fromkeys(("autopilot", "resources"), ("requests", "limits")),
+}
 
 
 def changes_taken_back(record: Record, live: Document, result: Document, settings: Sequence[Change]) -> list[Change]:
@@ -59,7 +63,10 @@ def declared_view(source: PodSource, deployer: Deployer, live: Manifest, reader:
 
 
 def adopted_changes(changes: Sequence[Change], declared: Document) -> list[Change]:
-    """Return the changes whose value the object's deployer now declares itself."""
+    """Return the changes that the object's deployer now declares itself.
+
+    A manifest does not show that a field has left it. So a removal counts only beside a value that it has adopted.
+    """
 
     def is_declared(change: Change) -> bool:
         shape, value = declared.shape_at(change.path), declared.get(change.path)
@@ -69,26 +76,49 @@ def adopted_changes(changes: Sequence[Change], declared: Document) -> list[Chang
         has_all = shape.name in _ADDED_WHOLE or carries(shape, change.after, value) or "valueFrom" in str(value)
         return has_all and carries(shape, value, change.after)
 
-    return list(filter(is_declared, changes))
+    def is_dropped(change: Change) -> bool:
+        return change.after is None and declared.get(change.path) is None
+
+    adopted = list(filter(is_declared, changes))
+    return [*adopted, *filter(is_dropped, changes)] if adopted else []
 
 
-def fields_named_by(owner: Owner) -> set[str]:
-    """Return the fields of a pod or a container that an owner's settings speak of, as a row's `fields` names them."""
+def unrelated_fields(former: Owner, new: Owner) -> list[str]:
+    """Return the fields that an owner's new settings would drop, if those look like the work of another task.
+
+    So they do if they leave out a whole field, and speak of no label, variable or other entry that the former ones do.
+    """
+    former_entries, new_entries = set(_entries_named_by(former)), set(_entries_named_by(new))
+    shared_fields = {field for field, _name in former_entries} & {field for field, _name in new_entries}
+    names = former_entries | new_entries
+    is_related = not former_entries.isdisjoint(new_entries) or any((field, "") in names for field in shared_fields)
+    return [] if is_related else sorted({field for field, _name in former_entries} - shared_fields)
+
+
+def _entries_named_by(owner: Owner) -> Iterator[tuple[str, str]]:
+    """Yield each field that an owner's settings speak of, with the name of an entry in it or else empty text."""
     settings = owner.settings
-    layers = [*settings.layers, *(layer for layers in settings.parts.values() for layer in layers)]
-    fields = {field for layer in layers for field in _fields_in(layer.settings)}
-    fields.update(field_of(change) for change in owner.replayed_changes if not change.is_bookkeeping)
-    return fields | {"strategy"} if settings.strategy else fields
+    for layer in [*settings.layers, *(layer for layers in settings.parts.values() for layer in layers)]:
+        yield from _entries_in(layer.settings)
+    for change in owner.replayed_changes:
+        if not change.is_bookkeeping:
+            yield from ((field, "") for field in _FIELDS_BEHIND_KEYS.get(field_of(change), (field_of(change),)))
+    if settings.strategy:
+        yield "strategy", ""
 
 
-def _fields_in(patch: dict[str, Any]) -> Iterator[str]:
+def _entries_in(patch: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for key, value in patch.items():
-        if key in ("spec", "metadata") and isinstance(value, dict):
-            yield from _fields_in(value)
+        if key in ("spec", "metadata", "resources") and isinstance(value, dict) and value.keys() - {"$patch"}:
+            yield from _entries_in(value)
         elif key in CONTAINER_LISTS and isinstance(value, list):
-            yield from (field for entry in value for field in list(_fields_in(entry)) or [key])
+            yield from (entry for container in value for entry in list(_entries_in(container)) or [(key, "")])
+        elif key in _MAPPINGS_OF_ENTRIES and isinstance(value, dict):
+            yield from ((key, "" if name == "$patch" else name) for name in value)
+        elif key in ("env", "tolerations") and isinstance(value, list):
+            yield from ((key, str(dig(entry, "name") or dig(entry, "key") or "")) for entry in value)
         elif key not in _NOT_FIELDS:
-            yield from _FIELDS_BEHIND_KEYS.get(key, (key,))
+            yield from ((field, "") for field in _FIELDS_BEHIND_KEYS.get(key, (key,)))
 
 
 def describe_renamed_containers(shape: Shape, record: Record, result: Any) -> list[str]:

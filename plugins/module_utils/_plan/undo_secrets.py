@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import Any
+
 from .._cluster.access import ClusterAccess
 from .._cluster.errors import ApiError
 from .._errors import PodspecError
 from .._objects.reference import Manifest
 from .._record.literals import Sealed, secret_names_in, undo_secret
+from .._wording import abridged
 from .dry_run import dry_run
 
 
@@ -37,7 +41,22 @@ def planned_undo_secret(access: ClusterAccess, sealed: Sealed, holder: Manifest)
 def check_literals_are_known(result: Manifest) -> None:
     """Raise if an object is about to get a reference to a literal that could not be read, in place of the literal."""
     if names := secret_names_in(result.get("spec")):
+        holders = abridged(dict.fromkeys(_holders_of_references(result["spec"])), 3)
         raise PodspecError(
-            f"the former value of an environment variable is in the Secret {min(names)}, which is gone or may not be "
-            "read. To fix: grant get on secrets, put the Secret back, or set the variable yourself and run again"
+            f"the former value of {holders} is in the Secret {min(names)}, which is gone or may not be "
+            "read. To fix: grant get on secrets, put the Secret back, or set that value yourself and run again"
         )
+
+
+def _holders_of_references(value: Any, key: str = "") -> Iterator[str]:
+    """Yield the variables, or else the fields, that hold a reference to an undo Secret."""
+    if isinstance(value, dict):
+        for own_key, child in value.items():
+            yield from _holders_of_references(
+                child, f"the variable {value.get('name')}" if own_key == "value" else own_key
+            )
+    elif isinstance(value, list):
+        for child in value:
+            yield from _holders_of_references(child, key)
+    elif secret_names_in(value):
+        yield key

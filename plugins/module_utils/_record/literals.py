@@ -17,7 +17,7 @@ from .._cluster.errors import tolerating
 from .._cluster.reader import ClusterReader
 from .._layers.settings import Settings
 from .._objects.reference import Manifest
-from .._redact import is_env_value
+from .._redact import is_command_line, is_env_value
 from .._schema.changes import Change, changes_between
 from .._schema.shapes import Shape
 from .document import Document
@@ -74,7 +74,9 @@ def sealed(record: Record, shape: Shape, view: Any, known_literals: Mapping[str,
 
     def reference_for(keys: Sequence[str], text: str) -> str:
         # A text field as it was written may hold a literal in any quoting.
-        is_secret = bool(text) if keys[:1] == [SPELLING] else text in gone and is_env_value(keys)
+        is_secret = (
+            bool(text) if keys[:1] == [SPELLING] else text in gone and (is_env_value(keys) or is_command_line(keys))
+        )
         if not is_secret or _REFERENCE.fullmatch(text):
             return text
         if text not in references:
@@ -116,11 +118,19 @@ def _gone_literals(record: Record, view: Document) -> Iterator[str]:
 
 
 def _replaced_literals(change: Change, view: Document) -> Iterator[str]:
+    if is_command_line(_keys_of(change)) and isinstance(change.before, list):
+        yield from _words_replaced_by_variables(change.before, view.get(change.path) or [])
     if change.path[0] == SPELLING or not any(_literals(_keys_of(change), change.before)):
         return
     for part in changes_between(view.shape_at(change.path), change.before, view.get(change.path), change.path):
         if not any(_literals(_keys_of(part), part.after)):
             yield from _literals(_keys_of(part), part.before)
+
+
+def _words_replaced_by_variables(before: list[Any], after: list[Any]) -> list[str]:
+    """Return the words that have left a command line, if it has gained a `$(VARIABLE)` such as a password's."""
+    has_new_variable = any("$(" in str(word) and word not in before for word in after)
+    return [word for word in before if has_new_variable and isinstance(word, str) and word and word not in after]
 
 
 def _keys_of(change: Change) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from .._layers.layers import CONTAINER_LISTS
 from .._schema.changes import ORDER, Change, Path, changes_between, path_key
 from .._schema.shapes import Shape
+from .._schema.tolerations import is_same_toleration
 from .document import Document
 from .order import in_live_order
 from .record import DIGEST, Record, Revision, digest, digest_of_recorded
@@ -133,7 +134,7 @@ def result_key(change: Change) -> _ValueAtPath:
 
 def holds(change: Change, current: Any) -> bool:
     """Return whether the current value is the one that the recorded change left."""
-    return digest(current) == digest_of_recorded(change.after)
+    return digest(current) == digest_of_recorded(change.after) or is_same_toleration(current, change.after)
 
 
 def _is_our_value(change: Change, current: Any, once_ours: set[_ValueAtPath]) -> bool:

@@ -43,6 +43,8 @@ def _state_left(rows: Sequence[Row], check_mode: bool) -> str:
     ]
     if not sentences:
         return "Nothing was written."
-    if not all(row.action.is_write or row.action is Action.UNCHANGED for row in rows):
+    if any(row.action is Action.ROLLED_BACK for row in rows):
+        sentences.append("Fix the cause, and run again.")
+    elif not all(row.action.is_write or row.action is Action.UNCHANGED for row in rows):
         sentences.append("Run again to finish the rest.")
     return " ".join(sentences)

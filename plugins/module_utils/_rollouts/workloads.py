@@ -73,7 +73,8 @@ def workload_progress(workload: Manifest, expected: PartExpectation, awaited: Aw
         progress = _progress_by_pods(workload, pods, expected, awaited, context) if pods else _unlisted(workload)
     else:
         counts = _counts(workload)
-        progress = Progress(f"{counts.updated} of {counts.wanted} pods are updated and {counts.available} available")
+        ready = f"{sum(map(is_ready, pods.new))} of those ready" if pods else f"{counts.available} available"
+        progress = Progress(f"{counts.updated} of {counts.wanted} pods are updated and {ready}")
         if pods:
             progress = progress._replace(trouble=_new_pods(workload, pods.new, expected, awaited, context).trouble)
     return _diagnosed(progress, workload, pods, awaited, context) if progress.awaited else progress

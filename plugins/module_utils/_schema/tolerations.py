@@ -16,3 +16,9 @@ def toleration_matches(toleration: Mapping[str, Any], key: str, value: str, effe
     if operator in ("Gt", "Lt"):
         return requirement_matches({"key": key, "operator": operator, "values": [own_value]}, {key: value})
     return operator == "Exists" or own_value == value
+
+
+def is_same_toleration(first: Any, second: Any) -> bool:
+    """Return whether two tolerations differ at most in that one of them spells out the default operator."""
+    are_mappings = isinstance(first, dict) and isinstance(second, dict)
+    return are_mappings and {"operator": "Equal", **first} == {"operator": "Equal", **second}

@@ -134,7 +134,7 @@ def test_an_undo_under_the_wrong_name_names_the_owners_and_a_star_means_all(crea
     apply({"node_selector": "a=1"}, owner="a")
     apply(SIDECAR, owner="b")
     [warning] = apply(state="absent").warnings
-    assert "Owner 'default' has set nothing on Deployment" in warning
+    assert "Owner 'default' has nothing to undo on Deployment" in warning
     assert "but 'a', 'b' did" in warning
     with pytest.raises(PodspecError, match="goes only with state absent"):
         apply(owner="*")

@@ -59,6 +59,54 @@ def test_an_unrelated_task_with_no_owner_stops(web, apply):
     assert "nodeSelector" not in web.spec
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "stops"),
+    [
+        ({**SHARED, "env": {"A": "1"}}, DEBUG, True),
+        ({**SHARED, "tolerations": "a=b:NoSchedule"}, {"tolerations": "spot:NoSchedule"}, True),
+        (LIMIT, {"resources": {"requests": {"cpu": "1"}}}, True),
+        ({**SHARED, **DEBUG}, {"env": {"DEBUG": "2"}}, False),
+        ({"env": {"A": "1"}}, DEBUG, False),
+    ],
+)
+def test_a_task_is_unrelated_if_it_drops_a_field_and_shares_no_entry(web, apply, first, second, stops):
+    apply(first)
+    assert apply(second, fails=stops).actions == {"web": "failed" if stops else "changed"}
+
+
+def test_kept_with_prune_gives_up_nothing_that_was_not_named(web, apply):
+    with pytest.raises(PodspecError, match="would also give up the undo"):
+        apply(state="kept", prune=True)
+
+
+def test_a_toleration_in_its_other_spelling_restarts_no_pod(cluster, kube, namespace, apply):
+    def deploy(**pod):
+        kubectl(cluster, "apply", "-f", "-", stdin=workload("Deployment", "web", namespace, replicas=0, **pod))
+
+    setting = {"tolerations": "a=b:NoSchedule"}
+    deploy()
+    apply(setting)
+    deploy(tolerations=[{"key": "a", "value": "b", "effect": "NoSchedule"}])
+    [before] = kube.items("apps/v1", "Deployment", namespace)
+    apply(setting)
+    apply(setting, owner="second")
+    apply(state="absent", owner="*")
+    assert kube.get(before)["spec"] == before["spec"]
+
+
+def test_undo_does_not_bring_back_a_pin_that_has_left_git(cluster, kube, namespace, apply):
+    def deploy(**selector):
+        manifest = workload("Deployment", "web", namespace, replicas=0, nodeSelector=selector)
+        kubectl(cluster, "apply", "-f", "-", stdin=manifest)
+        return manifest
+
+    deploy(nodegroup="a", pool="old")
+    apply({"unpin": ["pool", "nodegroup"], **SHARED})
+    manifest = deploy(pool="shared")
+    apply(state="absent")
+    assert kube.get(manifest)["spec"]["template"]["spec"]["nodeSelector"] == {"pool": "shared"}
+
+
 def ready_pods(kube, namespace):
     pods = [pod for pod in kube.items("v1", "Pod", namespace) if "deletionTimestamp" not in pod["metadata"]]
     return [pod for pod in pods if {"type": "Ready", "status": "True"}.items() <= _ready_condition(pod).items()]
@@ -158,4 +206,4 @@ def test_an_undo_under_the_wrong_owner_names_the_right_one(web, apply):
     apply(SHARED, owner="platform")
     done = apply(state="absent")
     assert (done.actions, done.writes) == ({"web": "unchanged"}, [])
-    assert "but 'platform' did" in done.warnings[0]
+    assert "but 'platform' has" in done.warnings[0]

@@ -116,3 +116,12 @@ def test_a_released_record_loses_its_literal_at_its_next_write(web, apply, secre
     apply(state="absent", owner="*")
     assert {"name": "PASSWORD", "value": PASSWORD} in web.spec["containers"][0]["env"]
     assert (web.record, secrets()) == (None, [])
+
+
+def test_a_password_that_leaves_the_arguments_leaves_the_record_too(kube, namespace, apply):
+    container = {"name": "app", "image": "app:1", "args": ["serve", "--password=canary"]}
+    web = Live(kube, workload("Deployment", "web", namespace, replicas=0, containers=[container]))
+    apply({"containers": {"app": {"args": ["serve", "--password=$(PASSWORD)"]}}})
+    assert "canary" not in str(kube.items("apps/v1", "Deployment", namespace))
+    apply(state="absent")
+    assert web.spec["containers"][0]["args"] == container["args"]

@@ -3,12 +3,15 @@
 import re
 from html.parser import HTMLParser
 
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
-from markdown_it import MarkdownIt
 
 from ansible_collections.podspec.core.plugins.module_utils._report.markdown import markdown_of
 from ansible_collections.podspec.core.plugins.module_utils._report.result_document import document_of
+
+# The environments of `make matrix` collect this file, but lack the parser.
+MarkdownIt = pytest.importorskip("markdown_it").MarkdownIt
 
 OUR_TAGS = {
     "p",

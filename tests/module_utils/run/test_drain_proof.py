@@ -5,6 +5,8 @@ import pytest
 from tools.drain_proof import ANNOUNCED, DRAINED, MISHAPS, REFUSED, compare, results_of, running_rig, strike
 
 pytestmark = pytest.mark.differential
+# In the last cluster, one workload's affinity draws another's successor onto a node that it needs itself.
+SEEDS = [*range(16), 1221]
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +16,7 @@ def rig(programs):
 
 
 def test_no_drain_that_passes_the_preflight_fails_or_drops_below_a_strategy(rig):
-    results = list(results_of(partial(compare, rig, seed, with_kubectl=False) for seed in range(16)))
+    results = list(results_of(partial(compare, rig, seed, with_kubectl=False) for seed in SEEDS))
     assert [result for result in results if result.faults] == []
     assert {result.outcome for result in results} >= {DRAINED, ANNOUNCED, REFUSED}
 

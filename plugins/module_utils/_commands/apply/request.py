@@ -65,6 +65,11 @@ def read_request(options: dict[str, Any], prefix: str, warn: Warn) -> Request:
         )
     defaults = read_layers(options["defaults"], f"{prefix}defaults", warn, ignore) if is_present else []
     components = read_components(options["components"], f"{prefix}components", warn, ignore, is_present)
+    if state is State.KEPT and options["prune"] and components:
+        raise PodspecError(
+            f"with {prefix}state kept, {prefix}prune would also give up the undo of every object that no component "
+            f"selects; turn {prefix}prune off, or give no components to mean all of this owner's objects"
+        )
     namespaces = read_namespaces(options["namespace"], Where(f"{prefix}namespace"), warn)
     selection = SelectionRequest(
         components,

@@ -21,6 +21,7 @@ from ..._record.replay import replay_owner, undo
 from ..._redact import redacted_value
 from ..._report.rows import Action, Row, Setting
 from ..._schema.changes import Change, Path, changes_between, is_contained, path_key, path_text
+from ..._schema.tolerations import is_same_toleration
 from ..._sources.context import Context
 from ..._sources.registry import source_of
 from ..._sources.source import PodSource
@@ -58,7 +59,7 @@ def _settings_on(live: Manifest, record: Record, context: Context) -> Iterator[S
 
     def is_in_force(change: Change) -> bool:
         live_value = live_view.get(change.path)
-        if is_contained(change.after, live_value):
+        if is_contained(change.after, live_value) or is_same_toleration(change.after, live_value):
             return True
         # Admission may have rewritten the value that was asked for. The record has the value that was stored then.
         has_last_word = merged_view.get(change.path) == change.after

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from ..._objects.drain_marks import TEMPLATE_HASH
 from ..._objects.kinds import dig
 from ..._objects.reference import Manifest
+from ..._schema.selectors import selector_matches
 from ..._schema.shapes import PREFERRED
 from ..._wording import abridged, sentences
 from ..advice import Adviser
@@ -122,9 +123,9 @@ def _could_return(mover: Mover, drained_names: set[str], cluster: Cluster) -> bo
 
 def _search(leaving: Sequence[_Leaving], batches: Sequence[set[str]], cluster: Cluster, tries: int) -> list[_Attempt]:
     """Change the movers' ways until no successor is stuck or no change helps, and return the last tries."""
-    changes_of_order = 0
+    changes_of_order, swayed = 0, _swayed_successors(leaving)
     while True:
-        attempts = [_Attempt(cluster, Random(seed), is_coarse=not tries) for seed in range(tries or 1)]
+        attempts = [_Attempt(cluster, Random(seed), swayed, is_coarse=not tries) for seed in range(tries or 1)]
         stuck = [entry for attempt in attempts for entry in attempt.run(leaving, batches)]
         if in_own_way := [entry for entry in stuck if entry.fits_without_old_pod]:
             for entry in in_own_way:
@@ -138,11 +139,32 @@ def _search(leaving: Sequence[_Leaving], batches: Sequence[set[str]], cluster: C
             mover.precedence = changes_of_order
 
 
+def _swayed_successors(leaving: Sequence[_Leaving]) -> set[NewPod]:
+    """Return the successors for which a preference may outweigh the nodes' room.
+
+    Beside a pod's own preferences, the scheduler scores the affinity that other pods have for it.
+    """
+    successors = {entry.successor for entry in leaving}
+    terms = (term for pod in successors for term in pod_affinity_terms({"affinity": _only_attraction(pod)}))
+    selectors = {repr(term.get("labelSelector")): term.get("labelSelector") for term in terms}
+    attracting = list(filter(None, selectors.values()))
+    return {
+        pod
+        for pod in successors
+        if _has_preferences(pod) or any(selector_matches(selector, pod.labels) for selector in attracting)
+    }
+
+
+def _only_attraction(pod: NewPod) -> Manifest:
+    return {"podAffinity": dig(pod.spec, "affinity", "podAffinity")}
+
+
 class _Attempt:
     """One way in which the drain may go."""
 
-    def __init__(self, cluster: Cluster, random: Random, is_coarse: bool) -> None:
+    def __init__(self, cluster: Cluster, random: Random, swayed: set[NewPod], is_coarse: bool) -> None:
         self._cluster, self._random, self._is_coarse = cluster, random, is_coarse
+        self._swayed = swayed
         self._weight_of_siblings = random.uniform(0, _MOST_WEIGHT_OF_SIBLINGS)
         self._added: list[Pod] = []
         self._evicted: set[Pod] = set()
@@ -227,7 +249,7 @@ class _Attempt:
         siblings = self._cluster.select({"matchLabels": pod.labels}, [pod.namespace])
         on_node = Counter(sibling.node_name for sibling in siblings)
         in_zone = Counter(self._cluster.nodes[sibling.node_name].labels.get(ZONE) for sibling in siblings)
-        noise = _NOISE_OF_PREFERENCES if _has_preferences(pod) or any(node.soft_taints for node in sample) else _NOISE
+        noise = _NOISE_OF_PREFERENCES if pod in self._swayed or any(node.soft_taints for node in sample) else _NOISE
 
         def score(node: Node) -> float:
             crowding = on_node[node.name] + in_zone[node.labels.get(ZONE)] / 2
