@@ -108,7 +108,7 @@ class KubernetesAction(AnsibleAction):
         if context:
             return [f"Cluster {host} (context {context})"]
         # The host of a delegated task is often a node, as in a play that patches them.
-        return [f"For {host}" if self.variables.get("ansible_delegated_vars") else f"Cluster {host}"]
+        return [f"For {host}" if self.is_delegated else f"Cluster {host}"]
 
     def _variable(self, name: str) -> Any:
         """Return a variable's value, or None if it is not defined."""

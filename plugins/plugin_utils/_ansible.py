@@ -103,6 +103,11 @@ class AnsibleAction(ActionBase):
         return self._loader.get_real_file(path, decrypt=True)
 
     @property
+    def is_delegated(self) -> bool:
+        """Whether the task has `delegate_to`."""
+        return bool(self._task.delegate_to)
+
+    @property
     def is_read_by_a_person(self) -> bool:
         """Whether the run's output is text, and not JSON for a program."""
         return "json" not in constants.config.get_config_value("DEFAULT_STDOUT_CALLBACK")

@@ -65,7 +65,7 @@ def plain_apply(live: Manifest, _reader: ClusterReader) -> Deployer | None:
     # Some controllers apply only a label or the replicas, and are no deployers.
     if with_spec := [entry for entry in appliers if set(entry.get("fieldsV1", {}).get("f:spec", ())) - {"f:replicas"}]:
         manager = max(with_spec, key=lambda entry: len(str(entry["fieldsV1"])))["manager"]
-        return Deployer(f"Server-side apply by {manager}", fix, (manager,), next_write="apply", forces=False)
+        return Deployer(f"Server-side apply by {manager}", fix, (manager,), next_write="run", forces=False)
     if annotation(live, LAST_APPLIED):
         return Deployer("kubectl apply", fix, ("kubectl-client-side-apply",), next_write="run")
     return None

@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from .._objects.kinds import dig
 from .._schema.selectors import Requirement, as_requirements, requirement_matches, requirement_text
 from .._schema.shapes import REQUIRED
 from .._wording import abridged, counted, nearest_first
 from .amounts import format_amount, pod_requests
 from .cluster import Cluster
-from .model import ARCHITECTURE, OS, NewPod, Node, node_selector_terms
+from .model import ARCHITECTURE, OS, USUAL_OS, NewPod, Node, node_selector_terms
 from .pools.growth import Pools
 from .pools.pool import Pool
 from .rules.node_affinity import NodeAffinity, label_keys_like, nodes_have
@@ -130,6 +131,8 @@ class Adviser:
         """Return the nodes' operating system or architecture, if the pods run on another one today."""
         for key in (OS, ARCHITECTURE):
             in_use = {node.labels[key] for node in self._hosts if key in node.labels}
+            if key == OS and not in_use:
+                in_use = {dig(self._requested, "os", "name") or dig(self._requested, "nodeSelector", OS) or USUAL_OS}
             offered = {node.labels.get(key) for node in nodes}
             if in_use and offered and None not in offered and in_use.isdisjoint(offered):
                 return " or ".join(sorted(map(str, offered)))
@@ -153,7 +156,10 @@ class Adviser:
         if unmet is None:
             return [NodeAffinity(pod, self._cluster).fix([]) + self._way_to_unpin(pod)] if self._cluster.nodes else []
         node_labels = [node.labels for node in self._cluster.nodes.values()]
-        fault = f"no {'node or pool' if self._described_pools() else 'node'} has {requirement_text(unmet)}"
+        places = ("other " if self._cluster.removed_nodes else "") + (
+            "node or pool" if self._described_pools() else "node"
+        )
+        fault = f"no {places} has {requirement_text(unmet)}"
         if unmet not in _requirements_of(self._requested):
             return [f"{fault}, which admission adds to the pod"]
         guesses = self._guesses(unmet, pod)[:_MOST_GUESSES]

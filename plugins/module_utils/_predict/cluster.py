@@ -55,6 +55,7 @@ class Cluster:
         self.assumed_volumes: Counter[AssumedVolume] = Counter()
 
         self._scenario = scenario
+        self.removed_nodes = scenario.removed_nodes
         self._judges_several_namespaces = len(judged_namespaces) > 1
         self._planned_by_kind: dict[str, list[dict[str, Any]]] = defaultdict(list)
         for manifest in planned:

@@ -17,6 +17,7 @@ ZONE = "topology.kubernetes.io/zone"
 REGION = "topology.kubernetes.io/region"
 ARCHITECTURE = "kubernetes.io/arch"
 OS = "kubernetes.io/os"
+USUAL_OS = "linux"
 # All absent mappings share this one, which saves an allocation for every pod. Nothing may change it.
 _EMPTY: dict[str, Any] = {}
 

@@ -124,10 +124,10 @@ class Scheduler:
 
     def rules_out_new_nodes(self) -> bool:
         """Return whether the pod is refused for a reason that one more node would not remove."""
-        if not (self.pod.exclusive_claims or required_terms(self.pod.spec, "podAffinity")):
+        if not (self.pod.exclusive_claims or self.pod.unbound_claims or required_terms(self.pod.spec, "podAffinity")):
             return False
         self.cluster.read_pods()
-        rules = _applying_rules((VolumeRestrictions, InterPodAffinity), self.pod, self.cluster)
+        rules = _applying_rules((VolumeRestrictions, VolumeBinding, InterPodAffinity), self.pod, self.cluster)
         return any(rule.rules_out_new_nodes() for rule in rules)
 
     @cached_property

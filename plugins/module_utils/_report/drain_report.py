@@ -79,12 +79,13 @@ def _lines(nodes: Sequence[Row], workloads: Sequence[Row], report: Report) -> li
         pod_cells = sorted(cells for row in workloads for cells in _pod_cells(row))
         pod_lines = aligned([("NODE", "POD", "WHAT WOULD HAPPEN"), *pod_cells]) if pod_cells else []
         lines += first_lines(pod_lines, "The rows have {} more pods.", _MOST_PODS_SHOWN)
-    # The message of a failure has the findings that have stopped the run.
+    # The message of a failure has the findings that have stopped the run, and others were said before the cordon.
+    has_announced = report.has_failed and not report.check_mode and any(row.action.is_write for row in nodes)
     sayings = (
         Saying(str(row.ref), row.ref.name, str(finding))
         for row in workloads
         for finding in row.findings
-        if finding.message not in row.problem
+        if finding.message not in row.problem and not (has_announced and finding.kind.is_announced)
     )
     findings = list(map(str, by_cause(sayings)))
     lines += first_lines(

@@ -16,8 +16,8 @@ _ROOM_FOR_THE_CLOSING_LINE = 600
 _LONGEST_TEXT = 2_000
 _MOST_NAMES = 10
 _MOST_LINES_OF_A_DIFF = 200
-# Our messages put options between backticks. Any other run of characters is a word.
-_CODE_OR_WORD = re.compile(r"(?<!\S)`([^`]+)`([.,;:]?)(?!\S)|\S+")
+# Our messages put options between backticks, and offer entries for `accept`. Any other run of characters is a word.
+_CODE_OR_WORD = re.compile(r"(?<!\S)(?:`([^`]+)`|(\{code: [^{}]+\}))([.,;:]?)(?!\S)|\S+")
 # Such a word is no markup, link, mention or emoji. An underscore between letters is no emphasis.
 _PLAIN_WORD = re.compile(r"""[("']*(?:[^\W_]|(?<=[^\W_])_(?=[^\W_])|[-/=%+'()●✓→])*[)"'.,;:?]*""")
 _STARTS_A_BLOCK = re.compile(r"[-+=]|\d+[.)]")
@@ -124,8 +124,8 @@ def _prose(text: str) -> str:
     """
 
     def as_text(match: re.Match[str]) -> str:
-        if match[1]:
-            return _code(match[1]) + match[2]
+        if code := match[1] or match[2]:
+            return _code(code) + match[3]
         word = match[0]
         starts_a_block = match.start() == 0 and _STARTS_A_BLOCK.match(word)
         if _PLAIN_WORD.fullmatch(word) and not starts_a_block:

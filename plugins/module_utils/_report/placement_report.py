@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ from .skipped import Skipped, without_rows
 from .totals import total_lines, totals_of
 
 _MOST_REMARKS_OF_A_FAILURE = 5
+_CODE_IN_LINE = re.compile(r"(?<=: )\[[a-z_]+\]")
 
 
 class PlacementReport(NamedTuple):
@@ -63,7 +65,9 @@ class PlacementReport(NamedTuple):
         }
         if failed_rows:
             failures = finding_lines(failed_rows, fails_task, with_files=True)
-            result.update(failed=True, msg="\n".join(first_lines(failures, "The rows have {} more.", MOST_CAUSES)))
+            codes = dict.fromkeys(_CODE_IN_LINE.findall("\n".join(failures[MOST_CAUSES:])))
+            rest = f"The rows have {{}} more findings that fail the task: {' '.join(codes)}"
+            result.update(failed=True, msg="\n".join(first_lines(failures, rest, MOST_CAUSES)))
         return result
 
 

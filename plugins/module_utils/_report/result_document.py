@@ -24,7 +24,7 @@ OPENING_LINES = "_report_opening_lines"
 PLANNED_DIFFS = "_report_diffs"
 KEYS_OF_THE_REPORT = (OWN_TABLES, OPENING_LINES, PLANNED_DIFFS)
 
-_CODE_IN_BRACKETS = re.compile(r"\[([a-z_]+)\] ")
+_CODE_IN_BRACKETS = re.compile(r"\[([a-z_]+)\](?: |$)")
 _TONES = {
     "fits": Tone.FINE,
     "unknown": Tone.WARN,

@@ -78,6 +78,11 @@ def test_a_free_volume_serves_one_claim(predict):
     assert "not_together" in findings(predict([*NODES, *CLASSES, *volumes], *both, together=True))
 
 
+def test_a_new_node_brings_no_volume(predict):
+    cluster, pools = [*NODES, *CLASSES, volume("one", "a")], [{"name": "spare", "labels": {"pool": "spare"}}]
+    assert list(findings(predict(cluster, database("local", 2), node_pools=pools))) == ["too_few"]
+
+
 def test_manifests_count_as_live_objects(predict):
     claim = thing("PersistentVolumeClaim", "data", "shop", spec=claim_spec("local"))
     result = predict(

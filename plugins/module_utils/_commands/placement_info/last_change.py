@@ -49,7 +49,8 @@ def _last_change(row: Row, reader: ClusterReader, ownership: Ownership) -> LastC
         fields.append(ChangedField(place_text(change.path), *values, manager, writer.get("time")))
     of_spec = _changes({"spec": healthy.template["spec"]}, {"spec": newest.template["spec"]})
     other_fields = sorted(set(map(field_of, of_spec)) - set(map(field_of, changes)))
-    way_back = _way_back(workload, healthy, any(map(_is_ours, writers)), reader)
+    known_writers = list(filter(None, writers))
+    way_back = _way_back(workload, healthy, bool(known_writers) and all(map(_is_ours, known_writers)), reader)
     return LastChange(newest.number, healthy.number, healthy.is_known_healthy, fields, other_fields, way_back)
 
 

@@ -65,7 +65,8 @@ def downtime_findings(mover: Mover, cluster: Cluster) -> Iterator[Finding]:
     if mover.controller is None and mover.ref.kind in KINDS and not cluster.reader.is_live:
         return
     cause = f"No successor can start first: {mover.why_no_surge}."
-    if _ready_count(mover, cluster) <= 1:
+    # A drain that waits for the other pods does not take the only ready one down.
+    if _ready_count(mover, cluster) <= 1 and not any(_waits_for_own_pods(mover)):
         yield DOWNTIME.finding(f"Its only ready pod stops before the new one is ready, so it will be down. {cause}")
     elif mover.limits and not mover.limits.unavailable:
         yield DOWNTIME.finding(f"It will be one pod short for a while, which its strategy does not allow. {cause}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..._cluster.ownership import has_controller
@@ -15,10 +15,11 @@ from ..._layers.where import Where
 from ..._objects.drain_marks import as_owned, is_node_bound, is_released, unfinished_drain
 from ..._objects.kinds import dig
 from ..._objects.reference import Manifest, ObjectRef
-from ..._objects.status import is_terminating
+from ..._objects.status import is_ready, is_terminating
 from ..._wording import abridged, counted, sentences
 from ..admission.dry_run import Admission
 from ..cluster import Cluster
+from ..findings.wrong_os import wrong_os_of_successor
 from ..group_placement import join_by_workload, known_placement, predict_group, predicted_placement
 from ..model import Node, Pod, RefusedError
 from ..pod_groups import PodGroup, group_pods, own_ref, owner_ref
@@ -102,7 +103,10 @@ def judge_drain(
     try_stepwise(movers, batches, pods, cluster, pools)
 
     placements = join_by_workload(
-        (successors.group.workload, _placement(successors, cluster, pools, waiting_pods))
+        (
+            successors.group.workload,
+            _placement(successors, cluster, pools, waiting_pods).with_findings(_wrong_os(successors, nodes, cluster)),
+        )
         for successors in all_successors
     )
     for mover in movers:
@@ -189,6 +193,12 @@ def _explained_placement(successors: Successors, cluster: Cluster, pools: Pools)
         prediction.growing_pools.update((pool.name, pool) for pool in pools.matching(successors.pod))
     does_trial_decide = successors.wanted and not prediction.growing_pools
     return predicted_placement(successors.group, prediction, len(successors.placed) if does_trial_decide else None)
+
+
+def _wrong_os(successors: Successors, nodes: Mapping[str, Node], cluster: Cluster) -> Iterator[Finding]:
+    if successors.pod and successors.wanted:
+        hosts = [nodes[pod["spec"]["nodeName"]] for pod in successors.group.pods if is_ready(pod)]
+        yield from wrong_os_of_successor(successors.pod, hosts, cluster)
 
 
 def _with_remark(placement: Placement, remark: str) -> Placement:

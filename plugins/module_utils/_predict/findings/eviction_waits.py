@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..._findings.finding import Code, Finding, FindingKind, Stops
 from ..drain.budgets import Budget
 
-EVICTION_WAITS = FindingKind(Code.EVICTION_WAITS, Stops.NEVER)
+EVICTION_WAITS = FindingKind(Code.EVICTION_WAITS, Stops.NEVER, is_announced=True)
 
 
 def eviction_waits(budget: Budget, surges: bool) -> Iterator[Finding]:

@@ -23,5 +23,7 @@ class NodeName(Rule):
         name = self.pod.node_name
         if name in self.cluster.nodes:
             return f"nodeName ties the pod to {name}"
+        if name in self.cluster.removed_nodes:
+            return f"nodeName ties the pod to {name}, which is to go; remove that field"
         guess = nearest(name, self.cluster.nodes)
         return f"no node is named {name}; did you mean {guess}?" if guess else f"no node is named {name}"

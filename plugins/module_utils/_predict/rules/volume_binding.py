@@ -64,6 +64,14 @@ class VolumeBinding(Rule):
         """Give the replica the free volumes that its claims take on the node."""
         replica.assumed_volumes = self._binding_on(node).volumes
 
+    def rules_out_new_nodes(self) -> bool:
+        """Return whether a claim has neither a provisioner nor a free volume left, since a new node brings none."""
+        held = {volume.name for volume in self.cluster.assumed_volumes if not volume.shared_claim}
+        return any(
+            not claim.provisioner and held.issuperset(volume["metadata"]["name"] for volume in claim.free_volumes)
+            for claim in self._claims
+        )
+
     def fix(self, nodes: list[Node]) -> str:
         """Say which nodes are needed by a volume that the first node cannot reach."""
         node = nodes[0]

@@ -5,6 +5,7 @@ import pytest
 from tests.support.asking import asked, by_name, codes, saved
 from tests.support.placement import (
     HOST,
+    POOL_TAINT,
     ZONE,
     apart,
     bound_claim,
@@ -86,6 +87,14 @@ def test_the_data_of_every_pod_counts_and_not_only_that_of_the_first(drain):
     first, second = running("web", "old-1", "old-1")
     second = {**second, "spec": {**second["spec"], "volumes": [{"name": "cache", "emptyDir": {}}]}}
     assert codes(drain(first, second)) == {"web-1": ["local_data"]}
+
+
+@pytest.mark.parametrize(("taints", "expected"), [([], ["wrong_os"]), ([POOL_TAINT], [])])
+def test_linux_pods_are_not_sent_to_a_windows_node(tmp_path, taints, expected):
+    nodes = [node(name, {"pool": name, "kubernetes.io/os": "linux"}) for name in ("old", "new")]
+    nodes.append(node("win", {"kubernetes.io/os": "windows"}, taints))
+    snapshot = saved(tmp_path / "cluster.json", *nodes, *ready(running("web", "old", "new")))
+    assert codes(asked(snapshot=snapshot, without_nodes="old")) == {"web-1": expected}
 
 
 def test_the_pool_that_goes_does_not_grow(drain):
