@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from html import escape
 
@@ -17,6 +18,12 @@ def tag(name: str, *children: str, css_class: str = "") -> Html:
     content = "".join(child if isinstance(child, Html) else escape(child) for child in children)
     attributes = f' class="{css_class}"' if css_class else ""
     return Html(f"<{name}{attributes}>{content}</{name}>")
+
+
+def with_code(text: str) -> list[str]:
+    """Return the pieces of a message, in which what stands between backticks is code."""
+    pieces = re.split(r"`([^`]+)`", text)
+    return [tag("code", piece) if position % 2 else piece for position, piece in enumerate(pieces)]
 
 
 def table(headings: Iterable[str], rows: Iterable[Iterable[Html]]) -> Html:

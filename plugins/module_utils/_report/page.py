@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime, timezone
 
 from .document import Cell, Document, Remark, SharedDiff, Table, Tone
-from .markup import Html, table, tag
+from .markup import Html, table, tag, with_code
 
 _HEAD = """<!DOCTYPE html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -52,7 +52,7 @@ def page_of(document: Document) -> str:
         _remarks_table(document.remarks) if document.remarks else tag("p", "None."),
     ]
     if document.notes:
-        elements += [tag("h2", "Notes"), tag("ul", *(tag("li", note) for note in document.notes))]
+        elements += [tag("h2", "Notes"), tag("ul", *(tag("li", *with_code(note)) for note in document.notes))]
     if document.diffs:
         is_open = sum(len(diff.lines) for diff in document.diffs) <= _MOST_DIFF_LINES_UNFOLDED
         elements += [tag("h2", "Changes"), *(_diff(diff, is_open) for diff in document.diffs)]
@@ -64,7 +64,7 @@ def _remarks_table(remarks: Sequence[Remark]) -> Html:
         [
             tag("td", remark.heading, css_class=remark.tone),
             tag("td", *_names(remark.subjects), css_class="text names"),
-            tag("td", remark.message, css_class=Tone.TEXT),
+            tag("td", *with_code(remark.message), css_class=Tone.TEXT),
         ]
         for remark in remarks
     ]

@@ -15,5 +15,6 @@ def bare_pod(pod: Manifest) -> Iterator[Finding]:
     """Yield the finding for a pod that has no controller. As for kubectl drain, a mere owner is not enough."""
     if not has_controller(pod):
         yield BARE_POD.finding(
-            "No controller owns it, so nothing would make it again. To fix: run it from a Deployment or a Job, or delete it."
+            "No controller owns it, so nothing would make it again. "
+            "To fix: run it from a Deployment or a Job, or delete it."
         )
