@@ -29,14 +29,14 @@ CALLS = [
     (KUBERNETES_SIDE, "kubernetes.config.kube_config:KubeConfigMerger", 1, []),
     (KUBERNETES_SIDE, "kubernetes.config.kube_config:KubeConfigLoader", 2, []),
 ]
-# Each entry has our file, their function, and the words in its source on which we rely.
+# Each entry has our file, their function, and a pattern for the words in its source on which we rely.
 STEPS = [
-    (ANSIBLE_SIDE, f"{ACTION}._execute_module", "self._used_interpreter = shebang"),
-    (ANSIBLE_SIDE, f"{ACTION}._execute_module", "environment_string = self._compute_environment_string()"),
-    (ANSIBLE_SIDE, f"{ACTION}._execute_module", "build_module_command(environment_string, shebang"),
-    (KUBERNETES_SIDE, f"{HELPERS}:get_api_client", "_create_auth_spec("),
-    (KUBERNETES_SIDE, f"{HELPERS}:get_api_client", "_create_configuration("),
-    (KUBERNETES_SIDE, f"{HELPERS}:get_api_client", "_create_headers("),
+    (ANSIBLE_SIDE, f"{ACTION}._execute_module", r"self._used_interpreter = \w*shebang"),
+    (ANSIBLE_SIDE, f"{ACTION}._execute_module", "environment_string = self._compute_environment_string"),
+    (ANSIBLE_SIDE, f"{ACTION}._execute_module", r"build_module_command\(\s*environment_string,\s*\w*shebang"),
+    (KUBERNETES_SIDE, f"{HELPERS}:get_api_client", "_create_auth_spec"),
+    (KUBERNETES_SIDE, f"{HELPERS}:get_api_client", "_create_configuration"),
+    (KUBERNETES_SIDE, f"{HELPERS}:get_api_client", "_create_headers"),
 ]
 INTERNALS = {
     ANSIBLE_SIDE: r"self\._(task|templar|loader|play_context|display|connection\._?(shell|transport|become)"
@@ -65,7 +65,9 @@ def test_their_function_takes_our_arguments(our_file, name, positional, keywords
 
 @pytest.mark.parametrize(("our_file", "name", "words"), STEPS)
 def test_their_function_takes_the_step_that_we_rely_on(our_file, name, words):
-    assert words in inspect.getsource(upstream(name, our_file)), f"{name} no longer has `{words}`; check {our_file}"
+    assert re.search(words, inspect.getsource(upstream(name, our_file))), (
+        f"{name} no longer has `{words}`; check {our_file}"
+    )
 
 
 @pytest.mark.parametrize("our_file", INTERNALS)

@@ -62,6 +62,7 @@ class _Emptying:
         self._controllers_of_newcomers: set[ObjectRef] = set()
         self._announced: set[ObjectRef] = set()
         self._has_written = False
+        self._has_just_judged = False
 
     def until_settled(self) -> None:
         """Take one round after another. The pauses grow while nothing can be done."""
@@ -85,7 +86,10 @@ class _Emptying:
             return False
         if outlook.reopened_nodes:
             raise PodspecError(f"someone has uncordoned {abridged(outlook.reopened_nodes)} during the drain")
-        if outlook.newcomers or not self._run.closed_nodes.issuperset(outlook.closed_nodes):
+        has_new_cordons = not self._run.closed_nodes.issuperset(outlook.closed_nodes)
+        # Where an autoscaler cordons nodes all the time, judging after each cordon would leave no round for the work.
+        self._has_just_judged = bool(outlook.newcomers) or (has_new_cordons and not self._has_just_judged)
+        if self._has_just_judged:
             self._judge_again(outlook)
             return False
         states = self._take_in(outlook, now)
@@ -174,8 +178,8 @@ class _Emptying:
         self._controllers_of_newcomers.update(outlook.newcomers)
         if run.has_failed:
             return
-        if time.monotonic() >= self._start + self._step.request.timeout:
-            raise PodspecError(f"new pods or cordons kept coming for {self._step.request.timeout:g} s")
+        if outlook.newcomers and time.monotonic() >= self._start + self._step.request.timeout:
+            raise PodspecError(f"new pods kept coming for {self._step.request.timeout:g} s")
         judged = run.host.query(judge_drain_again, self._step.request)
         run.closed_nodes = set(judged.closed_nodes)
         for row in judged.rows:
