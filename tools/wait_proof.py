@@ -38,6 +38,7 @@ _HARMLESS = ("nothing", "policy adds", "pods stay")
 
 GREEN, GREEN_WITH_NAMES, RED = "green", "green, with pods named", "red"
 WRONGLY_GREEN, WRONGLY_RED, TOO_LATE = "GREEN BUT NOT MATCHING", "red without a cause", "struck after the soak"
+RECOVERED = "green, a whole soak after one restart or eviction"
 
 
 class Result(NamedTuple):
@@ -143,6 +144,7 @@ def _run(plane: ControlPlane, world: World, case: Case) -> Result:
         host = import_module("tests.support.host").Host(plane.kubeconfig)
         if case.is_rerun:
             apply(host, validated(OPTIONS, case.options), "")
+        host.show = stage.note_line
         timeout = _SHORT_TIMEOUT if _may_only_time_out(case) else _LONG_TIMEOUT
         task = apply(host, validated(OPTIONS, {**case.options, **case.pace, "soak": SOAK, "wait_timeout": timeout}), "")
         faults = mismatches(kube, case, task["workloads"])
@@ -178,6 +180,8 @@ def _outcome(stage: Stage, task: dict[str, Any], faults: list[str]) -> str:
         is_settled = "rollback" not in stage.case.pace and "did not finish" not in task["msg"]
         has_no_cause = stage.case.mishap in _HARMLESS or (is_settled and not faults and not stage.has_struck)
         return WRONGLY_RED if has_no_cause else RED
+    if faults and stage.has_recovered_for_a_soak:
+        return RECOVERED
     if faults:
         return TOO_LATE if stage.has_struck_too_late else WRONGLY_GREEN
     return GREEN if all(row["verified"] for row in task["workloads"]) else GREEN_WITH_NAMES

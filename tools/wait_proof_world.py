@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import hashlib
 import json
+import math
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -33,8 +34,21 @@ class Stage:
     has_struck: bool = False
     # On a busy machine a pod may fail only after its soak, which no wait could have seen.
     has_struck_too_late: bool = False
+    # When a late fault has struck, and when the task has said that the victim has rolled out.
+    strike_time: float = math.inf
+    rolled_out_time: float = -math.inf
     # The template that the operator last gave each part's Deployment.
     deployed: dict[str, Manifest] = field(default_factory=dict)
+
+    def note_line(self, line: str) -> None:
+        """Take in a line that the task shows."""
+        if f"/{self.case.victim} has rolled out" in line:
+            self.rolled_out_time = time.monotonic()
+
+    @property
+    def has_recovered_for_a_soak(self) -> bool:
+        """Whether a single restart or eviction came so early that the pods have lasted a whole soak since."""
+        return self.case.mishap != "late crash" and self.strike_time + SOAK <= self.rolled_out_time
 
 
 class World(Kubelet):
@@ -71,7 +85,8 @@ class World(Kubelet):
             # The strike counts as late until it is known to have been in time.
             stage.has_struck_too_late = True
             self.report(pod, _LATE_FAULTS[case.mishap](pod))
-            stage.has_struck, stage.has_struck_too_late = True, time.monotonic() > start + SOAK
+            stage.strike_time = time.monotonic()
+            stage.has_struck, stage.has_struck_too_late = True, stage.strike_time > start + SOAK
         return None
 
     def _revert(self, case: Case) -> None:

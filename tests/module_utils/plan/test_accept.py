@@ -97,7 +97,7 @@ def test_the_entry_that_a_refusal_offers_lets_only_that_object_pass(kube, namesp
     done = apply(**options, accept=entries, serial=1)
     assert done.actions == {"api": "changed", "web": "changed"}
     assert [[finding.get("accepted") for finding in row["findings"]] for row in done.rows] == [[True], [True]]
-    assert {"[unschedulable] (accepted) " in warning for warning in done.warnings} == {True}
+    assert done.warnings == []
     assert apply(**options, accept=entries).warnings == []
 
 

@@ -135,7 +135,7 @@ def test_an_undo_under_the_wrong_name_names_the_owners_and_a_star_means_all(crea
     apply(SIDECAR, owner="b")
     [warning] = apply(state="absent").warnings
     assert "Owner 'default' has nothing to undo on Deployment" in warning
-    assert "but 'a', 'b' did" in warning
+    assert "belongs to 'a', 'b'" in warning
     with pytest.raises(PodspecError, match="goes only with state absent"):
         apply(owner="*")
     assert apply(components=[], prune=True, state="absent", owner="*").actions == {"web": "restored"}

@@ -2,6 +2,7 @@
 
 import pytest
 
+from ansible_collections.podspec.core.plugins.module_utils._predict.pools.declared import read_node_pools
 from tests.support.placement import HOST, ZONE, bound_claim, claiming, findings, having, node, thing, workload
 
 NODES = [node("a", {ZONE: "a"}), node("b", {ZONE: "b"})]
@@ -79,7 +80,8 @@ def test_a_free_volume_serves_one_claim(predict):
 
 
 def test_a_new_node_brings_no_volume(predict):
-    cluster, pools = [*NODES, *CLASSES, volume("one", "a")], [{"name": "spare", "labels": {"pool": "spare"}}]
+    cluster = [*NODES, *CLASSES, volume("one", "a")]
+    pools = read_node_pools([{"name": "spare", "labels": {"pool": "spare"}}], "node_pools", pytest.fail)
     assert list(findings(predict(cluster, database("local", 2), node_pools=pools))) == ["too_few"]
 
 

@@ -206,4 +206,4 @@ def test_an_undo_under_the_wrong_owner_names_the_right_one(web, apply):
     apply(SHARED, owner="platform")
     done = apply(state="absent")
     assert (done.actions, done.writes) == ({"web": "unchanged"}, [])
-    assert "but 'platform' has" in done.warnings[0]
+    assert "belongs to 'platform'" in done.warnings[0]

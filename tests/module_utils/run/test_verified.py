@@ -60,7 +60,9 @@ def test_a_move_its_rerun_and_its_undo_are_verified(shop, apply):
     components = [{"name": name, "settings": settings} for name in "abc"]
     for options in ({}, {}, {"state": "absent"}):
         done = apply(components=components, wait=True, **options)
-        assert (verified(done), done.warnings) == (dict.fromkeys("abc", True), [])
+        # After the undo, the DaemonSet's controller may or may not leave a pod on a tainted node.
+        warnings = [warning for warning in done.warnings if "tainted since" not in warning]
+        assert (verified(done), warnings) == (dict.fromkeys("abc", True), [])
     assert verified(apply(components=components)) == dict.fromkeys("abc")
 
 

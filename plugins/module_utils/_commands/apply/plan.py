@@ -99,7 +99,8 @@ def _warn_of_other_owners(edits: Sequence[Edit], asked: SelectionRequest, warn: 
             objects_by_owners[names].append(str(edit.row.ref))
     for names, objects in objects_by_owners.items():
         warn(
-            f"Owner {asked.owner!r} has nothing to undo on {abridged(objects, 5)}, but {names} has. To undo that, "
+            f"Owner {asked.owner!r} has nothing to undo on {abridged(objects, 5)}. What is set there belongs to "
+            f"{names}. To undo that, "
             f"name the owner in {asked.prefix}owner, or give '*' for all"
         )
 
