@@ -85,7 +85,7 @@ def test_an_offered_entry_reads_back_as_its_object(name):
     assert (entry.code, entry.selector.name, entry.selector.namespaces) == (Code.OUTAGE, name, (name,))
 
 
-def test_the_entry_that_a_refusal_offers_lets_only_that_object_pass(kube, namespace, apply):
+def test_the_entry_that_a_refusal_offers_lets_only_that_object_pass(host, kube, namespace, apply):
     for name in ("web", "api"):
         kube.create(workload("Deployment", name, namespace, replicas=0))
     options = {"components": [{"all": True, "settings": TYPO}], "preflight": "fail"}
@@ -97,7 +97,7 @@ def test_the_entry_that_a_refusal_offers_lets_only_that_object_pass(kube, namesp
     done = apply(**options, accept=entries, serial=1)
     assert done.actions == {"api": "changed", "web": "changed"}
     assert [[finding.get("accepted") for finding in row["findings"]] for row in done.rows] == [[True], [True]]
-    assert done.warnings == []
+    assert "[unschedulable] (accepted) " in "\n".join(host.shown)
     assert apply(**options, accept=entries).warnings == []
 
 
