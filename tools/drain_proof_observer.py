@@ -57,7 +57,7 @@ class Observer:
         if event != "DELETED":
             self._pods[namespace][metadata["name"]] = pod
         record = self._records.get(namespace)
-        if record and app in record.fewest_ready:
+        if record and app in record.fewest_ready and not (event == "MODIFIED" and _only_waits_on(earlier, pod)):
             ready_count, pod_count = self._count(namespace, app)
             record.fewest_ready[app] = min(record.fewest_ready[app], ready_count)
             record.most_pods[app] = max(record.most_pods[app], pod_count)
@@ -127,6 +127,12 @@ def _most_surge(workload: Manifest) -> int:
 def _share(deployment: Manifest, name: str) -> float:
     value = deployment["spec"].get("strategy", {}).get("rollingUpdate", {}).get(name, "25%")
     return float(int(value[:-1]) * deployment["spec"]["replicas"] / 100 if isinstance(value, str) else value)
+
+
+def _only_waits_on(earlier: Manifest | None, pod: Manifest) -> bool:
+    """The scheduler words a waiting pod's status anew whenever another case's nodes come or go."""
+    is_same = earlier is not None and earlier["metadata"]["labels"] == pod["metadata"]["labels"]
+    return is_same and _is_alive(pod) and not pod["spec"].get("nodeName")
 
 
 def _is_alive(pod: Manifest) -> bool:
