@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import itertools
+import re
 import sys
 import threading
 import time
@@ -108,7 +109,8 @@ def _outcome(world: World, case: Case, record: Record, task: dict[str, Any]) -> 
     if task.get("failed") and not task["changed"]:
         is_untouched = not record.changes and not _cordoned_nodes(world, case)
         return REFUSED, [] if is_untouched else ["a refused drain has changed something"]
-    announced = {line.partition("/")[2].partition(":")[0] for line in task["shown"] if "[downtime]" in line}
+    subjects = (line.partition(":")[0] for line in task["shown"] if "[downtime]" in line)
+    announced = {name for text in subjects for name in re.findall(r"/([\w-]+)", text)}
     missing, gone_down = shortfalls(case, record), apps_gone_down(case, record)
     faults = [f"{app} was {count} short" for app, count in missing.items() if app not in announced or count > 1]
     faults += [f"{app} went down unannounced" for app in gone_down - announced]
