@@ -205,7 +205,11 @@ class History:
             template, self.overwrites, writer = self.previous
             self._put(template)
             self.previous, self.is_edited = None, True
-            self.random.choice([self.set, self.leave])(writer if writer in self.owners else None)
+            is_still_there = writer in self.owners
+            self.random.choice([self.set, self.leave])(writer if is_still_there else None)
+            if not is_still_there:
+                # If that owner came back, a second rollback to this template would count as an edit to its fields.
+                self.previous = None
 
     def _put(self, template):
         self.stored = self.kube.patch(self.manifest, [{"op": "replace", "path": "/spec/template", "value": template}])
