@@ -43,6 +43,10 @@ def connect(options: Mapping[str, Any], request_timeout: float = REQUEST_TIMEOUT
     return Connection(options).api(request_timeout)
 
 
+# kubernetes.core loads a kubeconfig into the client library's one default configuration, and then copies that.
+_MAKING_A_CLIENT = Lock()
+
+
 class Connection:
     """The way to the cluster that kubernetes.core reaches with some connection options and its environment variables.
 
@@ -52,7 +56,6 @@ class Connection:
     def __init__(self, options: Mapping[str, Any]) -> None:
         self._options = {name: options.get(name) for name in AUTH_ARG_SPEC}
         self._client: Any = None
-        self._lock = Lock()
         self._shortest_round_trip = math.inf
 
     def api(self, request_timeout: float) -> Api:
@@ -80,7 +83,7 @@ class Connection:
 
     def _current_client(self, refused: Any = None) -> Any:
         """Return the client. A new one replaces `refused`, unless another thread has done that already."""
-        with self._lock:
+        with _MAKING_A_CLIENT:
             if self._client is None or self._client is refused:
                 self._client = _new_client(self._options)
             return self._client
