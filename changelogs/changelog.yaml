@@ -219,12 +219,17 @@ releases:
           them. To set them again, run that owner's task.
         - A run that removes an env value, or replaces it with a reference, keeps
           the old value in a Secret that the object owns. Grant ``create``, ``get``
-          and ``delete`` on Secrets to such runs.
+          and ``delete`` on Secrets to such runs. The same holds for an argument that
+          a ``$(VARIABLE)`` replaces.
         - A selector that rules out a label that no object has stops the run if an
           object has nearly that label, as with ``tier!=bd`` and ``tier=db``. Correct
           it, or make it an optional entry of ``exclude``.
-        - A task that names no ``owner`` stops if its settings have no field in common
-          with those that the owner ``default`` has set. Give each task an ``owner``,
+        - With ``without_nodes`` alone, the ``check`` playbook fails with ``wrong_os`` if a
+          pod could go to another operating system, and with ``breaks_deploy`` if a deployer
+          would pin a moved workload to those nodes again. Fix the cause, or add the code
+          to ``accept``.
+        - A task that names no ``owner`` stops if it would take back a whole field,
+          and sets no label, variable or amount that the owner ``default`` has set. Give each task an ``owner``,
           or set ``owner`` to ``default`` to replace the earlier settings.
         - An entry of ``exclude`` that excludes nothing stops the run, and the message
           gives the nearest match. Correct the entry, or add ``optional`` to it if
@@ -328,6 +333,10 @@ releases:
         - A wait no longer succeeds when someone has put the old template back, when
           an operator has replaced no pod, or when admission has replaced a setting.
           To go ahead with a replaced setting, accept ``overridden``.
+        - A library's warning, such as that of ``validate_certs=false``, no longer hangs a
+          task on older versions of ansible-core.
+        - A toleration that a workload has already, but without ``operator``, is left as
+          it is and restarts no pod.
         - An undo names the settings that stay in a container which someone has renamed.
         - Excluding a custom resource also excludes its workloads where ``owned``
           is ``patch``.
