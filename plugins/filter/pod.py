@@ -10,7 +10,6 @@ from ansible.utils.vars import merge_hash
 from ..module_utils._layers.layers import read_numbered_layers
 from ..module_utils._layers.settings import Settings, read_parts
 from ..module_utils._merge.blocks import combine_blocks, merge_field
-from ..module_utils._sources.targets import explain_target, merge_target
 from ..plugin_utils._filters import plain_filter, warn
 
 
@@ -41,11 +40,16 @@ def combine(*blocks: Any, replace: Any = (), recursive: bool = True, list_merge:
 
 def merge(target: Any, *layers: Any, ignore: Any = (), replace: Any = (), parts: Any = None, crds: Any = None) -> Any:
     """Return the target with the layers merged into its pods."""
+    # Ansible loads this file anew for each task, and the other filters need none of that code.
+    from ..module_utils._sources.targets import merge_target
+
     return merge_target(target, _read_settings(layers, parts, ignore, replace), warn, crds)
 
 
 def explain(target: Any, *layers: Any, ignore: Any = (), replace: Any = (), parts: Any = None, crds: Any = None) -> Any:
     """Return what `merge` would change in the target, and which layer makes each change."""
+    from ..module_utils._sources.targets import explain_target
+
     return explain_target(target, _read_settings(layers, parts, ignore, replace), warn, crds)
 
 
