@@ -1,6 +1,7 @@
 """`without_nodes` against `kubectl drain` under the real controllers, on random clusters."""
 
 import subprocess
+from contextlib import suppress
 from functools import partial
 from random import Random
 
@@ -118,13 +119,20 @@ def test_a_quota_that_has_shrunk_keeps_evicted_pods_from_coming_back(plane, most
         # A controller that has been refused waits ever longer, unless its object changes.
         kube.patch(replica_set, {"metadata": {"labels": {"nudged": replica_set["metadata"]["resourceVersion"]}}})
         is_refused = any(each["type"] == "ReplicaFailure" for each in replica_set["status"].get("conditions", ()))
-        is_counted = kube.get(quota)["status"]["used"] == {"requests.cpu": str(count)}
+        is_counted = kube.get(quota)["status"]["used"].get("requests.cpu") == str(count)
         return sum(map(is_ready, kube.items("v1", "Pod", name))) == count and is_counted and is_refused == bool(found)
 
     # One at a time: a quota's controller miscounts where pods come and go at once.
     for staying, evicted in zip((2, 1, 0), kube.items("v1", "Pod", name)):
         kube.delete(evicted)
-        eventually(partial(has_settled, max(staying, coming_back)), "the successors", 60)
+        for attempt in range(1, 7):
+            with suppress(TimeoutError):
+                eventually(partial(has_settled, max(staying, coming_back)), "the successors", 10)
+                break
+            # A wrong count lasts for five minutes, unless the quota's limits change.
+            kube.patch(quota, {"spec": {"hard": {"secrets": str(attempt)}}})
+        else:
+            pytest.fail(f"the successors have not come: {kube.get(quota)['status']}")
     if found:
         [row] = eventually(lambda: asked(plane.kubeconfig, pending=True, namespace=name)["workloads"], "the refusal")
         assert "quota team" in findings(row)["not_created"].lower()
