@@ -14,22 +14,12 @@ class ActionModule(HostAction):
     """Reads the options, and runs the command."""
 
     _subject = "Manifests"
-    _has_snapshot = False
 
     def _act(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        if arguments.get("snapshot"):
-            # A play's default kubeconfig need not exist where there is no cluster.
-            arguments["kubeconfig"] = None
         options, prefix = self._info_options(arguments, OPTIONS)
         options = validated(OPTIONS, options, prefix)
         self._limit_requests(options["request_timeout"], f"{prefix}request_timeout")
-        if options["snapshot"]:
-            self._has_snapshot = True
-            self.use_connection({})
         return manifests(self, options, prefix)
 
     def _refusal(self, error: Exception) -> dict[str, Any]:
         return {**super()._refusal(error), "files": []}
-
-    def _cluster_line(self) -> list[str]:
-        return [] if self._has_snapshot else super()._cluster_line()

@@ -17,16 +17,9 @@ class ActionModule(HostAction):
     """Reads the options, finds the files that they name, and runs the command."""
 
     _subject = "Placement"
-    _has_snapshot = False
 
     def _act(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        if arguments.get("snapshot"):
-            # A play's default kubeconfig need not exist where there is no cluster.
-            arguments["kubeconfig"] = None
         options, prefix = self._info_options(arguments, OPTIONS)
-        if options.get("snapshot"):
-            self._has_snapshot = True
-            self.use_connection({})
         # A shipped playbook's paths start where the command was typed, and are not searched for.
         if self.is_local and not prefix:
             options["src"] = [self._located(path) for path in read_paths(options.get("src"), "src")]
@@ -36,9 +29,6 @@ class ActionModule(HostAction):
 
     def _refusal(self, error: Exception) -> dict[str, Any]:
         return {"failed": True, "msg": str(error)}
-
-    def _cluster_line(self) -> list[str]:
-        return [] if self._has_snapshot else super()._cluster_line()
 
     def _located(self, path: str) -> str:
         """Return where other modules would find the file, from the playbook's directory if it is below that."""

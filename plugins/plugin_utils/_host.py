@@ -39,6 +39,8 @@ class HostAction(KubernetesAction):
     _directory: str | None = None
     _local_connection: Connection | None = None
     _report_file: ReportFile | None = None
+    # The task reads a snapshot in place of a cluster.
+    _has_snapshot = False
     # The title of the task's report starts with this.
     _subject = "Pod settings"
 
@@ -158,6 +160,9 @@ class HostAction(KubernetesAction):
 
         That playbook's task names the prefix, and its other arguments are defaults for the variables.
         """
+        if arguments.get("snapshot"):
+            # A play's default kubeconfig need not exist where there is no cluster.
+            arguments["kubeconfig"] = None
         self._connect(arguments)
         prefix = arguments.pop("_variable_prefix", "")
         for name in arguments.keys() & {"components", "defaults"}:
@@ -171,7 +176,13 @@ class HostAction(KubernetesAction):
             self._directory = self._first_directory
         for name, value in options.items():
             check_aliases(value, prefix + name)
+        if options.get("snapshot"):
+            self._has_snapshot = True
+            self.use_connection({})
         return options, prefix
+
+    def _cluster_line(self) -> list[str]:
+        return [] if self._has_snapshot else super()._cluster_line()
 
     def _reply_here(self, call: str, function: Callable[..., Any]) -> str:
         if not self._local_connection:

@@ -21,7 +21,7 @@ class Item:
     current: Manifest | None
 
 
-class Wanted(NamedTuple):
+class Desired(NamedTuple):
     """What an object is to become."""
 
     manifest: Manifest
@@ -49,5 +49,5 @@ class Destination(Protocol):
     # The next run starts from the same objects as this one, and so can take settings back.
     keeps_originals: bool
 
-    def plan(self, wanted: Sequence[Wanted]) -> Planned:
+    def plan(self, wanted: Sequence[Desired]) -> Planned:
         """Return the changes that give each item what is wanted of it. Raise if they would render anything else."""

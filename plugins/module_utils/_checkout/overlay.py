@@ -14,7 +14,7 @@ from .._objects.kinds import dig, display_name
 from .._objects.reference import Manifest
 from .._record.owners import EVERY_OWNER
 from .authorship import owner_of_text, reminders_in
-from .destination import Item, Planned, Wanted
+from .destination import Desired, Item, Planned
 from .differences import Difference, differences
 from .files import FileChange, content_of
 from .json_patch import patch_between
@@ -56,7 +56,7 @@ class Overlay:
         by_identity = {_identity(manifest): manifest for manifest in current or ()}
         self.items = [Item(self._path, manifest, by_identity.get(_identity(manifest))) for manifest in beneath]
 
-    def plan(self, wanted: Sequence[Wanted]) -> Planned:
+    def plan(self, wanted: Sequence[Desired]) -> Planned:
         """Return the changes to the owner's file and to the line that names it."""
         beneath = [item.beneath for item in self.items]
         names = _names_without_digest(beneath)

@@ -12,7 +12,7 @@ from .._objects.kinds import dig, display_name
 from .._objects.reference import Manifest
 from .._text import read_file
 from .._wording import first_lines
-from .destination import Item, Planned, Wanted
+from .destination import Desired, Item, Planned
 from .files import FileChange, content_of, encoded_like
 from .generated import refuse_generated, warn_of_jsonnet
 from .post_renderer import in_place_of_own, without_own
@@ -36,7 +36,7 @@ class PlainFiles:
         self.items = [Item(place.file, without_own(manifest, owner_key), manifest) for manifest, place in self._located]
         self.reminders: set[str] = set()
 
-    def plan(self, wanted: Sequence[Wanted]) -> Planned:
+    def plan(self, wanted: Sequence[Desired]) -> Planned:
         """Return the edited files. One error names all the edits that are unsafe."""
         results = [
             in_place_of_own(located.manifest, item.manifest, self._owner_key)

@@ -10,7 +10,7 @@ from .._manifest_files.kustomize import BuildError
 from .._objects.kinds import display_name
 from .._objects.reference import Manifest
 from .authorship import reminders_in
-from .destination import Item, Wanted
+from .destination import Desired, Item
 from .differences import differences
 from .json_patch import patch_between
 from .live_release import LiveRelease, with_defaults_marked
@@ -52,7 +52,7 @@ class Release:
             beneath = list(map(with_defaults_marked, beneath))
         self.items = [Item(item.file, *pair) for pair in zip(beneath, self._current(warn))]
 
-    def wanted_resource(self, wanted: Sequence[Wanted], warn: Warn) -> Wanted:
+    def wanted_resource(self, wanted: Sequence[Desired], warn: Warn) -> Desired:
         """Return the HelmRelease with an entry that gives each item what is wanted of it."""
         changed = [(item.beneath, own) for item, own in zip(self.items, wanted) if item.beneath != own.manifest]
         if not changed:
@@ -82,8 +82,8 @@ class Release:
         problem = "another owner's post-renderer depends on what this run changes, so remove that owner's first"
         return self._rendered(entries, problem)
 
-    def _with_own(self, entries: Sequence[Entry]) -> Wanted:
-        return Wanted(with_entries(self.item.beneath, [*entries_of(self.item.beneath), *entries]))
+    def _with_own(self, entries: Sequence[Entry]) -> Desired:
+        return Desired(with_entries(self.item.beneath, [*entries_of(self.item.beneath), *entries]))
 
     def _without_generated(self, workload: Manifest) -> Manifest:
         """Take off the generated entries that were deployed: the cluster's, or else those in the checkout."""

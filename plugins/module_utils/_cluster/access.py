@@ -11,8 +11,8 @@ from .reader import ClusterReader
 class ClusterAccess(NamedTuple):
     """The first argument of every query.
 
-    A query is a function that runs on the task's host. It reads the cluster and makes dry runs. Only two write:
-    `send_drain_writes` to the cluster, and `write_manifests` to the user's files. `save_snapshot` writes its own file.
+    A query is a function that runs on the task's host. It reads the cluster and makes dry runs. Only
+    `send_drain_writes` writes to the cluster. `write_manifests` and `save_snapshot` write files.
     """
 
     reader: ClusterReader

@@ -98,7 +98,7 @@ def unrelated_fields(former: Owner, new: Owner) -> list[str]:
 def _entries_named_by(owner: Owner) -> Iterator[tuple[str, str]]:
     """Yield each field that an owner's settings speak of, with the name of an entry in it or else empty text."""
     settings = owner.settings
-    for layer in [*settings.layers, *(layer for layers in settings.parts.values() for layer in layers)]:
+    for layer in settings.all_layers:
         yield from _entries_in(layer.settings)
     for change in owner.replayed_changes:
         if not change.is_bookkeeping:

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from .._layers.where import Where
+from .._merge.unpin import unpinned
 from .._objects.kinds import dig
 from .._schema.selectors import Requirement, as_requirements, requirement_matches, requirement_text
 from .._schema.shapes import REQUIRED
@@ -184,7 +186,7 @@ class Adviser:
             for node in (self._cluster.nodes.values() if self._hosts else ())
         }
         for keys in sorted(choices, key=lambda keys: (len(keys), keys))[: _MOST_GUESSES + 1]:
-            if keys and new_keys.isdisjoint(keys) and self._fits(pod.with_spec(**_unpinned_spec(pod.spec, keys))):
+            if keys and new_keys.isdisjoint(keys) and self._fits(_unpinned(pod, keys)):
                 return f"; to move it, add `unpin: [{', '.join(keys)}]` to the settings"
         return ""
 
@@ -256,15 +258,9 @@ def _with_terms(spec: dict[str, Any], terms: Sequence[Any]) -> dict[str, Any]:
     return {"affinity": {**(spec.get("affinity") or {}), "nodeAffinity": node_affinity}}
 
 
-def _unpinned_spec(spec: dict[str, Any], keys: Sequence[str]) -> dict[str, Any]:
-    terms = [
-        {**term, "matchExpressions": [entry for entry in term.get("matchExpressions", ()) if entry["key"] not in keys]}
-        for term in node_selector_terms(spec)
-    ]
-    # A term that is left with no requirement lets the pod onto every node.
-    is_free = not all(term["matchExpressions"] or term.get("matchFields") for term in terms)
-    selector = {key: value for key, value in (spec.get("nodeSelector") or {}).items() if key not in keys}
-    return {"nodeSelector": selector, **_with_terms(spec, [] if is_free else terms)}
+def _unpinned(pod: NewPod, keys: Sequence[str]) -> NewPod:
+    spec = unpinned(pod.spec, keys, Where("the pod"))
+    return pod.with_spec(nodeSelector=spec.get("nodeSelector") or {}, affinity=spec.get("affinity") or {})
 
 
 def _corrected(pod: NewPod, wrong: Requirement, right: Requirement) -> NewPod:

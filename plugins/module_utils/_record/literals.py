@@ -110,7 +110,7 @@ def _gone_literals(record: Record, view: Document) -> Iterator[str]:
     for owner in record.owners:
         for change in owner.replayed_changes:
             yield from _replaced_literals(change, view)
-        layers = [*owner.settings.layers, *(layer for layers in owner.settings.parts.values() for layer in layers)]
+        layers = owner.settings.all_layers
         given = [[layer.settings for layer in layers], [change.after for change in owner.replayed_changes]]
         for variable in _variables_in(given):
             if variable["name"] not in literal_names and variable.get("value") not in (None, "", *shown):

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..._checkout.authorship import reminder
-from ..._checkout.destination import Destination, Item, Wanted
+from ..._checkout.destination import Desired, Destination, Item
 from ..._checkout.files import FileChange
 from ..._checkout.json_patch import fields_read_by
 from ..._checkout.release import Release
@@ -26,7 +26,7 @@ class Merged(NamedTuple):
     """A subject with its settings."""
 
     edit: Edit
-    wanted: Wanted
+    wanted: Desired
 
 
 def merge_subjects(
@@ -45,7 +45,7 @@ def merge_subjects(
             written = settings if subject.release else substitution.escaped(settings, subject.named, item.file)
             edit = manifest_edit(item.beneath, subject.namespace, written, context, len(selected) > 1, warn)
         reminders = [reminder(text, subject.ref) for text in settings.on_nodes]
-        merged[item] = Merged(edit, Wanted(_named_as(item.beneath, edit.result), fields_read_by(settings), reminders))
+        merged[item] = Merged(edit, Desired(_named_as(item.beneath, edit.result), fields_read_by(settings), reminders))
     return merged
 
 
@@ -60,8 +60,8 @@ def plan_files(
     """Return the changes to the files, and what the deployer will then get for each subject."""
     wanted = {item: own.wanted for item, own in merged.items()}
 
-    def wanted_of(items: Sequence[Item]) -> list[Wanted]:
-        return [wanted.get(item) or Wanted(item.beneath) for item in items]
+    def wanted_of(items: Sequence[Item]) -> list[Desired]:
+        return [wanted.get(item) or Desired(item.beneath) for item in items]
 
     for release in () if is_undo else releases:
         with errors_about(release.item):
